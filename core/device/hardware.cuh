@@ -28,23 +28,69 @@ TEXFFT_DEVICE char* shared_memory() {
 
 TEXFFT_DEVICE void block_barrier() { __syncthreads(); }
 
-/// Waits for every thread of the cluster; their earlier stores to shared memory, local or remote, are then visible.
+/// Waits for every thread of the cluster. It orders what each did to its own block's shared memory, and nothing else:
+/// the barrier's default fence waits for global memory too, which measured 3% of a transform of 2^16 points.
 TEXFFT_DEVICE void cluster_barrier() {
-  asm volatile("barrier.cluster.arrive.aligned;\nbarrier.cluster.wait.aligned;" ::: "memory");
+  asm volatile(
+      "fence.release.sync_restrict::shared::cta.cluster;\n"
+      "barrier.cluster.arrive.relaxed.aligned;\n"
+      "barrier.cluster.wait.aligned;" ::
+          : "memory");
 }
 
-/// Stores at the place that `local` names, but in the shared memory of block `rank` of the cluster.
-template <class Real>
-TEXFFT_DEVICE void cluster_store(Complex<Real>* local, int rank, Complex<Real> value) {
+/// Counts the bytes that a cluster stores into one of its blocks, round after round. Each block has one, at the same
+/// place in its shared memory.
+struct Inbox {
+  unsigned long state;
+};
+
+TEXFFT_DEVICE unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+/// The place that `local` names, but in the shared memory of block `rank` of the cluster.
+TEXFFT_DEVICE unsigned cluster_address(const void* local, int rank) {
   unsigned remote = 0;
-  asm("mapa.shared::cluster.u32 %0, %1, %2;"
-      : "=r"(remote)
-      : "r"(static_cast<unsigned>(__cvta_generic_to_shared(local))), "r"(rank));
-  if constexpr (sizeof(Real) == 4) {
-    asm volatile("st.shared::cluster.v2.f32 [%0], {%1, %2};" ::"r"(remote), "f"(value.re), "f"(value.im) : "memory");
-  } else {
-    asm volatile("st.shared::cluster.v2.f64 [%0], {%1, %2};" ::"r"(remote), "d"(value.re), "d"(value.im) : "memory");
+  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(remote) : "r"(shared_address(local)), "r"(rank));
+  return remote;
+}
+
+/// One thread opens each round, from 0 on, once it has awaited the last. A cluster barrier must come between that and
+/// the round's stores.
+TEXFFT_DEVICE void expect_stores(Inbox* inbox, int round, int bytes) {
+  if (round == 0) {
+    asm volatile("mbarrier.init.shared.b64 [%0], 1;\nfence.mbarrier_init.release.cluster;" ::"r"(shared_address(inbox))
+                 : "memory");
   }
+  asm volatile("mbarrier.arrive.expect_tx.relaxed.cta.shared.b64 _, [%0], %1;" ::"r"(shared_address(inbox)), "r"(bytes)
+               : "memory");
+}
+
+/// Starts a store to `local` in block `rank`, whose inbox counts it as it lands.
+template <class Real>
+TEXFFT_DEVICE void cluster_store(Complex<Real>* local, Inbox* inbox, int rank, Complex<Real> value) {
+  const unsigned to = cluster_address(local, rank);
+  const unsigned counter = cluster_address(inbox, rank);
+  if constexpr (sizeof(Real) == 4) {
+    asm volatile("st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.f32 [%0], {%1, %2}, [%3];" ::"r"(to),
+                 "f"(value.re), "f"(value.im), "r"(counter)
+                 : "memory");
+  } else {
+    asm volatile("st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.f64 [%0], {%1, %2}, [%3];" ::"r"(to),
+                 "d"(value.re), "d"(value.im), "r"(counter)
+                 : "memory");
+  }
+}
+
+/// Waits until all of the round's bytes have landed in this block, and sees them.
+TEXFFT_DEVICE void await_stores(Inbox* inbox, int round) {
+  asm volatile(
+      "{\n.reg .pred landed;\n"
+      "again: mbarrier.try_wait.parity.relaxed.cluster.shared.b64 landed, [%0], %1;\n"
+      "@!landed bra again;\n}\n"
+      "fence.acquire.sync_restrict::shared::cluster.cluster;" ::"r"(shared_address(inbox)),
+      "r"(round % 2)
+      : "memory");
 }
 
 /// Returns the counter's value and adds one, in one step.
@@ -84,10 +130,29 @@ TEXFFT_DEVICE To same_bits(From value) {
   return result;
 }
 
-/// Loads data that nobody will read again, so that the caches drop it first.
+/// Loads data that nobody will read again, so that the caches drop it first. L2 fetches the whole line, whose rest is
+/// for a neighbouring block. Most trailing passes measured 1 to 5% faster so than with `__ldcs`.
 template <class T>
 TEXFFT_DEVICE T load_streaming(const T* address) {
-  return same_bits<T>(__ldcs(reinterpret_cast<const typename Native<T>::Type*>(address)));
+  if constexpr (sizeof(T) == 4) {
+    float word = 0;
+    asm volatile("ld.global.L1::no_allocate.L2::128B.f32 %0, [%1];" : "=f"(word) : "l"(address) : "memory");
+    return same_bits<T>(word);
+  } else if constexpr (sizeof(T) == 8) {
+    float2 words;
+    asm volatile("ld.global.L1::no_allocate.L2::128B.v2.f32 {%0, %1}, [%2];"
+                 : "=f"(words.x), "=f"(words.y)
+                 : "l"(address)
+                 : "memory");
+    return same_bits<T>(words);
+  } else {
+    double2 words;
+    asm volatile("ld.global.L1::no_allocate.L2::128B.v2.f64 {%0, %1}, [%2];"
+                 : "=d"(words.x), "=d"(words.y)
+                 : "l"(address)
+                 : "memory");
+    return same_bits<T>(words);
+  }
 }
 
 /// Loads from L2, past this multiprocessor's L1: for data that another block of this launch wrote.

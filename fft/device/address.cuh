@@ -25,6 +25,12 @@ struct Term {
   }
 };
 
+/// A term that is the same for every line.
+template <Index Value>
+struct Origin {
+  static TEXFFT_DEVICE Index of(LineNumber /*line*/) { return Value; }
+};
+
 template <class... Terms>
 struct Form {
   static TEXFFT_DEVICE Index of([[maybe_unused]] LineNumber line) { return (Index{0} + ... + Terms::of(line)); }

@@ -22,9 +22,9 @@ enum class Slot {
 /// The launch's ticket counter has a cache line to itself; the counters of finished tiles follow it.
 inline constexpr int kFirstProgressCounter = 32;
 
-/// The start of a block's shared memory passes its ticket round. What follows starts on a row of the banks, without
-/// which a cluster's remote stores take a quarter longer.
-inline constexpr int kTicketBytes = 128;
+/// The start of a block's shared memory holds its ticket, or in a cluster its inbox. What follows starts on a row of
+/// the banks, without which a cluster's remote stores take a quarter longer.
+inline constexpr int kHeaderBytes = 128;
 
 /// What a call multiplies the imaginary part of its input by, and each part of its output. A negative factor
 /// conjugates, which makes a forward transform an inverse one.

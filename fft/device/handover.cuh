@@ -9,33 +9,41 @@ namespace texfft::detail {
 /// Sends each point to the block of the cluster that takes it next; `Blocks` is 1 without a cluster.
 ///
 /// Numbering lines within the cluster, point j of line n becomes point `Points(n)` of line `Lines(n) + j LineStep`.
-/// All extents are powers of two, so the parts of that sum have no bit in common.
-template <int Blocks, class Lines, class Points, int LineStep, int NextLines, int Pitch>
+/// All extents are powers of two, so the parts of that sum have no bit in common. The next pass seats `NextLines` lines
+/// in a block, in the order `NextOrder`.
+template <int Blocks, class Lines, class Points, int LineStep, class NextOrder, int NextLines, int Pitch>
 struct Send {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
-    using Tile = typename Worker::Tile;
+    using Point = typename Worker::Point;
     Exchange& exchange = worker.block.exchange;
-    if constexpr (Blocks > 1) {
+    if constexpr (Blocks == 1) {
+      scatter(worker, exchange.claim<Point>(), [](Point* to, int /*rank*/, Point point) { *to = point; });
+      block_barrier();
+    } else {
+      auto* inbox = reinterpret_cast<Inbox*>(shared_memory());
+      const int round = worker.block.handovers++;
+      if (thread_index() == 0) expect_stores(inbox, round, Worker::Tile::kElements * sizeof(Point));
       cluster_barrier();  // every block has started, and has read its own exchange
       exchange.in_use = false;
+      scatter(worker, exchange.claim<Point>(),
+              [&](Point* to, int rank, Point point) { cluster_store(to, inbox, rank, point); });
+      await_stores(inbox, round);
     }
+  }
+
+ private:
+  template <class Worker>
+  static TEXFFT_DEVICE void scatter(Worker& worker, typename Worker::Point* shared, auto store) {
+    using Tile = typename Worker::Tile;
     const unsigned line = block_index() % Blocks * Tile::kLines + worker.seat.lane;
     const auto first = static_cast<unsigned>(Lines::of(line) + worker.seat.thread * LineStep);
-    auto* to = exchange.claim<typename Tile::Point>() + static_cast<int>(Points::of(line)) * Pitch + first % NextLines;
+    auto* row = shared + static_cast<int>(Points::of(line)) * Pitch;
     worker.each([&](auto point, int i) {
-      const unsigned ahead = i * Tile::kLineThreads * LineStep;
-      if constexpr (Blocks > 1) {
-        cluster_store(to + ahead % NextLines, static_cast<int>(first / NextLines + ahead / NextLines), point);
-      } else {
-        to[ahead] = point;
-      }
+      const LineSum to = NextOrder::number({first, static_cast<unsigned>(i * Tile::kLineThreads * LineStep)});
+      store(row + to.first % NextLines + to.ahead % NextLines,
+            static_cast<int>(to.first / NextLines + to.ahead / NextLines), point);
     });
-    if constexpr (Blocks > 1) {
-      cluster_barrier();
-    } else {
-      block_barrier();
-    }
   }
 };
 

@@ -11,10 +11,10 @@
 
 namespace texfft::detail {
 
-/// Shared memory holds the ticket, the twiddle source's table if it has one there, and the exchange.
+/// Shared memory holds a header, the twiddle source's table if it has one there, and the exchange.
 template <class Twiddles, class ArgumentsType>
 TEXFFT_DEVICE Block<ArgumentsType, Twiddles> enter(const ArgumentsType& arguments) {
-  char* table = shared_memory() + kTicketBytes;
+  char* table = shared_memory() + kHeaderBytes;
   return {arguments, Twiddles(arguments.table, table), Exchange{table + Twiddles::kSharedBytes}};
 }
 

@@ -15,6 +15,7 @@ struct Block {
   const ArgumentsType& arguments;
   Twiddles twiddles;
   Exchange exchange;
+  int handovers = 0;  ///< across the cluster, so far
 };
 
 /// The block's share of a launch, counted in points: it starts at `first`, and lanes from `end` on have no line.
@@ -24,9 +25,16 @@ struct Share {
   bool ragged;  ///< false promises that every lane has a line
 };
 
-/// Lane c of a tile takes the c-th line of the block's share.
+/// A line's number as `first + ahead`, which have no bit in common. `ahead` is a constant, and costs no arithmetic.
+struct LineSum {
+  unsigned first;
+  unsigned ahead;
+};
+
+/// Lane c of a tile takes the c-th line of the block's share. In every order of lines, `number` undoes `line`.
 struct LinesInOrder {
   static TEXFFT_DEVICE LineNumber line(LineNumber number) { return number; }
+  static TEXFFT_DEVICE LineSum number(LineSum line) { return line; }
 };
 
 /// One thread in one pass.

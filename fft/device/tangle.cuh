@@ -77,6 +77,18 @@ struct MirroredLines {
       return number - place + (place / Band % 2 == 0 ? up : down) % Columns;
     }
   }
+
+  static TEXFFT_DEVICE LineSum number(LineSum line) {
+    if constexpr (Columns == 1) {
+      return line;
+    } else {
+      const unsigned sum = line.first | line.ahead;
+      const unsigned up = (sum - (Half + 1) / 2) % Columns;
+      const bool counts_up = up < Columns / 2;
+      const unsigned step = counts_up ? up : (Columns - Half % 2 - up) % (Columns / 2);
+      return {sum - sum % Columns + step / Band * 2 * Band + step % Band + (counts_up ? 0 : Band), 0};
+    }
+  }
 };
 
 /// Trades mirror images through shared memory, and stores the H + 1 points of the half spectrum.

@@ -134,7 +134,7 @@ bool add_launch(Chain chain, LaunchMethod method, const Target& target, Schedule
     const std::optional<LegCode> code = write_leg(grouping, leg, method, target);
     if (!code || (trailing && code->cluster_blocks > 1)) return false;
     types.push_back(code->type);
-    launch.grid.shared_bytes = std::max(launch.grid.shared_bytes, kTicketBytes + code->exchange_bytes);
+    launch.grid.shared_bytes = std::max(launch.grid.shared_bytes, kHeaderBytes + code->exchange_bytes);
     launch.grid.cluster_blocks = code->cluster_blocks;
   }
   launch.template_arguments += join(types);

@@ -22,6 +22,7 @@ struct Location {
   Weights offset;
   Weights position;
   Index stride = 0;  ///< of the position
+  Index origin = 0;  ///< added to the offset
 
   /// A ring adds (unit mod ring_units) ring_stride to the offset.
   Index ring_units = 0;

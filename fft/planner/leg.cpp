@@ -62,9 +62,11 @@ class LegWriter {
   }
 
   /// A handover replaces only a plain store and load of the same points, and permutes the bits of their numbers.
+  /// A line's mirror image must lie within the leg.
   [[nodiscard]] bool can_hand_over() const {
+    const auto own = [&](int digit) { return contains(own_digits_, digit); };
     for (const Pass& pass : passes_) {
-      if (pass.extents != passes_[0].extents || !mirrored_digits(pass).empty()) return false;
+      if (pass.extents != passes_[0].extents || !std::ranges::all_of(mirrored_digits(pass), own)) return false;
       if (&pass != &passes_.front() && (pass.digit == (&pass - 1)->digit || (pass.load && pass.load->name != "Load"))) {
         return false;
       }
@@ -105,7 +107,7 @@ class LegWriter {
     Weights point(numbering.size());
     point[next.digit] = 1;
     return concat("Send<", code_.cluster_blocks, ", ", local(pass).form(numbering), ", ", local(pass).form(point), ", ",
-                  numbering[pass.digit], ", ", lanes(next), ", ", handover_pitch(next), ">");
+                  numbering[pass.digit], ", ", line_order(next), ", ", lanes(next), ", ", handover_pitch(next), ">");
   }
 
   void need_exchange(Index points) {
@@ -148,13 +150,14 @@ class LegWriter {
     return bytes <= target_.limits.l2_bytes / 6 ? "ordinary" : "streaming";
   }
 
-  /// Streaming loads leave L2 to what passes between legs and launches. A leg that holds whole lines measured 2% faster
-  /// without the hint.
+  /// Streaming loads leave L2 to what passes between legs and launches. A leg alone measured faster without the hint:
+  /// by 2% where it holds whole lines, and by 9% where it prefetches rows that are narrower than a cache line.
   [[nodiscard]] std::string_view load_cache(const Pass& pass, const Policy& load) const {
     if (&pass != &grouping_.chain.passes.front()) return "shared";
     if (load.rereads) return "reused";
     const bool whole_lines = passes_.size() > 1 || order_at(pass, load) == Order::along_line;
-    return whole_lines && passes_.size() == grouping_.chain.passes.size() ? "ordinary" : outer_cache();
+    const bool alone = passes_.size() == grouping_.chain.passes.size();
+    return alone && (whole_lines || method_.ahead_kib > 0) ? "ordinary" : outer_cache();
   }
 
   [[nodiscard]] std::string write_pass(const Pass& pass) {

@@ -77,8 +77,9 @@ std::string Lines::form(const Weights& weights, Index ring_units, Index ring_str
 }
 
 std::string Lines::where(const Location& location) const {
-  return concat("Where<", form(location.offset, location.ring_units, location.ring_stride), ", ",
-                form(location.position), ", ", location.position[point_digit], ">");
+  std::string offset = form(location.offset, location.ring_units, location.ring_stride);
+  if (location.origin != 0) offset = concat("Form<", offset, ", Origin<", location.origin, ">>");
+  return concat("Where<", offset, ", ", form(location.position), ", ", location.position[point_digit], ">");
 }
 
 std::string Lines::policy(const Policy& policy, const std::string& extra) const {

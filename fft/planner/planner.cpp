@@ -20,13 +20,14 @@ struct Planned {
   std::optional<Chain> single_pass;
 };
 
-Planned plan_step(const StepChain& step, const Target& target) {
-  const Rules rules = {target, step.points()};
+std::vector<Method> methods_of(const StepChain& step, const Target& target) {
   std::vector<Method> methods = target.tuned(step.signatures(), step.points());
-  for (const Method& method : step.methods_by_rule(rules)) methods.push_back(method);
-  const auto single = std::ranges::find_if(methods, [](const Method& method) { return stages_of(method).size() == 1; });
-  const auto single_pass = step.chirped() || single == methods.end() ? std::nullopt : step.chain(*single);
-  for (const Method& method : methods) {
+  for (const Method& method : step.methods_by_rule({target, step.points()})) methods.push_back(method);
+  return methods;
+}
+
+Schedule by_the_first_that_fits(const StepChain& step, const Target& target) {
+  for (const Method& method : methods_of(step, target)) {
     const std::optional<Chain> chain = step.chain(method);
     std::optional<Schedule> schedule = chain ? assemble(*chain, method, target) : std::nullopt;
     if (!schedule) continue;
@@ -34,21 +35,35 @@ Planned plan_step(const StepChain& step, const Target& target) {
       schedule->chirps = {step.chirp_tables(method)};
       for (Launch& launch : schedule->launches) launch.chirp = 0;
     }
-    return {step, *schedule, single_pass};
+    return *schedule;
   }
   throw Unsupported(
       concat(step.points(), " points in transforms of 2^", step.bits(), " do not fit ", target.limits.name));
 }
 
+Planned plan_step(const StepChain& step, const Target& target) {
+  Planned planned = {step};
+  for (const StepChain& part : step.parts({target, step.points()})) {
+    planned.schedule.append(by_the_first_that_fits(part, target));
+  }
+  const std::vector<Method> methods = methods_of(step, target);
+  const auto single = std::ranges::find_if(methods, [](const Method& method) { return stages_of(method).size() == 1; });
+  if (!step.chirped() && single != methods.end()) planned.single_pass = step.chain(*single);
+  return planned;
+}
+
 /// Ways to run the single passes of neighbouring axes in one launch, best first.
 std::vector<Method> joining_methods(const std::vector<int>& bits, const Rules& rules) {
-  std::vector<Method> methods = {{rules.one_leg(bits, std::accumulate(bits.begin(), bits.end(), 0))}};
+  const int total = std::accumulate(bits.begin(), bits.end(), 0);
+  std::vector<Method> methods = {{rules.one_leg(bits, total)}};
   if (!rules.streams()) return methods;
   if (bits.size() == 2) methods.push_back({rules.launch(bits, Access::columns)});
-  if (bits.size() == 3 && bits[0] + bits[1] <= rules.largest_tile()) {  // planes in a block, then their columns
-    methods.push_back(
-        {rules.one_leg({bits[0], bits[1]}, std::max({bits[0] + bits[1], bits[2] + 3, rules.cluster_tile()}))});
-    methods.back().front().legs.push_back({bits[2]});
+  if (bits.size() == 3 && bits[0] + bits[1] <= rules.largest_tile()) {
+    // Planes in a block, then their columns. A cluster's two handovers between short axes measured a third slower.
+    LaunchMethod planes =
+        rules.one_leg({bits[0], bits[1]}, std::max({bits[0] + bits[1], bits[2] + 3, rules.cluster_tile()}));
+    planes.legs.push_back({bits[2]});
+    methods.insert(total > rules.largest_tile() ? methods.begin() : methods.end(), {planes});
   }
   return methods;
 }

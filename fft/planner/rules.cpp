@@ -14,6 +14,13 @@ constexpr int kRowTile = 14;
 constexpr int kColumnTile = 15;
 constexpr int kLargestTile = 17;  // half the register file
 
+/// The stages of a strip's second pass. So few need no exchange of their own, and measured 10% faster than an even
+/// split.
+constexpr int kLastOfAStrip = 4;
+
+/// What a thread of a cluster holds, in either precision.
+constexpr int kClusterPoints = 16;
+
 constexpr int kRegisters = 65536;
 
 int point_bits(const Target& target) { return ceil_log2(target.point_bytes()); }
@@ -105,8 +112,8 @@ LaunchMethod Rules::one_leg(const std::vector<int>& passes, int bits) const {
   const int tile = bits <= largest_tile() ? std::max(bits, kRowTile - point_bits(target)) : cluster_tile();
   LaunchMethod method = launch({passes}, tile, tile);
   // Every pass holds the whole tile, so the shortest sets a thread's share.
-  const int most = tile + point_bits(target) > kColumnTile ? 256 : 128;
-  method.points = std::clamp(1 << std::ranges::min(passes), 2, most >> point_bits(target));
+  const int most = (tile + point_bits(target) > kColumnTile ? 256 : 128) >> point_bits(target);
+  method.points = std::clamp(1 << std::ranges::min(passes), 2, bits > tile ? kClusterPoints : most);
   method.threads = std::min((1 << tile) / method.points, 1024);
   if (bits > tile && streams()) method.ahead_kib = sixth_of_l2_kib(target) / 2;
   return with_residents(method, target);
@@ -114,6 +121,23 @@ LaunchMethod Rules::one_leg(const std::vector<int>& passes, int bits) const {
 
 bool Rules::fits_a_cluster(int bits) const {
   return bits > largest_tile() && power_of_two(bits - cluster_tile()) <= target.limits.cluster_blocks;
+}
+
+std::optional<LaunchMethod> Rules::cluster(int bits, Access access) const {
+  if (!streams()) return {};
+  // The blocks' stores to each other are only as wide as a line of the first pass has threads, so it is the longer.
+  if (access == Access::rows) {
+    if (!fits_a_cluster(bits)) return {};
+    return one_leg({(bits + 1) / 2, bits / 2}, bits);
+  }
+  for (const int strip : {kCacheLine, kNarrowestColumns}) {
+    const int with_strip = bits + strip - point_bits(target);
+    if (!fits_a_cluster(with_strip)) continue;
+    LaunchMethod method = one_leg({bits - kLastOfAStrip, kLastOfAStrip}, with_strip);
+    method.strip_bytes = 1 << strip;
+    return method;
+  }
+  return {};
 }
 
 Method Rules::two_passes(int bits, Access access) const {
@@ -134,20 +158,47 @@ std::vector<Method> Rules::for_transform(int bits, Access access, bool joins_fir
   if (bits <= longest_pass(access) && !few) return {{launch({bits}, access)}};
 
   const int longest = longest_pass(Access::columns);
+  std::vector<Method> methods;
+  if (const auto whole = cluster(bits, access)) methods.push_back({*whole});
   if (bits < 2 * longest) {
-    const int with_strip = bits + (access == Access::columns ? kCacheLine - point_bits(target) : 0);
-    if (!streams() || !fits_a_cluster(with_strip)) return {two_passes(bits, access)};
-    return {{one_leg(even_parts(bits, 2), with_strip)}, two_passes(bits, access)};
+    methods.push_back(two_passes(bits, access));
+    return methods;
   }
 
-  // Two passes would be too narrow. The longest whose columns fill a cache line runs alone, and a pair is joined.
+  const auto first = cluster((bits + 1) / 2, Access::columns);
+  const auto second = cluster(bits / 2, Access::columns);
+  if (first && second) methods.push_back({*first, *second});
+
+  // Two passes of single blocks would be too narrow. The longest whose columns fill a cache line runs alone, and a pair
+  // is joined.
   const int alone = std::min(longest - 1, bits - 12);
   const int pair = std::min(bits - alone, 2 * longest - 2);
   Method method = two_passes(pair, Access::columns);
   for (const int rest : even_parts(bits - pair, ceil_div(bits - pair, longest))) {
     method.insert(joins_first ? method.end() : method.begin(), launch({rest}, Access::columns));
   }
-  return {method};
+  methods.push_back(method);
+  return methods;
+}
+
+// The rows of a half spectrum are not aligned to sectors, so the last pass wants the widest stores that it can get. In
+// runs of 64, 128 and 256 bytes it measured 1.5, 1.2 and 0.8 to 1.0 ms a GiB.
+std::optional<Method> Rules::for_long_real(int bits) const {
+  if (!streams() || stays_in_l2(4 * target.point_bytes() << bits)) return {};
+  for (const int run : {kCacheLine + 1, kCacheLine}) {
+    const int last = largest_tile() - (run + 1 - point_bits(target));  // a tile has a run on each side of the mirror
+    Method method = for_transform(bits - last, Access::columns, true).front();
+    if (method.size() > 1) continue;
+    method.push_back(launch({{last}}, largest_tile(), last));
+    return method;
+  }
+  return {};
+}
+
+Index Rules::columns_to_set_aside(int bits, Index width) const {
+  constexpr Index kLeastStrips = 16;
+  const Index strip = power_of_two(kCacheLine - point_bits(target));
+  return streams() && bits >= longest_pass(Access::columns) && width > kLeastStrips * strip ? width % strip : 0;
 }
 
 std::vector<int> Rules::split_for_round_trip(int bits, Access access) const {

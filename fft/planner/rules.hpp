@@ -2,6 +2,8 @@
 
 // Methods for any GPU, from its limits alone. The planner falls back on them where nothing was measured.
 
+#include <optional>
+
 #include <texfft/fft/planner/target.hpp>
 
 namespace texfft::detail {
@@ -38,10 +40,17 @@ struct Rules {
   /// Whether 2^`bits` points are too many for a block, but not for a cluster.
   [[nodiscard]] bool fits_a_cluster(int bits) const;
 
+  /// A cluster that holds a whole row of 2^`bits` points, or a strip of such columns, if one fits and the data streams.
+  [[nodiscard]] std::optional<LaunchMethod> cluster(int bits, Access access) const;
+
   /// Two passes over 2^`bits` points, joined through L2 if that helps.
   [[nodiscard]] Method two_passes(int bits, Access access) const;
   /// Best first; the last always fits. Of three passes, joining the first two measured faster unless it costs scratch.
   [[nodiscard]] std::vector<Method> for_transform(int bits, Access access, bool joins_first) const;
+  /// For rows whose last pass trades mirror images, if a ring of them would outgrow L2.
+  [[nodiscard]] std::optional<Method> for_long_real(int bits) const;
+  /// Of `width` columns of 2^`bits` points, how many should run on their own so that the others make whole strips.
+  [[nodiscard]] Index columns_to_set_aside(int bits, Index width) const;
 
   /// The digits of an axis of a round trip. The last digit of contiguous data gets the long middle pass.
   [[nodiscard]] std::vector<int> split_for_round_trip(int bits, Access access) const;

@@ -1,6 +1,7 @@
 #include <texfft/fft/planner/step_chain.hpp>
 
 #include <numeric>
+#include <utility>
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
@@ -25,17 +26,22 @@ StepChain::StepChain(const Steps& steps, std::size_t index)
       length_(paired_ ? step_.length / 2 : step_.length),
       chirped_(!is_power_of_two(length_)),
       // The chirp is even, so its two ends may share a place.
-      bits_(ceil_log2(chirped_ ? 2 * length_ - 2 : length_)) {}
+      bits_(ceil_log2(chirped_ ? 2 * length_ - 2 : length_)),
+      corner_(step_.to.shape.size()) {}
 
-Access StepChain::access() const {
+/// The fastest axis of a view in which the step's own is not the fastest.
+std::optional<std::size_t> StepChain::across_columns() const {
   for (const View* view : {&step_.from, &step_.to}) {
+    std::size_t fastest = step_.axis;
     for (std::size_t axis = 0; axis < view->shape.size(); ++axis) {
-      const bool faster = std::abs(view->strides[axis]) < std::abs(view->strides[step_.axis]);
-      if (faster && view->shape[axis] > 1) return Access::columns;
+      if (view->shape[axis] > 1 && std::abs(view->strides[axis]) < std::abs(view->strides[fastest])) fastest = axis;
     }
+    if (std::cmp_not_equal(fastest, step_.axis)) return fastest;
   }
-  return Access::rows;
+  return {};
 }
+
+Access StepChain::access() const { return across_columns() ? Access::columns : Access::rows; }
 
 Index StepChain::points() const {
   Shape extents = step_.to.shape;
@@ -62,7 +68,26 @@ std::vector<std::string> StepChain::signatures() const {
 std::vector<Method> StepChain::methods_by_rule(const Rules& rules) const {
   if (chirped_) return {rules.for_round_trip(rules.split_for_round_trip(bits_, access()), access())};
   // A last pass that trades mirror images needs whole transforms, so it is never part of a strip.
-  return rules.for_transform(bits_, access(), mirrored() || !(aliased_ || paired_));
+  std::vector<Method> methods = rules.for_transform(bits_, access(), mirrored() || !(aliased_ || paired_));
+  if (mirrored() && access() == Access::rows) {
+    if (const auto method = rules.for_long_real(bits_)) methods.insert(methods.begin(), *method);
+  }
+  return methods;
+}
+
+std::vector<StepChain> StepChain::parts(const Rules& rules) const {
+  const std::optional<std::size_t> axis = across_columns();
+  if (!axis || chirped_ || step_.kind != Kind::complex) return {*this};
+  const Index width = step_.to.shape[*axis];
+  const Index rest = rules.columns_to_set_aside(bits_, width);
+  if (rest == 0) return {*this};
+  const auto part = [&](Index first, Index count) {
+    StepChain some = *this;
+    some.corner_[*axis] = first;
+    some.step_.from.shape[*axis] = some.step_.to.shape[*axis] = count;
+    return some;
+  };
+  return {part(0, width - rest), part(width - rest, rest)};
 }
 
 std::vector<int> StepChain::digit_bits(const Method& method) const {
@@ -73,6 +98,7 @@ std::vector<int> StepChain::digit_bits(const Method& method) const {
 
 Location StepChain::locate(const View& view, const Weights& position) const {
   Location location = {view.strides, position, view.strides[step_.axis]};
+  location.origin = std::inner_product(corner_.begin(), corner_.end(), view.strides.begin(), Index{0});
   location.offset[step_.axis] = 0;
   location.offset.resize(position.size());
   return location;

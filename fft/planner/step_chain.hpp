@@ -28,12 +28,17 @@ class StepChain {
 
   [[nodiscard]] std::vector<Method> methods_by_rule(const Rules& rules) const;
 
+  /// The step over all whole strips of its columns, and over the few that are left, where `rules` favour that. Joined
+  /// passes cannot work on strips otherwise, and the width of a real array's spectrum is odd.
+  [[nodiscard]] std::vector<StepChain> parts(const Rules& rules) const;
+
   /// The passes that `method` asks for, or nothing if their stages do not add up.
   [[nodiscard]] std::optional<Chain> chain(const Method& method) const;
   /// What a chirped chain by that method needs.
   [[nodiscard]] ChirpTables chirp_tables(const Method& method) const;
 
  private:
+  [[nodiscard]] std::optional<std::size_t> across_columns() const;
   [[nodiscard]] std::string name_as(std::string_view kind) const;
   [[nodiscard]] std::vector<int> digit_bits(const Method& method) const;
   [[nodiscard]] Location locate(const View& view, const Weights& position) const;
@@ -50,6 +55,7 @@ class StepChain {
   Index length_;  ///< in points
   bool chirped_;
   int bits_;
+  Shape corner_;  ///< where in its views the step starts, if it is a part
 };
 
 }  // namespace texfft::detail

@@ -12,42 +12,52 @@ f32 complex rows 2   | 20 | 2 p2 t256 r4                                 # 25 us
 f32 complex rows 4   | 24 | 4 p4 t128 r8 ahead4096                       # 0.71; p2 ties, and is slow on an H200
 f32 complex rows 6   | 24 | 6 p4 t256 r4 ahead4096                       # 0.72, and 3% faster on an H200
 f32 complex rows 7   | 24 | 7 p8 t256 r4 ahead4096                       # likewise
-f32 complex rows 8   |  0 | 8 p8 t64 r8                                  # 1.8 us for 256
+f32 complex rows 8   |  0 | 8 p4 t64 r8                                  # 1.5 us for one
+f32 complex rows 8   | 15 | 8 p8 t64 r8                                  # 1.8 us for 256
 f32 complex rows 8   | 19 | 8 p8 t256 r4                                 # 0.71
+f32 complex rows 8   | 26 | 8 p8 t256 r4 ahead2048                       # 0.71, 0.6% faster
 f32 complex rows 9   |  0 | 9 p8 t64 r8                                  # 2.3 us for 512
 f32 complex rows 9   | 19 | 9 p8 t256 r4                                 # 4.5 us for 2048
 f32 complex rows 9   | 22 | 9 p16 t128 r8                                # 25 us for 8192
-f32 complex rows 9   | 26 | 9 p16 t128 r8 each                           # 0.71
+f32 complex rows 9   | 26 | 9 p16 t128 r8 ahead4096 each                 # 0.71
 f32 complex rows 10  | 18 | 10 p16 t64 r8                                # 2.4 us for 256
 f32 complex rows 10  | 19 | 10 p16 t128 r8                               # 25 us for 4096
-f32 complex rows 10  | 26 | 10 p16 t128 r8 each                          # 0.71
-f32 complex rows 12  |  0 | 6*6 p8 t64 r1                                # 2.7 us for one
-f32 complex rows 12  | 15 | 12 p16 t256 r4 each                          # 0.72
-f32 complex rows 13  |  0 | 6*7 p8 t128 r1                               # 3.0 us for 8
+f32 complex rows 10  | 26 | 10 p16 t128 r8 ahead4096 each                # 0.71
+f32 complex rows 11  | 26 | 11 p16 t128 r8 ahead4096                     # 0.71
+f32 complex rows 12  |  0 | 6*6 p8 t64 r1                                # 2.1 us for one
+f32 complex rows 12  | 15 | 12 p16 t256 r4 each                          # 0.71
+f32 complex rows 12  | 26 | 12 p16 t256 r4 ahead4096 each                # 0.71, 0.6% faster
+f32 complex rows 13  |  0 | 6*7 p8 t64 r8                                # 2.3 us for one
 f32 complex rows 13  | 19 | 13 p32 t256 r2                               # 0.72
-f32 complex rows 15  | 21 | 7*8 p16 t256 r5 ahead4096                    # 0.75
-f32 complex rows 16  | 21 | 8*8 p16 t256 r5 ahead5120                    # 0.78
-f32 complex rows 17  | 22 | 9*8 p32 t256 r3 ahead8192                    # 0.94
-f32 complex rows 19  | 22 | 9>10 p32 t256 r2 lag12288 ahead2048          # 1.05
+f32 complex rows 13  | 26 | 13 p32 t256 r2 ahead8192                     # 0.71
+f32 complex rows 15  | 21 | 8*7 p16 t256 r4 ahead4096                    # 0.72
+f32 complex rows 16  | 21 | 8*8 p16 t256 r5 ahead5120                    # 0.72
+f32 complex rows 17  | 22 | 9*8 p32 t256 r3 ahead8192                    # 0.83
+f32 complex rows 19  | 22 | 9>10 p32 t256 r2 lag12288 ahead2048          # 41 us for 8
+f32 complex rows 19  | 24 | 9>10 p32 t256 r2 lag9216                     # 1.02
 f32 complex rows 20  | 22 | 10>10 p32 t512 r1 lag12288 ahead6144         # 1.11
 f32 complex rows 21  | 22 | 11>10 p32 t512 r1 lag20480                   # 1.30
-f32 complex rows 22  | 22 | 11 p16 t1024 r1; 11 p16 t1024 r1             # 56 us for one
-f32 complex rows 22  | 25 | 11 p16 t1024 r1 ahead8192; 11 p16 t1024 r1 ahead8192  # 1.71
-f32 complex rows 23  | 23 | 7>7 p16 t256 r4; 9 p32 t256 r2               # 1.74
+f32 complex rows 22  | 22 | 8*4 p16 t256 r4; 10 p16 t1024 r1             # 56 us for one
+f32 complex rows 22  | 23 | 8*4 p16 t256 r4 ahead4096; 10 p16 t1024 r1 ahead4096  # 1.51
+f32 complex rows 25  | 25 | 9*4 p16 t256 r5 strip64 ahead4096; 8*4 p16 t256 r4 ahead4096  # 1.65
+f32 complex rows 26  | 26 | 8>7 p16 t256 r4; 7*4 p16 t256 r4 ahead4096   # 1.80
+f32 complex rows 27  | 27 | 8>7 p16 t256 r4; 8*4 p16 t256 r4 ahead4096   # 1.87
 
-f32 in-place rows 18 | 22 | 9>9 p32 t256 r2 lag6144                      # 1.06
-f32 in-place rows 19 | 22 | 9>10 p32 t256 r2 lag10240                    # 1.15
-f32 in-place rows 20 | 22 | 10>10 p32 t512 r1 lag12288                   # 1.36
-f32 in-place rows 21 | 22 | 11 p16 t1024 r1 ahead8192; 10 p32 t512 r1 ahead8192  # 1.57
-f32 in-place rows 23 | 23 | 10 p32 t512 r1; 6>7 p16 t256 r4 strip256     # 1.73
+f32 in-place rows 18 | 22 | 9>9 p32 t256 r2 lag6144                      # 1.03
+f32 in-place rows 19 | 22 | 9>10 p32 t256 r2 lag10240                    # 1.14
+f32 in-place rows 20 | 22 | 10>10 p32 t512 r1 lag14336 ahead2048         # 1.24
+f32 in-place rows 21 | 22 | 7*4 p16 t256 r4 ahead4096; 10 p16 t1024 r1 ahead4096  # 1.48
+f32 in-place rows 26 | 26 | 8*4 p16 t256 r5 ahead4096; 7>7 p16 t256 r4   # 1.81
+f32 in-place rows 27 | 27 | 8*4 p16 t256 r4 ahead4096; 7>8 p16 t256 r4   # 1.89
 
 f64 complex rows 4   | 21 | 4 p2 t128 r8                                 # 0.71
-f64 complex rows 14  | 20 | 7*7 p16 t128 r5 ahead4096                    # 0.75
-f64 complex rows 15  | 20 | 7*8 p16 t128 r5 ahead4096                    # 0.81
+f64 complex rows 14  | 20 | 7*7 p16 t128 r4 ahead4096                    # 0.71
+f64 complex rows 15  | 20 | 8*7 p16 t128 r5 ahead4096                    # 0.71
 f64 complex rows 16  | 21 | 8>8 p16 t128 r4                              # 0.95
-f64 complex rows 19  | 21 | 9>10 p16 t256 r2 lag12288 ahead2048          # 1.13
-f64 complex rows 20  | 21 | 10>10 p16 t512 r1 lag20480 ahead2048 each    # 1.23
-f64 complex rows 22  | 22 | 6*6 p16 t128 r5 ahead4096; 10 p16 t512 r1 ahead8192  # 1.66
+f64 complex rows 19  | 21 | 9>10 p16 t256 r2 lag12288 ahead2048          # 1.11
+f64 complex rows 20  | 21 | 10>10 p16 t512 r1 lag20480 ahead2048 each    # 1.22
+f64 complex rows 21  | 22 | 8*3 p8 t256 r4 ahead4096; 10 p16 t512 r1 ahead4096  # 1.48
+f64 complex rows 26  | 26 | 8>7 p16 t128 r4; 7*4 p16 t128 r4 ahead4096   # 1.81
 
 # A real transform is named for the complex one of half its length.
 f32 r2c rows 7       | 22 | 7 p4 t256 r4 ahead4096                       # 0.71
@@ -57,31 +67,33 @@ f32 r2c rows 10      | 22 | 10 p8 t128 r8 ahead4096                      # 0.71
 f32 r2c rows 11      | 22 | 11 p8 t256 r4 ahead4096                      # 0.71
 f32 r2c rows 12      | 22 | 12 p8 t512 r2 ahead4096                      # 0.71
 f32 r2c rows 13      | 22 | 13 p16 t512 r2 ahead8192                     # 0.73
-f32 r2c rows 15      | 22 | 8>7 p32 t256 r2 lag5120                      # 1.09
-f32 r2c rows 16      | 22 | 9>7 p32 t256 r2 lag5120                      # 1.09
-f32 r2c rows 17      | 22 | 9>8 p32 t256 r2 lag5120                      # 1.13
-f32 r2c rows 18      | 22 | 10>8 p32 t256 r2 lag5120                     # 1.25
+f32 r2c rows 15      | 22 | 8*7 p16 t256 r5 ahead8192                    # 0.79
+f32 r2c rows 16      | 22 | 9*7 p32 t256 r3 ahead6144                    # 0.90
+f32 r2c rows 17      | 22 | 9*8 p32 t256 r3 ahead8192                    # 1.04
+f32 r2c rows 18      | 22 | 10>8 p32 t512 r1 lag8192 ahead4096           # 1.22
+f32 r2c rows 19      | 22 | 10>9 p32 t512 r1 lag8192 ahead4096           # 1.22
 f32 c2r rows 8       | 22 | 8 p8 t256 r4                                 # 0.72
 f32 c2r rows 9       | 22 | 9 p8 t256 r4                                 # 0.72
 f32 c2r rows 10      | 22 | 10 p8 t128 r8 ahead4096                      # 0.71
 f32 c2r rows 11      | 22 | 11 p8 t256 r4 ahead4096                      # 0.70
 f32 c2r rows 12      | 22 | 12 p16 t256 r3 ahead8192                     # 0.71
 f32 c2r rows 13      | 22 | 13 p16 t512 r2 ahead8192                     # 0.73
-f32 c2r rows 14      | 22 | 14 p16 t1024 r1 ahead8192                    # 0.86
-f32 c2r rows 15      | 22 | 7*8 p16 t256 r4 ahead8192                    # 0.88
-f32 c2r rows 16      | 22 | 8*8 p16 t256 r5 ahead8192                    # 0.97
+f32 c2r rows 14      | 22 | 7*7 p16 t128 r8 ahead8192                    # 0.74
+f32 c2r rows 15      | 22 | 8*7 p16 t256 r4 ahead8192                    # 0.85
+f32 c2r rows 16      | 22 | 8*8 p16 t256 r5 ahead8192                    # 0.91
 f32 c2r rows 17      | 22 | 8>9 p32 t256 r2 lag6144                      # 1.26
 f32 c2r rows 19      | 22 | 9>10 p32 t256 r2 lag6144                     # 1.51
+f64 c2r rows 13      | 21 | 7*6 p16 t64 r8 ahead8192                     # 0.74
 
 # Planes. An axis that is planned alone is timed with the rows before it.
 f32 complex rows 5 + complex columns 5   | 22 | 5*5 p4 t256 r4 ahead8192      # 0.72
 f32 complex rows 6 + complex columns 6   | 22 | 6*6 p8 t512 r2                # 0.72
-f32 complex rows 7 + complex columns 7   | 22 | 7*7 p16 t1024 r1 ahead8192    # 0.75
-f32 complex rows 8 + complex columns 8   | 22 | 8*8 p16 t256 r5 ahead4096     # 0.81
+f32 complex rows 7 + complex columns 7   | 22 | 7*7 p16 t1024 r1 ahead8192    # 0.72
+f32 complex rows 8 + complex columns 8   | 22 | 8*8 p16 t256 r5 ahead4096     # 0.73
 f32 complex rows 10 + complex columns 10 | 22 | 10>10 p32 t256 r2 lag16384    # 1.09
 f32 r2c rows 10 + complex columns 11     | 22 | 10>11 p32 t512 r1 lag20480    # 1.50
-f32 complex columns 11                   | 22 | 6*5 p16 t256 r5 ahead4096     # 1.50
-f32 complex columns 12                   | 22 | 6*6 p16 t256 r5 ahead4096     # 1.59
+f32 complex columns 11                   | 22 | 7*4 p16 t256 r4 ahead4096     # 1.47
+f32 complex columns 13                   | 22 | 8*5 p32 t256 r3 ahead4096     # 1.64
 
 # Round trips, named for the padded length or the tile.
 f32 chirp rows 17    | 22 | 6>11>6 p16 t256 r4 lag6144                   # 3.85 at 44100 points

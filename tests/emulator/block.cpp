@@ -57,6 +57,19 @@ struct RunningThread {
   static void block_barrier() { stop(Stop::block_barrier); }
   static void cluster_barrier() { stop(Stop::cluster_barrier); }
 
+  static void expect_stores(int round, int bytes) {
+    attempt([&] {
+      require(round == block->inbox_.rounds_landed && block->inbox_.bytes_due == 0, cudaErrorLaunchFailure, "round ",
+              round, " of an inbox is opened out of turn");
+      block->inbox_.bytes_due = bytes;
+    });
+  }
+
+  static void await_stores(int round) {
+    while (block->inbox_.rounds_landed <= round) stop(Stop::poll);
+    block->inbox_.rounds_awaited = round + 1;
+  }
+
   static void* cluster_address(void* local, int bytes, int rank) {
     void* remote = nullptr;
     attempt([&] {
@@ -66,12 +79,11 @@ struct RunningThread {
       require(rank >= 0 && rank < block->launch_.cluster_blocks, cudaErrorIllegalAddress, "there is no rank ", rank);
       Block& target = block->cluster_.blocks[rank];
       remote = target.shared_.data() + offset;
-      if (&target == block) return;
       require(block->met_cluster_, cudaErrorLaunchFailure,
               "a cluster store before the first cluster barrier may find its block not yet started");
-      require(target.exited_ < block->launch_.threads, cudaErrorLaunchFailure,
-              "a cluster store goes to a block that has exited");
-      target.stores_arriving_ = true;
+      require(target.inbox_.bytes_due >= bytes, cudaErrorLaunchFailure, "a cluster store is not expected by its block");
+      target.inbox_.bytes_due -= bytes;
+      if (target.inbox_.bytes_due == 0) ++target.inbox_.rounds_landed;
     });
     return remote;
   }
@@ -126,6 +138,8 @@ Block::Block(const Launch& launch, void** arguments, Cluster& cluster)
                 .grid_blocks = launch.blocks,
                 .block_barrier = RunningThread::block_barrier,
                 .cluster_barrier = RunningThread::cluster_barrier,
+                .expect_stores = RunningThread::expect_stores,
+                .await_stores = RunningThread::await_stores,
                 .cluster_address = RunningThread::cluster_address,
                 .increment = RunningThread::increment,
                 .poll = RunningThread::poll,
@@ -148,12 +162,12 @@ void Block::start(unsigned index) {
   shared_.poison();
   exited_ = 0;
   met_cluster_ = false;
+  inbox_ = {};
   wake_all();
 }
 
 void Block::pass_cluster_barrier() {
   met_cluster_ = true;
-  stores_arriving_ = false;
   wake_all();
 }
 
@@ -203,7 +217,8 @@ Turn Block::all_stopped() {
   }
   require(exited_ == launch_.threads, cudaErrorLaunchFailure, "not every thread reaches a barrier: ", at_block_barrier_,
           " wait for the block, ", at_cluster_barrier_, " for the cluster and ", exited_, " have exited");
-  require(!stores_arriving_, cudaErrorLaunchFailure, "a cluster store may land after its block has exited");
+  require(inbox_.bytes_due == 0 && inbox_.rounds_awaited == inbox_.rounds_landed, cudaErrorLaunchFailure,
+          "a cluster store may land after its block has exited");
   require(shared_.intact(), cudaErrorIllegalAddress, "a store fell just outside shared memory");
   return Turn::exited;
 }

@@ -14,7 +14,7 @@ namespace texfft::emulator {
 enum class Turn {
   passed_barrier,
   incremented,  ///< a thread changed a counter, which other blocks should see before its fellows go on
-  polling,      ///< every thread that can run is waiting for a counter
+  polling,      ///< every thread that can run is waiting for a counter, or for its inbox
   at_cluster_barrier,
   exited,
 };
@@ -39,6 +39,12 @@ class Block {
   friend struct RunningThread;
   enum class Stop { block_barrier, cluster_barrier, increment, poll, exit, failure };
 
+  struct Inbox {
+    int bytes_due = 0;
+    int rounds_landed = 0;
+    int rounds_awaited = 0;
+  };
+
   Stop run_thread(int thread);
   Turn all_stopped();
   void wake_all();
@@ -54,8 +60,8 @@ class Block {
   int at_block_barrier_ = 0;
   int at_cluster_barrier_ = 0;
   int exited_ = 0;
-  bool met_cluster_ = false;      ///< has passed a cluster barrier
-  bool stores_arriving_ = false;  ///< from other blocks, since the last cluster barrier
+  bool met_cluster_ = false;  ///< has passed a cluster barrier
+  Inbox inbox_;
 };
 
 struct Cluster {

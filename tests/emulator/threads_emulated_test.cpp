@@ -48,25 +48,27 @@ TEST(EmulatedThreads, EachBlockBarrierIsNeeded) {
   EXPECT_EQ(right_runs(reverse_twice, grid, 2), 0);
 }
 
-TEST(EmulatedThreads, EachClusterBarrierIsNeeded) {
+TEST(EmulatedThreads, EachWaitOfAClusterIsNeeded) {
   const std::string swap_twice = R"(
-    auto* mine = reinterpret_cast<Complex<float>*>(shared_memory()) + thread_index();
+    auto* inbox = reinterpret_cast<Inbox*>(shared_memory());
+    auto* mine = reinterpret_cast<Complex<float>*>(inbox + 1) + thread_index();
     const int at = block_index() * block_threads() + thread_index();
     Complex<float> value = {float(at), 0};
     for (int round = 0; round < 2; ++round) {
+      if (thread_index() == 0) expect_stores(inbox, round, 8 * block_threads() + (variant == 5 ? 8 : 0));
       if (variant != 1 + round) cluster_barrier();
-      cluster_store(mine, 15 - block_index() % 16, value);
-      if (variant != 3 + round) cluster_barrier();
+      cluster_store(mine, inbox, 15 - block_index() % 16, value);
+      if (variant != 3 + round) await_stores(inbox, round);
       value = *mine;
     }
     out[at] = value.re;)";
-  const Grid grid = {.blocks = 48, .threads = 32, .shared_bytes = 256, .cluster_blocks = 16};
+  const Grid grid = {.blocks = 48, .threads = 32, .shared_bytes = 264, .cluster_blocks = 16};
   EXPECT_EQ(right_runs(swap_twice, grid, 0), 4);
-  EXPECT_TRUE(fails_with("not yet started", [&] { run(swap_twice, grid, 1); }));
-  EXPECT_EQ(right_runs(swap_twice, grid, 2), 0);
-  EXPECT_EQ(right_runs(swap_twice, grid, 3), 0);
-  EXPECT_TRUE(fails_with("has exited", [&] { run(swap_twice, grid, 4); }));
-  EXPECT_TRUE(counts_up(run(swap_twice, {.blocks = 16, .threads = 1024, .shared_bytes = 8192, .cluster_blocks = 16})));
+  int variant = 0;
+  for (const char* words : {"not yet started", "not expected", "out of turn", "has exited", "deadlock"}) {
+    EXPECT_TRUE(fails_with(words, [&] { run(swap_twice, grid, ++variant); }));
+  }
+  EXPECT_TRUE(counts_up(run(swap_twice, {.blocks = 16, .threads = 1024, .shared_bytes = 8200, .cluster_blocks = 16})));
 }
 
 TEST(EmulatedThreads, ABlockMustWaitForOneFarAhead) {

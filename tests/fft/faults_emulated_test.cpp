@@ -49,6 +49,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Fault{"NoBarrierBeforeWriting", "Block", "block_fft.cuh", "if (in_use) block_barrier();", ""},
                     Fault{"NoClusterBarrier", "Cluster", "handover.cuh", "cluster_barrier();  //",
                           "block_barrier();  //"},
+                    Fault{"NoWaitForTheInbox", "Cluster", "handover.cuh", "await_stores(inbox, round);", ""},
                     Fault{"NoWaitForTheLegBefore", "Trailing", "pace.cuh", "drawn.exists && drawn.leg > 0", "false"},
                     Fault{"NoWaitForTheRing", "Ring", "pace.cuh", "earlier >= 0", "false"}),
     [](const auto& fault) { return fault.param.name; });

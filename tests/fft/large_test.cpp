@@ -84,6 +84,9 @@ TEST_P(Large, MillionsOfPoints) {
 TEST_P(Large, EveryPointOfALongTransform) {
   if (on_gpu() && emulated()) GTEST_SKIP() << "too long for the emulator";
   expect_matches_reference({.shape = {power_of_two(21)}}, options());
+  if (!on_gpu()) return;
+  expect_matches_reference({.shape = {power_of_two(23)}, .kind = Kind::real_to_complex}, options());
+  expect_matches_reference({.shape = {4096, 2048}, .kind = Kind::real_to_complex}, options());
 }
 
 class Huge : public HardwareTest {

@@ -86,6 +86,19 @@ TEST(CpuPlanner, AnAxisThatIsSplitWhenAloneStillJoinsItsNeighbour) {
   EXPECT_EQ(schedule_of({.shape = {2048, 512}, .batch = 128}, h100()).launches.size(), 1);
 }
 
+TEST(CpuPlanner, ALongTransformIsTwoClustersOverStrips) {
+  for (const detail::Launch& launch : schedule_of({.shape = {power_of_two(24)}}, h100()).launches) {
+    EXPECT_EQ(launch.grid.cluster_blocks, 16) << launch.summary;
+  }
+}
+
+TEST(CpuPlanner, TheOddWidthOfARealImageStillGivesStrips) {
+  const auto launches = schedule_of({.shape = {4096, 4096}, .kind = Kind::real_to_complex}, h100()).launches;
+  ASSERT_EQ(launches.size(), 3);
+  EXPECT_EQ(launches[1].units, 2048 / 16);
+  EXPECT_EQ(launches[2].units, 1);
+}
+
 TEST(CpuPlanner, TheBatchDoesNotChangeTheKernel) {
   const auto kernel = [](Index batch) {
     return schedule_of({.shape = {power_of_two(18)}, .batch = batch}, h100()).launches[0].template_arguments;

@@ -24,11 +24,11 @@ Index streaming_count(Dice& dice, Precision precision, Index points) {
 
 /// The shape numbers take the families in turn.
 Problem transform_of_family(int number, Dice& dice) {
-  switch (number % 7) {
+  switch (number % 8) {
     case 0:
       return {.shape = {power_between(dice, 14, 17)}};
     case 1:
-      return {.shape = {power_between(dice, 17, 23)}};
+      return {.shape = {power_between(dice, 17, 24)}};
     case 2:
       return {.shape = {power_between(dice, 10, 16), dice.between(16, 64)}, .axes = {0}};
     case 3:
@@ -37,6 +37,8 @@ Problem transform_of_family(int number, Dice& dice) {
       return {.shape = {power_between(dice, 4, 7), power_between(dice, 4, 7), power_between(dice, 4, 7)}};
     case 5:
       return {.shape = {4 * dice.extent(1 << 16) + dice.between(8193, 9000)}};
+    case 6:
+      return {.shape = {power_between(dice, 11, 13), dice.one_in(2) ? 1024 : dice.between(520, 1100)}};
     default:
       return {.shape = {dice.between(100, 600), dice.between(100, 600)}};
   }
@@ -108,7 +110,7 @@ Variation draw_convolution(int number, Dice& dice) {
   };
 }
 
-TEST_F(Streaming, Transforms) { run_variations(scaled(49), kVariations, draw_transform); }
+TEST_F(Streaming, Transforms) { run_variations(scaled(56), kVariations, draw_transform); }
 
 TEST_F(Streaming, Convolutions) { run_variations(scaled(14), kVariations, draw_convolution); }
 

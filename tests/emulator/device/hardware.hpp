@@ -66,8 +66,19 @@ inline char* shared_memory() { return emulator::hardware->shared_memory; }
 inline void block_barrier() { emulator::hardware->block_barrier(); }
 inline void cluster_barrier() { emulator::hardware->cluster_barrier(); }
 
+struct Inbox {
+  unsigned long state;
+};
+
+inline void expect_stores(Inbox* inbox, int round, int bytes) {
+  emulator::aligned(inbox)->state = ~0UL;  // spoils whatever else is kept there
+  emulator::hardware->expect_stores(round, bytes);
+}
+
+inline void await_stores(Inbox* /*inbox*/, int round) { emulator::hardware->await_stores(round); }
+
 template <class Real>
-inline void cluster_store(Complex<Real>* local, int rank, Complex<Real> value) {
+inline void cluster_store(Complex<Real>* local, Inbox* /*inbox*/, int rank, Complex<Real> value) {
   void* remote = emulator::hardware->cluster_address(emulator::aligned(local), sizeof(value), rank);
   *static_cast<Complex<Real>*>(remote) = value;
 }

@@ -14,7 +14,9 @@ struct Hardware {
 
   void (*block_barrier)();
   void (*cluster_barrier)();
-  /// Where to store `bytes` at `local`, but in block `rank`.
+  void (*expect_stores)(int round, int bytes);
+  void (*await_stores)(int round);
+  /// Where to store `bytes` at `local`, but in block `rank`, whose inbox counts them.
   void* (*cluster_address)(void* local, int bytes, int rank);
   unsigned (*increment)(unsigned* counter);
   unsigned (*poll)(const unsigned* counter);
