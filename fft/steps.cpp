@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include <texfft/core/integers.hpp>
 #include <texfft/fft/arrays.hpp>
 
 namespace texfft::detail {
@@ -19,21 +20,29 @@ View cut_input(const Arrays& arrays, Kind kind) {
   return view;
 }
 
-/// The axes that need a complex step, fastest in `target` first. A transform of one point changes nothing.
+/// The axes that need a complex step, fastest in `target` first, or last where the real step follows them: its
+/// neighbour can then share its launch. A transform of one point changes nothing.
 std::vector<int> complex_axes(const Arrays& arrays, Kind kind, const View& target) {
   std::vector<int> axes = arrays.axes;
   if (kind != Kind::complex) axes.pop_back();
   std::erase_if(axes, [&](int axis) { return target.shape[axis] == 1; });
   if (axes.empty() && kind == Kind::complex) return {arrays.axes.back()};
   std::ranges::sort(axes, {}, [&](int axis) { return std::abs(target.strides[axis]); });
+  if (kind == Kind::complex_to_real) std::ranges::reverse(axes);
   return axes;
 }
 
 /// Where the complex steps of `complex_to_real` work: the output's shape, but the input's extent on the halved axis.
+///
+/// A store of part of a sector makes a GPU's L2 read the rest, so the long rows of a plane start on cache lines. With
+/// more axes, the first step runs along whole planes, and a pad would put it out of line.
 View staging_for(const Arrays& arrays, const View& input) {
+  constexpr Index kLinePoints = 16;
   Shape shape = arrays.output.shape;
   shape[arrays.axes.back()] = input.shape[arrays.axes.back()];
-  return {Place::staging, shape, dense_strides(shape)};
+  Shape room = shape;
+  if (arrays.axes.size() == 2 && room.back() > 8 * kLinePoints) room.back() = round_up(room.back(), kLinePoints);
+  return {Place::staging, shape, dense_strides(room)};
 }
 
 }  // namespace
@@ -59,7 +68,7 @@ Steps decompose(const Problem& problem) {
   for (const int axis : complex_axes(arrays, problem.kind, target)) {
     add_step(Kind::complex, axis, target.shape[axis], target);
   }
-  if (current.place == Place::staging) result.staging_elements = element_count(target.shape);
+  if (current.place == Place::staging) result.staging_elements = target.shape[0] * target.strides[0];
   if (problem.kind == Kind::complex_to_real) add_real_step();
   return result;
 }

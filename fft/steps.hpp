@@ -43,7 +43,8 @@ struct Step {
 /// complex. The last step also scales. Only the first reads the input, and the last one writes the whole output.
 struct Steps {
   Precision precision = Precision::f32;
-  /// None when the output is empty. Complex steps go from the fastest axis in memory to the slowest.
+  /// None when the output is empty. Complex steps go from the fastest axis in memory to the slowest, but the other
+  /// way in `complex_to_real`.
   std::vector<Step> steps;
   bool in_place = false;       ///< the input may be the output
   Index staging_elements = 0;  ///< complex

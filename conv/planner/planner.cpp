@@ -137,7 +137,10 @@ Method method_by_rule(const Tiles& tiles, const Target& target) {
   if (meeting == Meeting::block) {
     LaunchMethod launch = with_room_for_a_round_trip(rules.launch({bits}, Access::rows));
     for (; launch.points > power_of_two(tiles.axes.front().bits); launch.points /= 2) launch.threads *= 2;
-    if (tiles.filters > 1) launch.legs = {{bits}, {bits}};
+    if (tiles.filters > 1) {
+      launch.legs = {{bits}, {bits}};
+      launch.ahead_kib = 0;  // L2 is for the spectra
+    }
     return {launch};
   }
   digits = tiles.axes.size() == 1 ? std::vector{bits / 2, (bits + 1) / 2} : tiles.bits();

@@ -52,19 +52,24 @@ Planned plan_step(const StepChain& step, const Target& target) {
   return planned;
 }
 
-/// Ways to run the single passes of neighbouring axes in one launch, best first.
-std::vector<Method> joining_methods(const std::vector<int>& bits, const Rules& rules) {
+/// Ways to run the single passes of neighbouring axes in one launch, best first. Their rows have `row_stages`.
+std::vector<Method> joining_methods(const std::vector<int>& bits, int row_stages, const Rules& rules) {
   const int total = std::accumulate(bits.begin(), bits.end(), 0);
-  std::vector<Method> methods = {{rules.one_leg(bits, total)}};
-  if (!rules.streams()) return methods;
-  if (bits.size() == 2) methods.push_back({rules.launch(bits, Access::columns)});
-  if (bits.size() == 3 && bits[0] + bits[1] <= rules.largest_tile()) {
+  std::vector<Method> methods;
+  const auto offer = [&](const LaunchMethod& launch) {
+    if (const auto suited = rules.suited_to_rows(launch, row_stages)) methods.push_back({*suited});
+  };
+  if (total <= rules.largest_tile()) offer(rules.one_leg(bits, total));
+  if (rules.streams() && bits.size() == 3 && bits[0] + bits[1] <= rules.largest_tile()) {
     // Planes in a block, then their columns. A cluster's two handovers between short axes measured a third slower.
     LaunchMethod planes =
         rules.one_leg({bits[0], bits[1]}, std::max({bits[0] + bits[1], bits[2] + 3, rules.cluster_tile()}));
     planes.legs.push_back({bits[2]});
-    methods.insert(total > rules.largest_tile() ? methods.begin() : methods.end(), {planes});
+    offer(planes);
   }
+  // A cluster measured slower still with fewer points a thread, so it keeps its own and leaves the shortest rows.
+  if (total > rules.largest_tile() && row_stages > 4) methods.push_back({rules.one_leg(bits, total)});
+  if (rules.streams() && bits.size() == 2) offer(rules.launch(bits, Access::columns));
   return methods;
 }
 
@@ -72,6 +77,7 @@ std::optional<Schedule> join_steps(std::span<const Planned> run, const Target& t
   Chain chain;
   std::vector<int> bits;
   std::vector<std::string> signatures;
+  int row_stages = kMaxStages;
   for (const Planned& planned : run) {
     const std::optional<Chain>& own = planned.single_pass;
     if (!own) return {};
@@ -79,12 +85,13 @@ std::optional<Schedule> join_steps(std::span<const Planned> run, const Target& t
     chain.order = own->order;
     chain.table_stages = std::max(chain.table_stages, own->table_stages);
     bits.push_back(planned.step.bits());
+    if (planned.step.access() == Access::rows) row_stages = planned.step.bits();
     signatures.push_back(planned.step.name());
   }
   const Rules rules = {target, run.front().step.points()};
   std::vector<Method> methods = target.tuned({join(signatures, " + ")}, rules.points);
   const auto measured = std::ssize(methods);
-  for (const Method& method : joining_methods(bits, rules)) methods.push_back(method);
+  for (const Method& method : joining_methods(bits, row_stages, rules)) methods.push_back(method);
   for (const Method& method : methods) {
     std::optional<Schedule> schedule = assemble(chain, method, target);
     if (schedule &&

@@ -13,9 +13,15 @@ enum class Access { rows, columns };
 
 /// A problem's size as the rules see it.
 struct Rules {
+  // log2 of sizes in bytes.
+  static constexpr int kCacheLine = 7;
+  static constexpr int kNarrowestColumns = 6;  ///< two sectors; any narrower and an extra pass is cheaper
+
   const Target& target;
   Index points;  ///< that a pass moves, over the whole batch
 
+  /// log2 of the bytes of a point.
+  [[nodiscard]] int point_bits() const;
   /// log2 of the most points that a block can hold.
   [[nodiscard]] int largest_tile() const;
   /// log2 of the points of each block of a cluster. Larger tiles measured slower than a trailing pass.
@@ -36,6 +42,10 @@ struct Rules {
 
   /// A launch of one leg over 2^`bits` points: in a block if they fit, and else in a cluster.
   [[nodiscard]] LaunchMethod one_leg(const std::vector<int>& passes, int bits) const;
+
+  /// `method`, which joins the passes of several axes, with enough threads along its rows of 2^`row_stages` points.
+  /// Nothing if a block cannot have so many.
+  [[nodiscard]] std::optional<LaunchMethod> suited_to_rows(LaunchMethod method, int row_stages) const;
 
   /// Whether 2^`bits` points are too many for a block, but not for a cluster.
   [[nodiscard]] bool fits_a_cluster(int bits) const;

@@ -3,33 +3,31 @@
 namespace texfft::detail {
 namespace {
 
-// Where a search on an H100 80GB HBM3 beat the rules of rules.cpp. The comment is the entry's time in milliseconds for
-// 1 GiB of input, of which a plain copy takes 0.71, unless it says otherwise. Fetching each twiddle is the more
-// accurate, so it is chosen wherever it is no slower, on chip or streaming.
+// Where a search on an H100 80GB HBM3 beat the rules of rules.hpp. The comment is the entry's time in milliseconds for
+// 1 GiB of input, of which a plain copy takes 0.71, unless it says otherwise. An entry without one is the next entry's
+// shape without its prefetch, for data that fits L2. Fetching each twiddle is the more accurate, so it is chosen
+// wherever it is no slower, on chip or streaming.
 constexpr const char* kHopper = R"(
 f32 complex rows 2   |  0 | 2 p4 t64 r8                                  # 1.6 us for 16384
-f32 complex rows 2   | 20 | 2 p2 t256 r4                                 # 25 us for 2^20
-f32 complex rows 4   | 24 | 4 p4 t128 r8 ahead4096                       # 0.71; p2 ties, and is slow on an H200
-f32 complex rows 6   | 24 | 6 p4 t256 r4 ahead4096                       # 0.72, and 3% faster on an H200
-f32 complex rows 7   | 24 | 7 p8 t256 r4 ahead4096                       # likewise
+f32 complex rows 2   | 20 | 2 p2 t256 r4
+f32 complex rows 2   | 22 | 2 p2 t256 r4 ahead4096                       # 24 us for 2^20
 f32 complex rows 8   |  0 | 8 p4 t64 r8                                  # 1.5 us for one
-f32 complex rows 8   | 15 | 8 p8 t64 r8                                  # 1.8 us for 256
-f32 complex rows 8   | 19 | 8 p8 t256 r4                                 # 0.71
-f32 complex rows 8   | 26 | 8 p8 t256 r4 ahead2048                       # 0.71, 0.6% faster
-f32 complex rows 9   |  0 | 9 p8 t64 r8                                  # 2.3 us for 512
+f32 complex rows 8   | 19 | 8 p8 t256 r4
+f32 complex rows 8   | 22 | 8 p8 t256 r4 ahead4096                       # 0.71
+f32 complex rows 9   |  0 | 9 p8 t64 r8                                  # 1.5 us for one
 f32 complex rows 9   | 19 | 9 p8 t256 r4                                 # 4.5 us for 2048
-f32 complex rows 9   | 22 | 9 p16 t128 r8                                # 25 us for 8192
+f32 complex rows 9   | 22 | 9 p16 t128 r8 ahead4096                      # 24 us for 8192
 f32 complex rows 9   | 26 | 9 p16 t128 r8 ahead4096 each                 # 0.71
 f32 complex rows 10  | 18 | 10 p16 t64 r8                                # 2.4 us for 256
-f32 complex rows 10  | 19 | 10 p16 t128 r8                               # 25 us for 4096
+f32 complex rows 10  | 19 | 10 p16 t128 r8
+f32 complex rows 10  | 22 | 10 p16 t128 r8 ahead4096                     # 24 us for 4096
 f32 complex rows 10  | 26 | 10 p16 t128 r8 ahead4096 each                # 0.71
-f32 complex rows 11  | 26 | 11 p16 t128 r8 ahead4096                     # 0.71
 f32 complex rows 12  |  0 | 6*6 p8 t64 r1                                # 2.1 us for one
-f32 complex rows 12  | 15 | 12 p16 t256 r4 each                          # 0.71
-f32 complex rows 12  | 26 | 12 p16 t256 r4 ahead4096 each                # 0.71, 0.6% faster
+f32 complex rows 12  | 15 | 12 p16 t256 r4 each
+f32 complex rows 12  | 22 | 12 p16 t256 r4 ahead4096 each                # 0.71
 f32 complex rows 13  |  0 | 6*7 p8 t64 r8                                # 2.3 us for one
-f32 complex rows 13  | 19 | 13 p32 t256 r2                               # 0.72
-f32 complex rows 13  | 26 | 13 p32 t256 r2 ahead8192                     # 0.71
+f32 complex rows 13  | 19 | 13 p32 t256 r2
+f32 complex rows 13  | 22 | 13 p32 t256 r2 ahead8192                     # 0.71
 f32 complex rows 15  | 21 | 8*7 p16 t256 r4 ahead4096                    # 0.72
 f32 complex rows 16  | 21 | 8*8 p16 t256 r5 ahead5120                    # 0.72
 f32 complex rows 17  | 22 | 9*8 p32 t256 r3 ahead8192                    # 0.83
@@ -43,14 +41,15 @@ f32 complex rows 25  | 25 | 9*4 p16 t256 r5 strip64 ahead4096; 8*4 p16 t256 r4 a
 f32 complex rows 26  | 26 | 8>7 p16 t256 r4; 7*4 p16 t256 r4 ahead4096   # 1.80
 f32 complex rows 27  | 27 | 8>7 p16 t256 r4; 8*4 p16 t256 r4 ahead4096   # 1.87
 
-f32 in-place rows 18 | 22 | 9>9 p32 t256 r2 lag6144                      # 1.03
-f32 in-place rows 19 | 22 | 9>10 p32 t256 r2 lag10240                    # 1.14
-f32 in-place rows 20 | 22 | 10>10 p32 t512 r1 lag14336 ahead2048         # 1.24
+f32 in-place rows 18 | 22 | 9>9 p32 t256 r2 ahead2048                    # 1.02
+f32 in-place rows 19 | 22 | 9>10 p32 t256 r2 ahead3072                   # 1.10
+f32 in-place rows 20 | 22 | 10>10 p32 t512 r1 lag13312 ahead4096         # 1.21
 f32 in-place rows 21 | 22 | 7*4 p16 t256 r4 ahead4096; 10 p16 t1024 r1 ahead4096  # 1.48
 f32 in-place rows 26 | 26 | 8*4 p16 t256 r5 ahead4096; 7>7 p16 t256 r4   # 1.81
 f32 in-place rows 27 | 27 | 8*4 p16 t256 r4 ahead4096; 7>8 p16 t256 r4   # 1.89
 
-f64 complex rows 4   | 21 | 4 p2 t128 r8                                 # 0.71
+f64 complex rows 1   | 21 | 1 p2 t256 r4                                 # 0.73; a prefetch costs 13%
+f64 complex rows 4   | 21 | 4 p2 t128 r8 ahead4096                       # 0.71
 f64 complex rows 14  | 20 | 7*7 p16 t128 r4 ahead4096                    # 0.71
 f64 complex rows 15  | 20 | 8*7 p16 t128 r5 ahead4096                    # 0.71
 f64 complex rows 16  | 21 | 8>8 p16 t128 r4                              # 0.95
@@ -60,6 +59,8 @@ f64 complex rows 21  | 22 | 8*3 p8 t256 r4 ahead4096; 10 p16 t512 r1 ahead4096  
 f64 complex rows 26  | 26 | 8>7 p16 t128 r4; 7*4 p16 t128 r4 ahead4096   # 1.81
 
 # A real transform is named for the complex one of half its length.
+f32 r2c rows 3       | 22 | 3 p2 t256 r4                                 # 0.94
+f32 r2c rows 5       | 22 | 5 p2 t256 r4 ahead4096                       # 0.75
 f32 r2c rows 7       | 22 | 7 p4 t256 r4 ahead4096                       # 0.71
 f32 r2c rows 8       | 22 | 8 p8 t256 r4 ahead4096                       # 0.71
 f32 r2c rows 9       | 22 | 9 p16 t128 r8 ahead4096                      # 0.71
@@ -70,8 +71,9 @@ f32 r2c rows 13      | 22 | 13 p16 t512 r2 ahead8192                     # 0.73
 f32 r2c rows 15      | 22 | 8*7 p16 t256 r5 ahead8192                    # 0.79
 f32 r2c rows 16      | 22 | 9*7 p32 t256 r3 ahead6144                    # 0.90
 f32 r2c rows 17      | 22 | 9*8 p32 t256 r3 ahead8192                    # 1.04
-f32 r2c rows 18      | 22 | 10>8 p32 t512 r1 lag8192 ahead4096           # 1.22
-f32 r2c rows 19      | 22 | 10>9 p32 t512 r1 lag8192 ahead4096           # 1.22
+f32 r2c rows 18      | 22 | 10>8 p32 t512 r1 lag6144 ahead4096           # 1.19
+f32 r2c rows 19      | 22 | 10>9 p32 t512 r1 ahead4096                   # 1.22
+f32 r2c rows 21      | 22 | 9*4 p16 t256 r5 strip64 ahead4096; 8 p32 t512 r1 ahead6144  # 1.65
 f32 c2r rows 8       | 22 | 8 p8 t256 r4                                 # 0.72
 f32 c2r rows 9       | 22 | 9 p8 t256 r4                                 # 0.72
 f32 c2r rows 10      | 22 | 10 p8 t128 r8 ahead4096                      # 0.71
@@ -82,16 +84,23 @@ f32 c2r rows 14      | 22 | 7*7 p16 t128 r8 ahead8192                    # 0.74
 f32 c2r rows 15      | 22 | 8*7 p16 t256 r4 ahead8192                    # 0.85
 f32 c2r rows 16      | 22 | 8*8 p16 t256 r5 ahead8192                    # 0.91
 f32 c2r rows 17      | 22 | 8>9 p32 t256 r2 lag6144                      # 1.26
+f32 c2r rows 18      | 22 | 9>9 p32 t256 r2 lag6144                      # 1.32
 f32 c2r rows 19      | 22 | 9>10 p32 t256 r2 lag6144                     # 1.51
+f64 c2r rows 7       | 21 | 7 p4 t256 r4 ahead4096                       # 0.71
+f64 c2r rows 8       | 21 | 8 p4 t256 r4 ahead4096                       # 0.71
+f64 c2r rows 9       | 21 | 9 p4 t256 r4 ahead4096                       # 0.71
+f64 c2r rows 10      | 21 | 10 p4 t256 r4 ahead4096                      # 0.71
+f64 c2r rows 11      | 21 | 11 p8 t256 r3 ahead8192                      # 0.71
 f64 c2r rows 13      | 21 | 7*6 p16 t64 r8 ahead8192                     # 0.74
 
 # Planes. An axis that is planned alone is timed with the rows before it.
-f32 complex rows 5 + complex columns 5   | 22 | 5*5 p4 t256 r4 ahead8192      # 0.72
-f32 complex rows 6 + complex columns 6   | 22 | 6*6 p8 t512 r2                # 0.72
-f32 complex rows 7 + complex columns 7   | 22 | 7*7 p16 t1024 r1 ahead8192    # 0.72
 f32 complex rows 8 + complex columns 8   | 22 | 8*8 p16 t256 r5 ahead4096     # 0.73
 f32 complex rows 10 + complex columns 10 | 22 | 10>10 p32 t256 r2 lag16384    # 1.09
+f32 r2c rows 9 + complex columns 10      | 22 | 9>10 p32 t256 r2 lag10240     # 1.28
 f32 r2c rows 10 + complex columns 11     | 22 | 10>11 p32 t512 r1 lag20480    # 1.50
+f32 complex columns 10 + c2r rows 9      | 22 | 10>9 p32 t512 r1 ahead4096    # 1.44
+f32 complex columns 11 + c2r rows 10     | 22 | 11>10 p32 t512 r1 ahead4096   # 1.81
+f64 complex columns 10 + c2r rows 9      | 21 | 10>9 p16 t512 r1 lag6144 ahead4096  # 1.59
 f32 complex columns 11                   | 22 | 7*4 p16 t256 r4 ahead4096     # 1.47
 f32 complex columns 13                   | 22 | 8*5 p32 t256 r3 ahead4096     # 1.64
 

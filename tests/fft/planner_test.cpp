@@ -79,7 +79,7 @@ TEST(CpuPlanner, ScratchIsARingOrNothingWhileStreaming) {
   Problem in_place = apart;
   in_place.placement = Placement::in_place;
   EXPECT_EQ(schedule_of(apart, h100()).scratch_elements, 0);
-  EXPECT_EQ(schedule_of(in_place, h100()).scratch_elements * 8, 12 << 20);
+  EXPECT_EQ(schedule_of(in_place, h100()).scratch_elements * 8, 16 << 20);  // a lag for each leg
 }
 
 TEST(CpuPlanner, AnAxisThatIsSplitWhenAloneStillJoinsItsNeighbour) {
@@ -97,6 +97,15 @@ TEST(CpuPlanner, TheOddWidthOfARealImageStillGivesStrips) {
   ASSERT_EQ(launches.size(), 3);
   EXPECT_EQ(launches[1].units, 2048 / 16);
   EXPECT_EQ(launches[2].units, 1);
+}
+
+TEST(CpuPlanner, JoinedAxesKeepSeveralThreadsAlongAShortRow) {
+  const auto summary = [](const Shape& shape, Kind kind) {
+    return schedule_of({.shape = shape, .batch = 65536, .kind = kind}, h100()).describe();
+  };
+  EXPECT_NE(summary({16, 16}, Kind::complex).find("[4*4 p4 "), std::string::npos);
+  EXPECT_NE(summary({64, 64}, Kind::real_to_complex).find("[5>6 p4 "), std::string::npos);
+  EXPECT_NE(summary({1024, 16}, Kind::complex).find("launch 2"), std::string::npos);
 }
 
 TEST(CpuPlanner, TheBatchDoesNotChangeTheKernel) {

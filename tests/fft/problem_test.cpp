@@ -70,6 +70,7 @@ TEST(CpuSteps, PadOneAxisAtATimeInTheOutput) {
 
 TEST(CpuSteps, OnlyAnInverseRealTransformOfSeveralAxesIsStaged) {
   EXPECT_EQ(decompose({.shape = {4, 5}, .batch = 3, .kind = Kind::complex_to_real}).staging_elements, 60);
+  EXPECT_EQ(decompose({.shape = {4, 257}, .kind = Kind::complex_to_real}).staging_elements, 4 * 272);
   EXPECT_EQ(decompose({.shape = {1, 5}, .kind = Kind::complex_to_real}).staging_elements, 0);
   EXPECT_EQ(decompose({.shape = {1, 1}}).steps.size(), 1);
 }
