@@ -55,14 +55,9 @@ TEXFFT_DEVICE unsigned cluster_address(const void* local, int rank) {
   return remote;
 }
 
-/// One thread opens each round, from 0 on, once it has awaited the last. A cluster barrier must come between that and
-/// the round's stores.
-TEXFFT_DEVICE void expect_stores(Inbox* inbox, int round, int bytes) {
-  if (round == 0) {
-    asm volatile("mbarrier.init.shared.b64 [%0], 1;\nfence.mbarrier_init.release.cluster;" ::"r"(shared_address(inbox))
-                 : "memory");
-  }
-  asm volatile("mbarrier.arrive.expect_tx.relaxed.cta.shared.b64 _, [%0], %1;" ::"r"(shared_address(inbox)), "r"(bytes)
+/// One thread opens the block's inbox, once. A cluster barrier must come before each round of stores.
+TEXFFT_DEVICE void open_inbox(Inbox* inbox) {
+  asm volatile("mbarrier.init.shared.b64 [%0], 1;\nfence.mbarrier_init.release.cluster;" ::"r"(shared_address(inbox))
                : "memory");
 }
 
@@ -82,8 +77,13 @@ TEXFFT_DEVICE void cluster_store(Complex<Real>* local, Inbox* inbox, int rank, C
   }
 }
 
-/// Waits until all of the round's bytes have landed in this block, and sees them.
-TEXFFT_DEVICE void await_stores(Inbox* inbox, int round) {
+/// Every thread waits until the `bytes` of a round have landed in this block, and then sees them. Rounds count from 0.
+TEXFFT_DEVICE void await_stores(Inbox* inbox, int round, int bytes) {
+  if (thread_index() == 0) {
+    asm volatile("mbarrier.arrive.expect_tx.relaxed.cta.shared.b64 _, [%0], %1;" ::"r"(shared_address(inbox)),
+                 "r"(bytes)
+                 : "memory");
+  }
   asm volatile(
       "{\n.reg .pred landed;\n"
       "again: mbarrier.try_wait.parity.relaxed.cluster.shared.b64 landed, [%0], %1;\n"

@@ -23,12 +23,12 @@ struct Send {
     } else {
       auto* inbox = reinterpret_cast<Inbox*>(shared_memory());
       const int round = worker.block.handovers++;
-      if (thread_index() == 0) expect_stores(inbox, round, Worker::Tile::kElements * sizeof(Point));
+      if (round == 0 && thread_index() == 0) open_inbox(inbox);
       cluster_barrier();  // every block has started, and has read its own exchange
       exchange.in_use = false;
       scatter(worker, exchange.claim<Point>(),
               [&](Point* to, int rank, Point point) { cluster_store(to, inbox, rank, point); });
-      await_stores(inbox, round);
+      await_stores(inbox, round, Worker::Tile::kElements * sizeof(Point));
     }
   }
 

@@ -57,17 +57,20 @@ struct RunningThread {
   static void block_barrier() { stop(Stop::block_barrier); }
   static void cluster_barrier() { stop(Stop::cluster_barrier); }
 
-  static void expect_stores(int round, int bytes) {
-    attempt([&] {
-      require(round == block->inbox_.rounds_landed && block->inbox_.bytes_due == 0, cudaErrorLaunchFailure, "round ",
-              round, " of an inbox is opened out of turn");
-      block->inbox_.bytes_due = bytes;
-    });
-  }
+  static void open_inbox() { block->inbox_.open = true; }
 
-  static void await_stores(int round) {
-    while (block->inbox_.rounds_landed <= round) stop(Stop::poll);
-    block->inbox_.rounds_awaited = round + 1;
+  static void await_stores(int round, int bytes) {
+    Block::Inbox& inbox = block->inbox_;
+    if (block->hardware_.thread_index != 0) {
+      while (inbox.rounds <= round) stop(Stop::poll);
+      return;
+    }
+    inbox.awaited_bytes += bytes;
+    while (inbox.landed_bytes < inbox.awaited_bytes) stop(Stop::poll);
+    attempt([&] {
+      require(inbox.landed_bytes == inbox.awaited_bytes, cudaErrorLaunchFailure, "an inbox holds more than its round");
+    });
+    ++inbox.rounds;
   }
 
   static void* cluster_address(void* local, int bytes, int rank) {
@@ -81,9 +84,10 @@ struct RunningThread {
       remote = target.shared_.data() + offset;
       require(block->met_cluster_, cudaErrorLaunchFailure,
               "a cluster store before the first cluster barrier may find its block not yet started");
-      require(target.inbox_.bytes_due >= bytes, cudaErrorLaunchFailure, "a cluster store is not expected by its block");
-      target.inbox_.bytes_due -= bytes;
-      if (target.inbox_.bytes_due == 0) ++target.inbox_.rounds_landed;
+      require(target.inbox_.open, cudaErrorLaunchFailure, "a cluster store goes to an inbox that is not open");
+      require(target.exited_ < block->launch_.threads, cudaErrorLaunchFailure,
+              "a cluster store goes to a block that has exited");
+      target.inbox_.landed_bytes += bytes;
     });
     return remote;
   }
@@ -138,7 +142,7 @@ Block::Block(const Launch& launch, void** arguments, Cluster& cluster)
                 .grid_blocks = launch.blocks,
                 .block_barrier = RunningThread::block_barrier,
                 .cluster_barrier = RunningThread::cluster_barrier,
-                .expect_stores = RunningThread::expect_stores,
+                .open_inbox = RunningThread::open_inbox,
                 .await_stores = RunningThread::await_stores,
                 .cluster_address = RunningThread::cluster_address,
                 .increment = RunningThread::increment,
@@ -217,7 +221,7 @@ Turn Block::all_stopped() {
   }
   require(exited_ == launch_.threads, cudaErrorLaunchFailure, "not every thread reaches a barrier: ", at_block_barrier_,
           " wait for the block, ", at_cluster_barrier_, " for the cluster and ", exited_, " have exited");
-  require(inbox_.bytes_due == 0 && inbox_.rounds_awaited == inbox_.rounds_landed, cudaErrorLaunchFailure,
+  require(inbox_.landed_bytes == inbox_.awaited_bytes, cudaErrorLaunchFailure,
           "a cluster store may land after its block has exited");
   require(shared_.intact(), cudaErrorIllegalAddress, "a store fell just outside shared memory");
   return Turn::exited;

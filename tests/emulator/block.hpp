@@ -40,9 +40,10 @@ class Block {
   enum class Stop { block_barrier, cluster_barrier, increment, poll, exit, failure };
 
   struct Inbox {
-    int bytes_due = 0;
-    int rounds_landed = 0;
-    int rounds_awaited = 0;
+    bool open = false;
+    int landed_bytes = 0;
+    int awaited_bytes = 0;
+    int rounds = 0;  ///< that are complete
   };
 
   Stop run_thread(int thread);

@@ -54,18 +54,18 @@ TEST(EmulatedThreads, EachWaitOfAClusterIsNeeded) {
     auto* mine = reinterpret_cast<Complex<float>*>(inbox + 1) + thread_index();
     const int at = block_index() * block_threads() + thread_index();
     Complex<float> value = {float(at), 0};
+    if (thread_index() == 0 && variant != 3) open_inbox(inbox);
     for (int round = 0; round < 2; ++round) {
-      if (thread_index() == 0) expect_stores(inbox, round, 8 * block_threads() + (variant == 5 ? 8 : 0));
       if (variant != 1 + round) cluster_barrier();
       cluster_store(mine, inbox, 15 - block_index() % 16, value);
-      if (variant != 3 + round) await_stores(inbox, round);
+      if (variant != 4) await_stores(inbox, round, 8 * block_threads() + (variant == 5 ? 8 : 0));
       value = *mine;
     }
     out[at] = value.re;)";
   const Grid grid = {.blocks = 48, .threads = 32, .shared_bytes = 264, .cluster_blocks = 16};
   EXPECT_EQ(right_runs(swap_twice, grid, 0), 4);
   int variant = 0;
-  for (const char* words : {"not yet started", "not expected", "out of turn", "has exited", "deadlock"}) {
+  for (const char* words : {"not yet started", "more than its round", "not open", "has exited", "deadlock"}) {
     EXPECT_TRUE(fails_with(words, [&] { run(swap_twice, grid, ++variant); }));
   }
   EXPECT_TRUE(counts_up(run(swap_twice, {.blocks = 16, .threads = 1024, .shared_bytes = 8200, .cluster_blocks = 16})));

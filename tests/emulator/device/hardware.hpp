@@ -70,12 +70,12 @@ struct Inbox {
   unsigned long state;
 };
 
-inline void expect_stores(Inbox* inbox, int round, int bytes) {
+inline void open_inbox(Inbox* inbox) {
   emulator::aligned(inbox)->state = ~0UL;  // spoils whatever else is kept there
-  emulator::hardware->expect_stores(round, bytes);
+  emulator::hardware->open_inbox();
 }
 
-inline void await_stores(Inbox* /*inbox*/, int round) { emulator::hardware->await_stores(round); }
+inline void await_stores(Inbox* /*inbox*/, int round, int bytes) { emulator::hardware->await_stores(round, bytes); }
 
 template <class Real>
 inline void cluster_store(Complex<Real>* local, Inbox* /*inbox*/, int rank, Complex<Real> value) {

@@ -14,8 +14,8 @@ struct Hardware {
 
   void (*block_barrier)();
   void (*cluster_barrier)();
-  void (*expect_stores)(int round, int bytes);
-  void (*await_stores)(int round);
+  void (*open_inbox)();
+  void (*await_stores)(int round, int bytes);
   /// Where to store `bytes` at `local`, but in block `rank`, whose inbox counts them.
   void* (*cluster_address)(void* local, int bytes, int rank);
   unsigned (*increment)(unsigned* counter);
