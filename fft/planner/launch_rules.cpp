@@ -52,7 +52,7 @@ int Rules::largest_tile() const {
   return bytes - point_bits();
 }
 
-int Rules::cluster_tile() const { return kColumnTile - point_bits(); }
+int Rules::cluster_tile() const { return std::min(kColumnTile - point_bits(), largest_tile()); }
 
 int Rules::longest_pass(Access access) const {
   return largest_tile() - (access == Access::rows ? 0 : kNarrowestColumns - point_bits());
