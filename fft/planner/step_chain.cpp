@@ -1,10 +1,10 @@
 #include <texfft/fft/planner/step_chain.hpp>
 
 #include <numeric>
-#include <utility>
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/fft/planner/lines.hpp>
 
 namespace texfft::detail {
 namespace {
@@ -30,13 +30,12 @@ StepChain::StepChain(const Steps& steps, std::size_t index)
       corner_(step_.to.shape.size()) {}
 
 /// The fastest axis of a view in which the step's own is not the fastest.
-std::optional<std::size_t> StepChain::across_columns() const {
+std::optional<int> StepChain::across_columns() const {
   for (const View* view : {&step_.from, &step_.to}) {
-    std::size_t fastest = step_.axis;
-    for (std::size_t axis = 0; axis < view->shape.size(); ++axis) {
-      if (view->shape[axis] > 1 && std::abs(view->strides[axis]) < std::abs(view->strides[fastest])) fastest = axis;
-    }
-    if (std::cmp_not_equal(fastest, step_.axis)) return fastest;
+    Weights distances = view->strides;
+    for (Index& distance : distances) distance = std::abs(distance);
+    const int fastest = fastest_digit({.extents = view->shape, .digit = step_.axis}, distances);
+    if (fastest != step_.axis) return fastest;
   }
   return {};
 }
@@ -76,7 +75,7 @@ std::vector<Method> StepChain::methods_by_rule(const Rules& rules) const {
 }
 
 std::vector<StepChain> StepChain::parts(const Rules& rules) const {
-  const std::optional<std::size_t> axis = across_columns();
+  const std::optional<int> axis = across_columns();
   if (!axis || chirped_ || step_.kind != Kind::complex) return {*this};
   const Index width = step_.to.shape[*axis];
   const Index rest = rules.columns_to_set_aside(bits_, width);

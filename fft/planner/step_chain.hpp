@@ -38,7 +38,7 @@ class StepChain {
   [[nodiscard]] ChirpTables chirp_tables(const Method& method) const;
 
  private:
-  [[nodiscard]] std::optional<std::size_t> across_columns() const;
+  [[nodiscard]] std::optional<int> across_columns() const;
   [[nodiscard]] std::string name_as(std::string_view kind) const;
   [[nodiscard]] std::vector<int> digit_bits(const Method& method) const;
   [[nodiscard]] Location locate(const View& view, const Weights& position) const;
