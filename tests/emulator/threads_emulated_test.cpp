@@ -58,7 +58,7 @@ TEST(EmulatedThreads, EachWaitOfAClusterIsNeeded) {
     for (int round = 0; round < 2; ++round) {
       if (variant != 1 + round) cluster_barrier();
       cluster_store(mine, inbox, 15 - block_index() % 16, value);
-      if (variant != 4) await_stores(inbox, round, 8 * block_threads() + (variant == 5 ? 8 : 0));
+      if (variant != 4 && variant != 6 + round) await_stores(inbox, round, 8 * block_threads() + (variant == 5 ? 8 : 0));
       value = *mine;
     }
     out[at] = value.re;)";
@@ -68,6 +68,8 @@ TEST(EmulatedThreads, EachWaitOfAClusterIsNeeded) {
   for (const char* words : {"not yet started", "more than its round", "not open", "has exited", "deadlock"}) {
     EXPECT_TRUE(fails_with(words, [&] { run(swap_twice, grid, ++variant); }));
   }
+  EXPECT_THROW(run(swap_twice, grid, 6), DeviceError) << "no wait in the first round alone";
+  EXPECT_TRUE(fails_with("has exited", [&] { run(swap_twice, grid, 7); })) << "no wait in the last round alone";
   EXPECT_TRUE(counts_up(run(swap_twice, {.blocks = 16, .threads = 1024, .shared_bytes = 8200, .cluster_blocks = 16})));
 }
 

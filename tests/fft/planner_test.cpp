@@ -87,9 +87,9 @@ TEST(CpuPlanner, AnAxisThatIsSplitWhenAloneStillJoinsItsNeighbour) {
 }
 
 TEST(CpuPlanner, ALongTransformIsTwoClustersOverStrips) {
-  for (const detail::Launch& launch : schedule_of({.shape = {power_of_two(24)}}, h100()).launches) {
-    EXPECT_EQ(launch.grid.cluster_blocks, 16) << launch.summary;
-  }
+  const auto launches = schedule_of({.shape = {power_of_two(24)}}, h100()).launches;
+  EXPECT_EQ(launches.size(), 2);
+  for (const detail::Launch& launch : launches) EXPECT_EQ(launch.grid.cluster_blocks, 16) << launch.summary;
 }
 
 TEST(CpuPlanner, TheOddWidthOfARealImageStillGivesStrips) {
