@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/fft/arrays.hpp>
 
@@ -47,7 +48,15 @@ View staging_for(const Arrays& arrays, const View& input) {
 
 }  // namespace
 
-Steps decompose(const Problem& problem) {
+Algorithm Algorithm::of(Kind kind, Index length, Radices radices) {
+  const bool paired = kind != Kind::complex && length % 2 == 0;
+  const Index points = paired ? length / 2 : length;
+  if (is_smooth(points, radices == Radices::mixed ? kLargestPrime : 2)) return {paired, points, false, points};
+  // The chirp is even, so its two ends may share a place.
+  return {paired, points, true, power_of_two(ceil_log2(2 * points - 2))};
+}
+
+Steps decompose(const Problem& problem, Radices radices) {
   const Arrays arrays = arrays_of(problem);
   Steps result = {.precision = problem.precision, .in_place = problem.placement == Placement::in_place};
   if (element_count(arrays.output.shape) == 0) return result;
@@ -57,7 +66,7 @@ Steps decompose(const Problem& problem) {
   const auto add_step = [&](Kind kind, int axis, Index length, const View& target) {
     View next = {target.place, current.shape, target.strides};
     next.shape[axis] = target.shape[axis];
-    result.steps.push_back({kind, axis, length, current, next});
+    result.steps.push_back({kind, axis, length, current, next, Algorithm::of(kind, length, radices)});
     result.points *= length;
     current = next;
   };

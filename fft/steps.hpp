@@ -11,6 +11,20 @@ inline constexpr int kMaxStages = 30;
 /// Longer powers of two are refused. Any other length is padded to over twice its size, so it may be half as long.
 inline constexpr Index kMaxLength = Index{1} << kMaxStages;
 
+/// The prime factors that an engine has butterflies for. A length with any other goes by Bluestein's algorithm.
+enum class Radices { binary, mixed };
+inline constexpr int kLargestPrime = 31;
+
+/// How a step comes from complex transforms whose lengths an engine can factor.
+struct Algorithm {
+  bool paired = false;     ///< an even number of reals travel as the parts of half as many points
+  Index points = 1;        ///< of the complex transform within the step
+  bool bluestein = false;  ///< that transform is a convolution with a chirp
+  Index transformed = 1;   ///< the length that the butterflies see: `points`, or Bluestein's padded length
+
+  static Algorithm of(Kind kind, Index length, Radices radices);
+};
+
 /// Where an array lives during a call.
 enum class Place {
   input,
@@ -37,6 +51,7 @@ struct Step {
   Index length;
   View from;
   View to;
+  Algorithm algorithm;
 };
 
 /// An inverse transform runs the same steps: the first conjugates what it reads, and the last what it writes if that is
@@ -52,6 +67,6 @@ struct Steps {
 };
 
 /// Throws InvalidArgument, naming the value, for a bad axis, length, stride or size.
-Steps decompose(const Problem& problem);
+Steps decompose(const Problem& problem, Radices radices = Radices::binary);
 
 }  // namespace texfft::detail

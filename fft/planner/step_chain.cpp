@@ -22,11 +22,10 @@ StepChain::StepChain(const Steps& steps, std::size_t index)
       first_(index == 0),
       last_(index + 1 == steps.steps.size()),
       aliased_(step_.from.place == step_.to.place || steps.in_place),
-      paired_(step_.kind != Kind::complex && step_.length % 2 == 0),
-      length_(paired_ ? step_.length / 2 : step_.length),
-      chirped_(!is_power_of_two(length_)),
-      // The chirp is even, so its two ends may share a place.
-      bits_(ceil_log2(chirped_ ? 2 * length_ - 2 : length_)),
+      paired_(step_.algorithm.paired),
+      length_(step_.algorithm.points),
+      chirped_(step_.algorithm.bluestein),
+      bits_(ceil_log2(step_.algorithm.transformed)),
       corner_(step_.to.shape.size()) {}
 
 /// The fastest axis of a view in which the step's own is not the fastest.
