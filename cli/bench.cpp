@@ -113,7 +113,8 @@ fs::path published_path(const perf::Record& record) {
 void run_bench(const BenchRequest& request) {
   const Device device = options_from({request.device}).device;
   const perf::Selection selection = selection_of(request);
-  const auto contests = perf::contests_of(perf::parse_word<perf::Suite>(request.suite), selection, device);
+  const auto suite = perf::parse_word<perf::Suite>(request.suite);
+  const auto contests = perf::contests_of(suite, selection, device);
   perf::Record record{request.suite, perf::describe_run(device, command_words(), request.seed)};
   if (device.is_gpu()) {
     std::cout << "Measuring on " << device.name() << ", beside cuFFT " << record.run.cufft << ".\n" << std::flush;
@@ -124,8 +125,9 @@ void run_bench(const BenchRequest& request) {
   fs::path path = request.output.empty() ? concat("bench-", request.suite, ".json") : request.output;
   sweep_into(record, path, contests, {.device = device, .samples = request.samples});
   std::cout << perf::results_table(record.rows);
+  if (suite == perf::Suite::smooth || suite == perf::Suite::random) std::cout << perf::ratio_summary(record.rows);
   // Only a whole sweep that has ended replaces a published one.
-  if (request.output.empty() && device.is_gpu() && selection == perf::Selection{}) {
+  if (request.output.empty() && device.is_gpu() && perf::is_whole(suite, selection)) {
     const fs::path published = published_path(record);
     perf::write_record(record, published);
     fs::remove(std::exchange(path, published));

@@ -16,28 +16,37 @@ void add_samples(CLI::App& command, int& samples, const char* help) {
   command.add_option("--samples", samples, help)->check(CLI::Range(perf::kLeastSamples, 10000))->capture_default_str();
 }
 
+/// The flags that pick a suite's cases.
+void add_case_flags(CLI::App& suite, BenchRequest& request) {
+  const std::string& name = request.suite;
+  if (name != "random") {
+    add_list(suite, "--sizes", request.sizes, "Such as 2^10,2^16..2^20,1000,512x512, in place of the suite's own");
+  }
+  add_list(suite, "--precision", request.precisions, "f32, f64");
+  if (name == "conv") {
+    add_list(suite, "--filters", request.filters, "Taps to go with --sizes, such as 257 or 7x6");
+    add_list(suite, "--op", request.ops, "conv-real, conv-complex");
+    return;
+  }
+  if (name != "fft" && name != "lut") add_list(suite, "--op", request.ops, "c2c, r2c, c2r");
+  if (name == "random") return;
+  suite.add_option("--batch", request.batch, "Transforms in one call (default: 1 GiB of input; 1 for latency)");
+  add_list(suite, "--placement", request.placements, "out-of-place, in-place");
+  add_list(suite, "--regime", request.regimes, "streaming, latency, on-chip");
+}
+
 void add_suite(CLI::App& bench, const std::string& name, const std::string& description) {
   const auto request = std::make_shared<BenchRequest>(BenchRequest{.suite = name});
   CLI::App* suite = bench.add_subcommand(name, description)->callback([request] { run_bench(*request); });
-  if (name != "batches") {
-    add_list(*suite, "--sizes", request->sizes, "Such as 2^10,2^16..2^20,1000,512x512, in place of the suite's own");
-    add_list(*suite, "--precision", request->precisions, "f32, f64");
-  }
-  if (name == "conv") {
-    add_list(*suite, "--filters", request->filters, "Taps to go with --sizes, such as 257 or 7x6");
-    add_list(*suite, "--op", request->ops, "conv-real, conv-complex");
-  } else if (name != "batches") {
-    if (name == "shapes") add_list(*suite, "--op", request->ops, "c2c, r2c, c2r");
-    suite->add_option("--batch", request->batch, "Transforms in one call (default: 1 GiB of input; 1 for latency)");
-    add_list(*suite, "--placement", request->placements, "out-of-place, in-place");
-    add_list(*suite, "--regime", request->regimes, "streaming, latency, on-chip");
-  }
+  if (name != "batches") add_case_flags(*suite, *request);
   add_list(*suite, "--twiddles", request->twiddles, "Twiddle sources, by name or as .cuh files");
   add_list(*suite, "--fetch", request->fetches, "auto, each, per-stage");
   suite->add_option("--tuning", request->tuning, "A file of launch shapes, tried before the built-in ones");
   suite->add_flag("--quick", request->quick, "A few small cases");
   add_samples(*suite, request->samples, "Of each contender");
-  suite->add_option("--seed", request->seed, "Of the input")->check(CLI::NonNegativeNumber)->capture_default_str();
+  suite->add_option("--seed", request->seed, name == "random" ? "Of the problems and their input" : "Of the input")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
   suite->add_option("--device", request->device, "auto, cpu, or a GPU's number")->capture_default_str();
   suite->add_option(
       "-o,--output", request->output,
@@ -80,6 +89,8 @@ void add_bench_commands(CLI::App& program) {
   add_suite(*bench, "fft", "Complex transforms of powers of two");
   add_suite(*bench, "batches", "The same, in batches from 128 KiB to 256 MiB");
   add_suite(*bench, "shapes", "Real, 2D and 3D transforms, and other lengths");
+  add_suite(*bench, "smooth", "Lengths with small prime factors, from audio, images and simulation");
+  add_suite(*bench, "random", "200 such problems, drawn by --seed");
   add_suite(*bench, "conv", "Convolutions of signals and images");
   add_suite(*bench, "lut", "Every twiddle source, and the textbook algorithm");
   add_study(*bench);

@@ -1,5 +1,6 @@
 #include <texfft/perf/case.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <functional>
@@ -70,6 +71,11 @@ ArraySize input_of(const Case& subject) {
 
 ArraySize output_of(const Case& subject) {
   return subject.op == Op::c2r || subject.op == Op::conv_real ? real_array(subject) : complex_array(subject);
+}
+
+Index arrays_within(const Case& subject, Index bytes) {
+  const ElementType type{subject.precision, subject.op == Op::c2c ? Domain::complex : Domain::real};
+  return std::max<Index>(1, bytes / static_cast<Index>(ArraySize{type, product(subject.shape)}.bytes()));
 }
 
 bool consumes_input(const Case& subject) { return subject.placement == Placement::in_place || subject.op == Op::c2r; }

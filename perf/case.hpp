@@ -57,6 +57,9 @@ Index points_of(const Case& subject);
 ArraySize input_of(const Case& subject);
 ArraySize output_of(const Case& subject);
 
+/// How many of the case's arrays fit in `bytes`, but at least one. A real transform counts its real array.
+Index arrays_within(const Case& subject, Index bytes);
+
 /// Whether a call may leave its input changed: cuFFT's inverse real transform does, as does any in place.
 bool consumes_input(const Case& subject);
 

@@ -2,10 +2,11 @@
 
 import argparse
 import json
+import os
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -95,18 +96,49 @@ def host_ms(call: Call) -> float:
     return (time.perf_counter() - start) * 1000 / HOST_CALLS
 
 
-def first_call(call: Call, reference: torch.Tensor) -> dict[str, Any]:
-    """A row's plan time, error and status."""
+def verdict(results: Sequence[Any], references: Sequence[torch.Tensor]) -> dict[str, Any]:
+    """A row's status, and the largest error among its results."""
+    pairs = zip(results, references, strict=True)
+    distances = [torch.linalg.vector_norm(torch.from_dlpack(result) - exact) / exact.norm() for result, exact in pairs]
+    distance = float(torch.stack(distances).max())  # NaN if any is
+    scalars = sum(exact.numel() * (2 if exact.is_complex() else 1) for exact in references)
+    error = {"l2": distance, "limit": ERROR_LIMIT, "reference": "cufft-f64", "scalars": scalars}
+    if distance <= ERROR_LIMIT:
+        return {"status": "ok", "error": error}
+    return {"status": "wrong", "reason": f"its error is {distance}"}
+
+
+def awaited(call: Call) -> tuple[Any, float]:
+    """A call's result, and the host's milliseconds until the GPU has finished it."""
+    torch.cuda.synchronize()
     start = time.perf_counter()
     result = call()
     torch.cuda.synchronize()
-    plan = {"ms": (time.perf_counter() - start) * 1000, "threads": 1}
-    distance = float(torch.linalg.vector_norm(torch.from_dlpack(result) - reference) / reference.norm())
-    scalars = reference.numel() * (2 if reference.is_complex() else 1)
-    error = {"l2": distance, "limit": ERROR_LIMIT, "reference": "cufft-f64", "scalars": scalars}
-    if distance <= ERROR_LIMIT:
-        return {"status": "ok", "plan": plan, "error": error}
-    return {"status": "wrong", "reason": f"its error is {distance}"}
+    return result, (time.perf_counter() - start) * 1000
+
+
+def first_call(call: Call, reference: torch.Tensor) -> dict[str, Any]:
+    """A row's plan time, error and status."""
+    result, ms = awaited(call)
+    return verdict([result], [reference]) | {"plan": {"ms": ms, "threads": 1}}
+
+
+def timing(samples: list[float], method: str, calls: int) -> dict[str, Any]:
+    q1, median, q3 = statistics.quantiles(samples, method="inclusive")
+    return {"median": median, "q1": q1, "q3": q3, "method": method, "calls": calls, "samples": samples}
+
+
+def new_record(suite: str) -> dict[str, Any]:
+    text = harness().empty_record(suite, ["python", *sys.argv], torch.cuda.current_device(), SEED)
+    record: dict[str, Any] = json.loads(text)
+    record["run"] |= {"cupy": cupy.__version__, "torch": torch.__version__}
+    return record
+
+
+def write_record(record: dict[str, Any], path: Path) -> None:
+    draft = path.with_name(f"{path.name}.{os.getpid()}.part")
+    draft.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+    draft.replace(path)
 
 
 def measure(group: int, contest: Contest) -> list[dict[str, Any]]:
@@ -121,11 +153,9 @@ def measure(group: int, contest: Contest) -> list[dict[str, Any]]:
         for taken, call in zip(samples, contest.calls.values(), strict=True):
             torch.cuda.synchronize()
             taken.append(host_ms(call) if on_host else device_ms(call))
-    method = {"method": "host-clock", "calls": HOST_CALLS} if on_host else {"method": "events", "calls": 1}
     for row, (_warm_up, *taken) in zip(rows, samples, strict=True):
         if row["status"] == "ok":
-            q1, median, q3 = statistics.quantiles(taken, method="inclusive")
-            row["ms"] = {"median": median, "q1": q1, "q3": q3, **method, "samples": taken}
+            row["ms"] = timing(taken, "host-clock", HOST_CALLS) if on_host else timing(taken, "events", 1)
     return rows
 
 
@@ -145,12 +175,11 @@ def main() -> None:
 
     start = time.perf_counter()
     torch.manual_seed(SEED)
-    record = json.loads(harness().empty_record("python", ["python", *sys.argv], torch.cuda.current_device(), SEED))
-    record["run"] |= {"cupy": cupy.__version__, "torch": torch.__version__}
+    record = new_record("python")
 
     def save(complete: bool) -> None:
         record["run"] |= {"complete": complete, "seconds": time.perf_counter() - start}
-        path.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+        write_record(record, path)
 
     for group, contest in enumerate(contests()):
         rows = measure(group, contest)

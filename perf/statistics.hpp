@@ -13,7 +13,10 @@ struct Quartiles {
   [[nodiscard]] double spread() const { return (upper - lower) / median; }
 };
 
-/// Of one sample or more, interpolated as by NumPy's `quantile`.
+/// Of one value or more in rising order, interpolated as by NumPy's `quantile`.
+double quantile(const std::vector<double>& sorted, double fraction);
+
+/// Of one sample or more.
 Quartiles quartiles(std::vector<double> samples);
 
 /// Whether the medians are further apart than noise explains: by more than the fraction `floor`, and by more than the

@@ -2,6 +2,7 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/perf/names.hpp>
+#include <texfft/perf/random_cases.hpp>
 #include <texfft/perf/suites.hpp>
 
 namespace texfft::perf {
@@ -13,6 +14,7 @@ using enum Regime;
 
 constexpr Index kStreamingBytes = Index{1} << 30;
 constexpr Index kQuickBytes = Index{1} << 28;
+constexpr RandomBounds kQuickRandom{.cases = 8, .points = Index{1} << 18, .bytes = kQuickBytes};
 
 struct Line {
   Op op;
@@ -29,6 +31,23 @@ std::vector<Line> batch_lines(const char* sizes, const char* points) {
   std::vector<Line> lines;
   for (const Shape& total : parse_shapes(points)) lines.push_back({.op = Op::c2c, .sizes = sizes, .points = total[0]});
   return lines;
+}
+
+/// Sizes from audio, video, microscopy and simulation.
+std::vector<Line> smooth_lines() {
+  return {{Op::c2c, "12 17 31 60 100 243 360 600 1000 1001 1200 1536 2401 3000 3276 4000 6000 10000 12288 20000"},
+          {Op::c2c, "44100 48000 100000 196608 1000000 3145728 10000000"},
+          {Op::r2c, "400 480 960 1920 4410 16000 44100 48000 480000 2646000"},
+          {Op::c2r, "400 960 48000 480000"},
+          {Op::c2c, "100 1000 6000 100000", "", f64},
+          {Op::c2c, "96x96 224x224 320x320 384x384 640x368 1000x1000 1080x1920 3000x4000"},
+          {Op::r2c, "224x224 360x360 480x640 720x1280 1080x1920 2160x3840 4092x5760"},
+          {Op::c2r, "224x224 360x360 1080x1920"},
+          {Op::r2c, "1080x1920 3000x4000 52x52x52 72x72x72 96x96x96 100x100x100", "", f32, latency},
+          {Op::r2c, "144x144x144 160x160x160 192x192x192 300x300x300 384x384x384", "", f32, latency},
+          {Op::c2r, "96x96x96 192x192x192 384x384x384", "", f32, latency},
+          {Op::c2c, "72x72x72 120x120x120 180x180x180 240x240x240", "", f64, latency},
+          {Op::r2c, "192x192x192 384x384x384", "", f64, latency}};
 }
 
 std::vector<Line> full_lines(Suite suite) {
@@ -58,6 +77,10 @@ std::vector<Line> full_lines(Suite suite) {
               {Op::c2c, "2^10 2^14 2^16 2^20", "", f32, latency}, {Op::c2c, "2^10 2^16", "", f64, latency}};
     case Suite::batches:
       return batch_lines("2^4 2^6 2^8 2^10 2^12..2^22", "2^14 2^16 2^18 2^20..2^23 2^25");
+    case Suite::smooth:
+      return smooth_lines();
+    case Suite::random:
+      break;
   }
   return {};
 }
@@ -74,6 +97,10 @@ std::vector<Line> quick_lines(Suite suite) {
       return {{Op::c2c, "2^10", "", f32, on_chip}};
     case Suite::batches:
       return batch_lines("2^10 2^16", "2^16 2^20");
+    case Suite::smooth:
+      return {{Op::c2c, "1000 44100"}, {Op::r2c, "400 360x360"}, {Op::c2r, "96x96x96", "", f32, latency}};
+    case Suite::random:
+      break;
   }
   return {};
 }
@@ -101,12 +128,14 @@ void add_cases(const Line& line, const std::vector<Shape>& sizes, const std::vec
 
 std::vector<Case> own_cases(Suite suite, const Selection& selection) {
   std::vector<Case> cases;
+  if (suite == Suite::random) cases = random_cases(selection.seed, selection.quick ? kQuickRandom : RandomBounds{});
   for (const Line& line : selection.quick ? quick_lines(suite) : full_lines(suite)) {
-    if (allows(selection.ops, line.op) && allows(selection.precisions, line.precision) &&
-        allows(selection.placements, line.placement) && allows(selection.regimes, line.regime)) {
-      add_cases(line, parse_shapes(line.sizes), parse_shapes(line.filters), cases);
-    }
+    add_cases(line, parse_shapes(line.sizes), parse_shapes(line.filters), cases);
   }
+  std::erase_if(cases, [&](const Case& subject) {
+    return !allows(selection.ops, subject.op) || !allows(selection.precisions, subject.precision) ||
+           !allows(selection.placements, subject.placement) || !allows(selection.regimes, subject.regime);
+  });
   return cases;
 }
 
@@ -146,9 +175,7 @@ void check_case(Suite suite, const Case& subject) {
 Index batch_of(const Case& single, const Selection& selection) {
   if (single.batch > 0) return single.batch;
   if (single.regime == latency || is_convolution(single.op)) return 1;
-  const Domain domain = single.op == Op::c2c ? Domain::complex : Domain::real;
-  const auto bytes = static_cast<Index>(ArraySize{{single.precision, domain}, product(single.shape)}.bytes());
-  return selection.batch.value_or(std::max<Index>(1, (selection.quick ? kQuickBytes : kStreamingBytes) / bytes));
+  return selection.batch.value_or(arrays_within(single, selection.quick ? kQuickBytes : kStreamingBytes));
 }
 
 }  // namespace
@@ -156,6 +183,8 @@ Index batch_of(const Case& single, const Selection& selection) {
 std::vector<Case> cases_of(Suite suite, const Selection& selection) {
   if (selection.sizes.empty() && !selection.filters.empty())
     throw InvalidArgument("filters need sizes to go with them");
+  if (suite == Suite::random && (!selection.sizes.empty() || selection.batch))
+    throw InvalidArgument("the random suite draws its own sizes and batches");
   std::vector<Case> cases = selection.sizes.empty() ? own_cases(suite, selection) : combined_cases(suite, selection);
   if (cases.empty()) {
     throw InvalidArgument(concat("the ", word_for(suite), " suite has no such case of its own: name the sizes"));
@@ -166,6 +195,12 @@ std::vector<Case> cases_of(Suite suite, const Selection& selection) {
     check_case(suite, subject);
   }
   return cases;
+}
+
+bool is_whole(Suite suite, const Selection& selection) {
+  Selection whole;
+  if (suite == Suite::random) whole.seed = selection.seed;
+  return selection == whole;
 }
 
 }  // namespace texfft::perf

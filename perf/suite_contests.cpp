@@ -98,6 +98,16 @@ std::vector<Entry> gpu_entries(Suite suite, const Case& subject, const Selection
   return entries;
 }
 
+/// The CPU engine would be measured as ever, under the name of what was asked for.
+void refuse_gpu_choices(const Selection& selection) {
+  const auto refuse = [](std::string_view what) {
+    throw InvalidArgument(detail::concat("choosing ", what, " needs a GPU, and this run has only the CPU"));
+  };
+  if (!selection.twiddles.empty()) refuse("a twiddle source");
+  if (!selection.fetches.empty()) refuse("a fetch mode");
+  if (!selection.tuning.empty()) refuse("a tuning file");
+}
+
 Contest contest_of(Suite suite, const Case& subject, const Selection& selection, Device device) {
   const Case smaller = cut_for_cpu(subject, selection.quick ? kQuickCpuBytes : kCpuBytes);
   if (!device.is_gpu()) {
@@ -108,7 +118,7 @@ Contest contest_of(Suite suite, const Case& subject, const Selection& selection,
     return {own, {cpu_entry(own)}};
   }
   Contest contest{subject, gpu_entries(suite, subject, selection)};
-  const bool with_cpu = suite != Suite::lut && suite != Suite::batches;
+  const bool with_cpu = suite == Suite::fft || suite == Suite::shapes || suite == Suite::conv;
   if (with_cpu && subject.regime != Regime::on_chip && subject.placement == Placement::out_of_place &&
       input_of(smaller).bytes() <= 2 * kCpuBytes) {
     contest.entries.push_back(cpu_entry(smaller));
@@ -131,6 +141,7 @@ std::vector<Contest> contests_of(Suite suite, const Selection& selection, Device
   // A bad name or file is one error now, and not a failed row in every case.
   for (const std::string& twiddles : selection.twiddles) detail::find_source(twiddles);
   if (!selection.tuning.empty()) detail::read_tuning(selection.tuning);
+  if (!device.is_gpu()) refuse_gpu_choices(selection);
   std::vector<Contest> contests;
   for (const Case& subject : cases_of(suite, selection)) {
     contests.push_back(contest_of(suite, subject, selection, device));

@@ -10,9 +10,11 @@
 
 namespace texfft::perf {
 
-enum class Suite { fft, shapes, conv, lut, batches };
+enum class Suite { fft, shapes, conv, lut, batches, smooth, random };
 
-constexpr auto words(Suite /*tag*/) { return std::array{"fft", "shapes", "conv", "lut", "batches"}; }
+constexpr auto words(Suite /*tag*/) {
+  return std::array{"fft", "shapes", "conv", "lut", "batches", "smooth", "random"};
+}
 
 /// What to measure of a suite. An empty list leaves the choice to the suite.
 ///
@@ -30,6 +32,7 @@ struct Selection {
   std::string tuning;  ///< as in Options
   /// In place of as many arrays as make 1 GiB of input.
   std::optional<Index> batch;
+  /// Of the input, and of the `random` suite's problems.
   std::uint64_t seed = 1;
   /// A few small cases in place of the suite's own.
   bool quick = false;
@@ -39,6 +42,9 @@ struct Selection {
 
 /// The cases of a selection. Throws InvalidArgument for one that is empty or makes no sense.
 std::vector<Case> cases_of(Suite suite, const Selection& selection);
+
+/// Whether the selection is the suite as it is published. Any seed of `random` is.
+bool is_whole(Suite suite, const Selection& selection);
 
 /// Throws InvalidArgument if the input and the output alone outgrow the memory of `device`, which is resolved.
 void check_memory(const Case& subject, Device device);

@@ -3,12 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include <texfft/perf/names.hpp>
 #include <texfft/perf/statistics.hpp>
 
 namespace texfft::perf {
 namespace {
+
+/// At this fraction of cuFFT's speed a case counts as level with it.
+constexpr double kLevel = 0.97;
+constexpr std::size_t kWorstShown = 10;
 
 double median(const Row& row) { return quartiles(row.timing.samples).median; }
 
@@ -47,6 +53,32 @@ bool gets_line(const std::vector<Row>& rows, const Row& row) {
   if (name == kCpu) return fastest(rows, row.group, "texfft") == nullptr;
   return name != kCopy && (!name.starts_with("cufft") || (fastest(rows, row.group, "texfft") == nullptr &&
                                                           fastest(rows, row.group, "cufft") == &row));
+}
+
+struct Race {
+  const Row* own;
+  const Row* cufft;
+
+  [[nodiscard]] double ratio() const { return median(*cufft) / median(*own); }
+};
+
+/// The first texfft row of each group. Taking the best of several would be taking the luckiest.
+std::map<int, const Row*> own_rows(const std::vector<Row>& rows) {
+  std::map<int, const Row*> firsts;
+  for (const Row& row : rows) {
+    if (row.label.contender == "texfft") firsts.try_emplace(row.group, &row);
+  }
+  return firsts;
+}
+
+std::string worst_table(const std::vector<Race>& worst_first) {
+  std::vector<Cells> lines;
+  for (const Race& race : worst_first) {
+    if (lines.size() == kWorstShown) break;
+    lines.push_back(
+        {describe(race.own->subject), time_text(race.own), time_text(race.cufft), speed_up(*race.own, race.cufft)});
+  }
+  return lay_out({"worst cases", "ms", "cuFFT ms", "vs cuFFT"}, lines, 1);
 }
 
 }  // namespace
@@ -91,6 +123,33 @@ std::string results_table(const std::vector<Row>& rows) {
   const Cells heads = {"case",    "contender", "ms",    "spread",  "cuFFT ms", "vs cuFFT",
                        "vs copy", "vs CPU",    "error", "cuFFT's", "registers"};
   return lay_out(heads, lines, 2) + untimed;
+}
+
+std::string ratio_summary(const std::vector<Row>& rows) {
+  const std::map<int, const Row*> owns = own_rows(rows);
+  std::vector<Race> races;
+  for (const auto& [group, own] : owns) {
+    const Row* cufft = fastest(rows, group, "cufft");
+    if (own->status == Status::ok && cufft != nullptr) races.push_back({own, cufft});
+  }
+  if (races.empty()) return "";
+  std::ranges::sort(races, {}, &Race::ratio);
+  std::vector<double> ratios(races.size());
+  std::ranges::transform(races, ratios.begin(), &Race::ratio);
+
+  double logarithms = 0;
+  for (const double ratio : ratios) logarithms += std::log(ratio);
+  const auto count = static_cast<double>(ratios.size());
+  const auto level = std::ranges::count_if(ratios, [](double ratio) { return ratio >= kLevel; });
+  Cells quantiles;
+  for (const double fraction : {0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0}) {
+    quantiles.push_back(fmt::format("{:.2f}x", quantile(ratios, fraction)));
+  }
+  return fmt::format(
+      "\nOver the {} of {} cases that have both times, the geometric mean is {:.2f}x cuFFT's speed.\n"
+      "{} of them ({:.1f}%) reach {}x or better.\n\n{}\n{}",
+      races.size(), owns.size(), std::exp(logarithms / count), level, 100 * static_cast<double>(level) / count, kLevel,
+      lay_out({"least", "10%", "25%", "median", "75%", "90%", "most"}, {quantiles}, 0), worst_table(races));
 }
 
 }  // namespace texfft::perf

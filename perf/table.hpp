@@ -17,4 +17,8 @@ std::string lay_out(const Cells& heads, const std::vector<Cells>& lines, std::si
 /// row that has no time, with its reason.
 std::string results_table(const std::vector<Row>& rows);
 
+/// The speed of each group's first texfft row over cuFFT's: the geometric mean, quantiles, the share that is level or
+/// ahead, and the ten worst. Empty if no group has both times.
+std::string ratio_summary(const std::vector<Row>& rows);
+
 }  // namespace texfft::perf

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from perf.report import batch_figure, scaling, source_figures, sweep_figures, tables
+from perf.report import batch_figure, scaling, source_figures, summaries, sweep_figures, tables
 from perf.report.records import Record, load
 
 FIGURES = {
@@ -44,7 +44,7 @@ def write_page(page: Path, records: dict[str, Record], figures: Path) -> None:
                 path = figures / f"{stem}-{name}.png"
                 figure.savefig(path, dpi=110, metadata={"Software": None})
                 parts.append(f"![{name}]({quote(os.path.relpath(path, page.parent))})")
-        parts += tables.sections(record) + scaling.sections(record)
+        parts += summaries.sections(record) + tables.sections(record) + scaling.sections(record)
     page.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
     print(f"Wrote {page}, with figures in {figures}.")
 

@@ -77,4 +77,5 @@ NB_MODULE(_bench, module) {
   nanobind::register_exception_translator(texfft::python::translate_error);
   module.def("sweep", texfft::python::sweep);
   module.def("empty_record", texfft::python::empty_record);
+  module.def("gpu_slug", texfft::perf::gpu_slug);
 }

@@ -60,7 +60,7 @@ def load_results(path: str | os.PathLike[str]) -> list[Row]:
 
 
 def bench(
-    suite: Literal["fft", "batches", "shapes", "conv", "lut"] = "fft",
+    suite: Literal["fft", "batches", "shapes", "conv", "lut", "smooth", "random"] = "fft",
     *,
     sizes: Sizes = (),
     filters: Sizes = (),

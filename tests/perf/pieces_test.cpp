@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <map>
 
+#include <texfft/core/factors.hpp>
 #include <texfft/perf/data.hpp>
 #include <texfft/perf/record.hpp>
 #include <texfft/perf/statistics.hpp>
 #include <texfft/perf/suites.hpp>
+#include <texfft/perf/table.hpp>
 #include <texfft/tests/support/device_test.hpp>
 
 namespace texfft::perf {
@@ -91,6 +93,60 @@ TEST(Suites, TheStudyHasEverySourceAControlAndItsPeers) {
   EXPECT_EQ(counts["texfftcontrol"], 1);
   EXPECT_EQ(counts["textbook"], 2);
   EXPECT_EQ(counts["cufft"], 1);
+}
+
+TEST(Suites, RandomCasesKeepToTheStatedDistribution) {
+  const auto cases = cases_of(Suite::random, {.seed = 5});
+  ASSERT_EQ(cases.size(), 200U);
+  std::map<std::tuple<Op, Precision, std::size_t>, int> kinds;
+  for (const Case& subject : cases) {
+    ++kinds[{subject.op, subject.precision, subject.shape.size()}];
+    for (const Index extent : subject.shape) EXPECT_TRUE(extent >= 8 && detail::is_smooth(extent, 13)) << extent;
+    EXPECT_LE(product(subject.shape), 1 << 24);
+    EXPECT_LE(std::min(input_of(subject).bytes(), output_of(subject).bytes()), 1U << 30);
+    EXPECT_EQ(subject.regime == Regime::latency, subject.batch == 1);
+  }
+  EXPECT_EQ(kinds.size(), 18U);
+}
+
+TEST(Suites, ASeedAlwaysGivesTheSameRandomCases) {
+  EXPECT_EQ(describe(cases_of(Suite::random, {.seed = 5}).back()), "c2c f64 42x15 x13");
+  EXPECT_NE(cases_of(Suite::random, {.seed = 6}).back().shape, cases_of(Suite::random, {.seed = 5}).back().shape);
+}
+
+TEST(Suites, OnlyRandomIsWholeWithAnySeed) {
+  EXPECT_TRUE(is_whole(Suite::random, {.seed = 7}));
+  EXPECT_FALSE(is_whole(Suite::random, {.seed = 7, .quick = true}));
+  EXPECT_TRUE(is_whole(Suite::smooth, {}));
+  EXPECT_FALSE(is_whole(Suite::smooth, {.seed = 7}));
+}
+
+TEST(Suites, SmoothAndRandomLeaveTheCpuOutBesideAGpu) {
+  for (const Suite suite : {Suite::smooth, Suite::random}) {
+    const auto contests = contests_of(suite, {.quick = true}, Device::gpu(0));
+    std::vector<std::string> names;
+    for (const Entry& entry : contests.at(0).entries) names.push_back(entry.label.contender);
+    EXPECT_EQ(names, (std::vector<std::string>{"texfft", "cufft", "copy", "copy"}));
+  }
+}
+
+TEST(Tables, SummariseTheRatiosAndCountWhatHasNone) {
+  std::vector<Row> rows;
+  for (const double ms : {0.25, 2.0, 1.0, 0.0}) {
+    Row row{.group = static_cast<int>(rows.size()), .subject = {.shape = {static_cast<Index>(100 + 4 * ms)}}};
+    row.label = {"cufft"};
+    row.timing.samples = {1};
+    rows.push_back(row);
+    row.label = {"texfft"};
+    row.timing.samples = {ms};
+    if (ms == 0) row.status = Status::failed;
+    rows.push_back(row);
+  }
+  const std::string text = ratio_summary(rows);
+  for (const char* part :
+       {"3 of 4 cases", "mean is 1.26x", "2 of them (66.7%)", "0.50x  0.60x  0.75x   1.00x", "vs cuFFT\nc2c f32 108"}) {
+    EXPECT_NE(text.find(part), std::string::npos) << part << text;
+  }
 }
 
 TEST(Records, NameNoFolder) {

@@ -11,7 +11,8 @@ import pytest
 from perf.report.records import SCHEMA
 
 PROGRAM = os.environ["TEXFFT_PROGRAM"]
-COMMITTED = sorted((Path(__file__).parents[2] / "results").glob("*/*.json"))
+ROOT = Path(__file__).parents[2]
+COMMITTED = sorted((ROOT / "results").glob("*/*.json"))
 SMALL = ("--device", "cpu", "--sizes", "64,100", "--batch", "2")
 
 
@@ -57,6 +58,8 @@ def test_a_quick_run_writes_a_valid_record_and_leaves_results_alone():
         "shapes --op r2c,c2r --sizes 1000,6x10 --batch 3 --precision f32,f64",
         "conv --op conv-real,conv-complex --sizes 5000 --filters 18",
         "conv --sizes 70x131 --filters 7x6 --precision f64",
+        "smooth --quick",
+        "random --quick --seed 3",
     ],
 )
 def test_every_contender_is_right(arguments):
@@ -97,11 +100,32 @@ def test_an_interrupted_sweep_keeps_its_rows():
         ("shapes --sizes 8 --op r2c --placement in-place", "only c2c runs in place"),
         ("conv --sizes 64x64 --filters 5", "both have one axis, or both two"),
         ("lut", "need a GPU"),
+        ("fft --twiddles texture2d", "choosing a twiddle source needs a GPU"),
+        ("smooth --fetch each", "choosing a fetch mode needs a GPU"),
+        ("random --sizes 8", "--sizes"),
     ],
 )
 def test_bad_flags_are_refused_with_their_cause(arguments, words):
     assert words in texfft("bench", *arguments.split(), "--device", "cpu", status=1)
     assert not os.listdir()
+
+
+def test_a_file_that_the_cpu_would_ignore_is_refused():
+    Path("mine.tuning").write_text("f32 complex rows 16 | 22 | 8*8 p16 t256 r5 ahead4096\n")
+    for flag, path in {"--twiddles": ROOT / "docs/examples/octant.cuh", "--tuning": "mine.tuning"}.items():
+        assert "needs a GPU" in texfft("bench", "fft", *SMALL, flag, path, status=1)
+    assert os.listdir() == ["mine.tuning"]
+
+
+def test_only_first_calls_may_have_nine_samples():
+    texfft("bench", "fft", *SMALL)
+    record = valid_record("bench-fft.json")
+    for row in record["rows"]:
+        row["case"]["name"] = "new-length"
+        del row["ms"]["samples"][9:]
+    jsonschema.validate(record | {"suite": "first-call"}, SCHEMA)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(record, SCHEMA)
 
 
 def test_compare_shows_only_what_changed_beyond_the_noise():

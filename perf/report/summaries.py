@@ -1,0 +1,60 @@
+"""What a suite's rows come to: the spread of the ratios to cuFFT, and the times of first calls."""
+
+import statistics
+
+import numpy as np
+
+from perf.report.records import Record, Row
+from perf.report.tables import table
+
+# At this fraction of cuFFT's speed a case counts as level with it.
+LEVEL = 0.97
+QUANTILES = {"least": 0, "10%": 0.1, "25%": 0.25, "median": 0.5, "75%": 0.75, "90%": 0.9, "most": 1}
+WORST_SHOWN = 10
+
+
+def _race_line(own: Row, peer: Row) -> dict[str, str]:
+    return {
+        "worst cases": f"{own.case.op} {own.case.precision} {own.case.size}",
+        "batch": str(own.case.batch),
+        "texfft ms": f"{own.ms:.3g}",
+        "cuFFT ms": f"{peer.ms:.3g}",
+        "vs cuFFT": f"{peer.ms / own.ms:.2f}x",
+    }
+
+
+def _ratios(record: Record) -> list[str]:
+    races = [(own, peer) for group in record.groups if (own := group.own()) and (peer := group.best("cufft"))]
+    if not races:
+        return []
+    races.sort(key=lambda race: race[1].ms / race[0].ms)
+    ratios = [peer.ms / own.ms for own, peer in races]
+    level = sum(ratio >= LEVEL for ratio in ratios)
+    return [
+        "### Speed over cuFFT's",
+        f"Over the {len(races)} of {len(record.groups)} cases that have both times, the geometric mean is "
+        f"{statistics.geometric_mean(ratios):.2f}x. "
+        f"{level} of them ({level / len(races):.1%}) reach {LEVEL}x or better.",
+        table([{head: f"{np.quantile(ratios, fraction):.2f}x" for head, fraction in QUANTILES.items()}], 0),
+        table([_race_line(*race) for race in races[:WORST_SHOWN]]),
+    ]
+
+
+def _first_call_line(row: Row) -> dict[str, str]:
+    samples = row.fields["ms"]["samples"]
+    return {
+        "job": row.fields["case"]["name"],
+        "contender": row.name,
+        "first call ms": f"{row.fields['plan']['ms']:.1f}",
+        "later calls: median ms": f"{row.ms:.2f}",
+        "largest ms": f"{max(samples):.2f}",
+        "sum ms": f"{sum(samples):.2f}",
+        "error": f"{row.error:.1e}",
+    }
+
+
+def sections(record: Record) -> list[str]:
+    if record.suite == "first-call":
+        lines = [_first_call_line(row) for group in record.groups for row in group.rows if row.ok]
+        return [table(lines, 2)] if lines else []
+    return _ratios(record) if record.suite in ("smooth", "random") else []

@@ -1,0 +1,31 @@
+"""The report's summaries, on made-up records."""
+
+from pathlib import Path
+
+from test_report import row, write
+
+from perf.report.__main__ import report
+
+
+def page(suite, rows):
+    report([write(suite, rows)], Path("out"))
+    return Path("out/README.md").read_text()
+
+
+def test_ratios_are_summarised_with_the_worst_first(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [row("texfft", None, group=0, status="failed", reason="no memory"), row("cufft", 1, group=0)]
+    for group, ms in enumerate((0.25, 2, 1), 1):
+        rows += [row("texfft", ms, group, group=group), row("cufft", 1, group, group=group)]
+    text = page("random", rows)
+    assert "3 of 4 cases that have both times, the geometric mean is 1.26x. 2 of them (66.7%)" in text
+    assert "| 0.50x | 0.60x | 0.75x | 1.00x | 2.50x | 3.40x | 4.00x |" in text
+    assert "--: |\n| c2c f32 2^12 | 2 | 2 | 1 | 0.50x |" in text
+
+
+def test_a_compilation_among_first_calls_shows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    made = row("texfft", 1)
+    made["case"]["name"] = "new-length"
+    made["ms"]["samples"] = [1] * 8 + [300]
+    assert "| new-length | texfft | 1.0 | 1.00 | 300.00 | 308.00 | 1.0e-07 |" in page("first-call", [made])
