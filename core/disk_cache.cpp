@@ -1,9 +1,14 @@
 #include <texfft/core/disk_cache.hpp>
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <functional>
 #include <random>
+#include <utility>
 
 #include <texfft/core/text.hpp>
 
@@ -12,6 +17,42 @@ namespace texfft::detail {
 namespace {
 
 std::string framed(const std::string& field) { return concat(field.size(), "\n", field); }
+
+/// The folder may be one that holds the user's own files too. An entry is named by a digest, "<hex>-<size>", and a
+/// draft that a killed process left has ".<number>" after that.
+bool is_entry_name(std::string_view name) {
+  constexpr std::size_t kLeastDigits = 11;  // all but one digest in 2^24 has as many
+  constexpr std::size_t kMostDigits = 16;
+  const std::size_t dash = name.find_first_not_of("0123456789abcdef");
+  return dash >= kLeastDigits && dash <= kMostDigits && name[dash] == '-' &&
+         name.find_first_not_of(".0123456789", dash + 1) == std::string_view::npos;
+}
+
+/// Other processes may add and remove entries meanwhile.
+void trim(const std::filesystem::path& directory) {
+  struct Entry {
+    std::pair<std::time_t, long> used;
+    std::uintmax_t bytes;
+    std::filesystem::path path;
+  };
+  std::vector<Entry> entries;
+  std::uintmax_t total = 0;
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(directory, error), end; !error && file != end; file.increment(error)) {
+    struct stat status{};
+    const std::filesystem::path& path = file->path();
+    if (!is_entry_name(path.filename().native()) || lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
+      continue;
+    entries.push_back(
+        {{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, static_cast<std::uintmax_t>(status.st_size), path});
+    total += entries.back().bytes;
+  }
+  if (total <= kCacheBytes) return;
+  std::ranges::sort(entries, {}, &Entry::used);
+  for (auto entry = entries.begin(); total > kCacheBytes; total -= entry++->bytes) {
+    std::filesystem::remove(entry->path, error);
+  }
+}
 
 }  // namespace
 
@@ -31,12 +72,14 @@ std::string digest(std::string_view bytes) {
 std::vector<std::string> recall(const std::string& key) {
   const std::filesystem::path directory = cache_directory();
   if (directory.empty()) return {};
-  std::ifstream file(directory / digest(key), std::ios::binary);
+  const std::filesystem::path path = directory / digest(key);
+  std::ifstream file(path, std::ios::binary);
   std::string checksum;
   std::getline(file, checksum);
   const std::string body = concat(file.rdbuf());
   const std::string head = framed(key);
   if (checksum != digest(body) || !body.starts_with(head)) return {};
+  utimensat(AT_FDCWD, path.c_str(), nullptr, 0);  // its time says when it was last used
 
   std::vector<std::string> fields;
   for (std::size_t at = head.size(); at < body.size(); at += fields.back().size()) {
@@ -61,6 +104,7 @@ void remember(const std::string& key, const std::vector<std::string>& fields) {
                                              .flush());
   if (written) std::filesystem::rename(draft, directory / digest(key), ignored);
   std::filesystem::remove(draft, ignored);
+  trim(directory);
 }
 
 }  // namespace texfft::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -8,6 +9,9 @@
 /// Compiled kernels, kept between processes. The cache only saves time: an entry that is missing, damaged or cannot be
 /// written costs a compilation and nothing else.
 namespace texfft::detail {
+
+/// Some thousands of kernels.
+inline constexpr std::uintmax_t kCacheBytes = std::uintmax_t{256} << 20;
 
 /// `$TEXFFT_CACHE_DIR`, else `$XDG_CACHE_HOME/texfft`, else `~/.cache/texfft`. Empty means no cache.
 std::filesystem::path cache_directory();
@@ -18,6 +22,8 @@ std::string digest(std::string_view bytes);
 /// The fields stored under `key`, or none.
 std::vector<std::string> recall(const std::string& key);
 
+/// Then removes the entries that were used longest ago, until the cache fits kCacheBytes. Only a plan that has just
+/// compiled a kernel pays for that.
 void remember(const std::string& key, const std::vector<std::string>& fields);
 
 }  // namespace texfft::detail

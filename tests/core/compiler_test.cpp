@@ -1,7 +1,9 @@
 // Compiling and the disk cache, neither of which needs a GPU.
 
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include <texfft/core/disk_cache.hpp>
 #include <texfft/tests/emulator/fixture.hpp>
@@ -57,6 +59,31 @@ TEST_F(Compiler, ATruncatedEntryIsCompiledAgain) {
   std::filesystem::resize_file(folder_.path(detail::digest(key)), bytes / 2);
   EXPECT_EQ(detail::compile(source_, 90).image.size(), bytes);
   EXPECT_EQ(detail::recall(key).size(), 3);
+}
+
+TEST_F(Compiler, AFullCacheLosesTheEntriesUsedLongestAgoAndNoOtherFile) {
+  namespace fs = std::filesystem;
+  const auto age = [&](const std::string& name, int days) {
+    fs::last_write_time(folder_.path(name), fs::file_time_type::clock::now() - std::chrono::days(days));
+  };
+  const auto add_half_a_cache = [&](const std::string& name, int days) {
+    folder_.write(name, "");
+    fs::resize_file(folder_.path(name), detail::kCacheBytes / 2);
+    age(name, days);
+  };
+  detail::remember("in use", {"a"});
+  age(detail::digest("in use"), 9);
+  add_half_a_cache("2024-01", 8);
+  add_half_a_cache(detail::digest("draft") + ".123", 3);
+  add_half_a_cache(detail::digest("old"), 2);
+  add_half_a_cache(detail::digest("recent"), 1);
+  ASSERT_FALSE(detail::recall("in use").empty());
+
+  detail::remember("new", {"b"});
+  std::set<std::string> left;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder_.path())) left.insert(file.path().filename());
+  EXPECT_EQ(left, (std::set<std::string>{"2024-01", detail::digest("in use"), detail::digest("recent"),
+                                         detail::digest("new")}));
 }
 
 TEST_F(Compiler, ACacheThatCannotBeWrittenIsNoError) {
