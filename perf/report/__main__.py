@@ -30,6 +30,17 @@ def provenance(record: Record) -> str:
     return tables.escape(f"Made by {run['command']}: {', '.join(facts)}.{warning}")
 
 
+def parts_of(record: Record, stem: str, page: Path, figures: Path) -> list[str]:
+    """Saves the record's figures, and returns its Markdown."""
+    parts = [f"## {record.suite}", provenance(record)]
+    for name, draw in FIGURES.items():
+        if figure := draw(record):
+            path = figures / f"{stem}-{name}.png"
+            figure.savefig(path, dpi=110, metadata={"Software": None})
+            parts.append(f"![{name}]({quote(os.path.relpath(path, page.parent))})")
+    return parts + summaries.sections(record) + tables.sections(record) + scaling.sections(record)
+
+
 def write_page(page: Path, records: dict[str, Record], figures: Path) -> None:
     """`records` are keyed by the stem of their figures' names."""
     parts = [
@@ -38,14 +49,14 @@ def write_page(page: Path, records: dict[str, Record], figures: Path) -> None:
     ]
     figures.mkdir(parents=True, exist_ok=True)
     for stem, record in records.items():
-        parts += [f"## {record.suite}", provenance(record)]
-        for name, draw in FIGURES.items():
-            if figure := draw(record):
-                path = figures / f"{stem}-{name}.png"
-                figure.savefig(path, dpi=110, metadata={"Software": None})
-                parts.append(f"![{name}]({quote(os.path.relpath(path, page.parent))})")
-        parts += summaries.sections(record) + tables.sections(record) + scaling.sections(record)
-    page.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+        # The schema leaves room for later releases, so a valid record may still hold what this one cannot show.
+        try:
+            parts += parts_of(record, stem, page, figures)
+        except KeyError as error:
+            raise ValueError(f"{record.path}: the field {error} is missing") from error
+        except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
+            raise ValueError(f"{record.path}: it holds a value that cannot be shown: {error}") from error
+    page.write_bytes(("\n\n".join(parts) + "\n").encode(errors="replace"))
     print(f"Wrote {page}, with figures in {figures}.")
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
-from math import prod
+from math import isfinite, prod
 from pathlib import Path
 from typing import Any
 
@@ -133,6 +133,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Record:
+    path: Path
     suite: str
     run: dict[str, Any]
     groups: tuple[Group, ...]
@@ -162,15 +163,24 @@ def _row(fields: dict[str, Any]) -> Row:
     return Row(Case(op, precision, placement, regime, case["batch"], tuple(case["shape"]), taps), fields)
 
 
+def _number(text: str) -> float:
+    """JSON has one kind of number, so 16.0 is the integer 16."""
+    value = float(text)
+    if not isfinite(value):
+        raise ValueError(f"{text} is not a finite number")
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
 def load(path: Path) -> Record:
     """Raises ValueError, naming the file, unless it is a record."""
     try:
-        record = json.loads(path.read_text(encoding="utf-8-sig"))
+        record = json.loads(path.read_text(encoding="utf-8-sig"), parse_float=_number, parse_constant=_number)
         jsonschema.validate(record, SCHEMA)
     except jsonschema.ValidationError as error:
         raise ValueError(f"{path}: not a benchmark record: {error.json_path}: {error.message[:200]}") from error
-    except (OSError, ValueError) as error:
+    except (OSError, RecursionError, ValueError) as error:
         raise ValueError(f"{path}: {error}") from error
     groups = groupby(record["rows"], key=lambda row: row["group"])
     sections = {name: items for name, items in record.items() if isinstance(items, list) and name != "rows"}
-    return Record(record["suite"], record["run"], tuple(Group(tuple(map(_row, rows))) for _, rows in groups), sections)
+    measured = tuple(Group(tuple(map(_row, rows))) for _, rows in groups)
+    return Record(path, record["suite"], record["run"], measured, sections)

@@ -27,7 +27,7 @@ def measured_points(record: Record, scaling: str, placement: str, contender: str
     best: dict[int, float] = {}
     for row in record.sections["scaling"]:
         wanted = (row["scaling"], row["placement"], row["contender"]) == (scaling, placement, contender)
-        if wanted and "speedup" in row and not row["shared_gpu"] and "memory_budget" not in row:
+        if wanted and row.get("speedup") and not row["shared_gpu"] and "memory_budget" not in row:
             best[len(row["gpus"])] = max(row["speedup"], best.get(len(row["gpus"]), 0))
     return sorted(best.items())
 
@@ -71,18 +71,19 @@ def figure_of(scaling: str) -> Callable[[Record], Figure | None]:
     return draw
 
 
-def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:.3g}"
+def _number(value: float | None, form: str = ".3g") -> str:
+    """A record has null for NaN and infinity."""
+    return "" if value is None else format(value, form)
 
 
 def _link_line(link: Fields) -> dict[str, str]:
     ends = {key: str(link[key]) for key in ("from", "to", "route")}
-    return ends | {"GB/s": f"{link['gbs']:g}", "GB/s each way, both at once": f"{link['two_way_gbs']:g}"}
+    return ends | {"GB/s": _number(link["gbs"], "g"), "GB/s each way, both at once": _number(link["two_way_gbs"], "g")}
 
 
 def _note(row: Fields) -> str:
     if row["status"] != "ok":
-        return f"{row['status']}: {row['reason']}"
+        return ": ".join(filter(None, (row["status"], row.get("reason"))))
     if "memory_budget" in row:
         return f"{row['device_bytes'] / 2**20:.0f} MiB taken of a budget of {row['memory_budget'] / 2**20:.0f}"
     return "shared GPU: not scaling" if row["shared_gpu"] else ""
@@ -93,7 +94,7 @@ def _scaling_line(row: Fields) -> dict[str, str]:
         **{key: row[key] for key in ("scaling", "placement", "contender")},
         "case": f"{row['batch']} of {size_text(tuple(row['shape']))}",
         "GPUs": ",".join(map(str, row["gpus"])),
-        "ms": _number(row.get("ms", {}).get("median")),
+        "ms": _number((row.get("ms") or {}).get("median")),
         "compute ms": _number(row.get("compute_ms")),
         "transfer ms": _number(row.get("transfer_ms")),
         "speed-up": _number(row.get("speedup")),
@@ -105,11 +106,11 @@ def _scaling_line(row: Fields) -> dict[str, str]:
 def _model_line(model: Fields) -> dict[str, str]:
     def cell(point: Fields) -> str:
         if point["break_even_bytes"] is None:
-            return f"{point['speedup']:.3g} (never)"
+            return f"{_number(point['speedup'])} (never)"
         size = point.get("break_even_batch") or f"{point['break_even_bytes'] / 2**20:.0f} MiB"
-        return f"{point['speedup']:.3g} ({size})"
+        return f"{_number(point['speedup'])} ({size})"
 
-    link = f"{model['link']}, {model['link_gbs']:g} GB/s {'stated' if model['link_stated'] else 'measured'}"
+    link = f"{model['link']}, {_number(model['link_gbs'], 'g')} GB/s {'stated' if model['link_stated'] else 'measured'}"
     names = {"placement": model["placement"], "link": "none" if model["link"] == "none" else link}
     return names | {f"{point['gpus']} GPUs": cell(point) for point in model["points"]}
 

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from perf.report.records import Group, Record, Row, by_kind, size_text
 
@@ -15,9 +15,9 @@ def escape(text: str) -> str:
 
 def table(lines: Sequence[dict[str, str]], text_columns: int = 1) -> str:
     """Columns that are empty in every line are left out."""
-    heads = [head for head in lines[0] if any(line[head] for line in lines)]
+    heads = [head for head in dict.fromkeys(chain(*lines)) if any(line.get(head) for line in lines)]
     rule = [":--" if i < text_columns else "--:" for i in range(len(heads))]
-    cells = [heads, rule, *([escape(line[head]) for head in heads] for line in lines)]
+    cells = [heads, rule, *([escape(line.get(head, "")) for head in heads] for line in lines)]
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 

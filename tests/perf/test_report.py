@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from perf.report import batch_figure, sweep_figures, tables
+from perf.report import batch_figure, scaling, sweep_figures, tables
 from perf.report.__main__ import report
 from perf.report.records import load
 
@@ -40,10 +40,10 @@ def row(contender, ms, batch=1000, taps=None, **fields):
     }
 
 
-def write(suite, rows):
+def write(suite, rows, **sections):
     path = Path("results/gpu") / f"{suite}.json"
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps({"schema": 1, "suite": suite, "run": RUN, "rows": rows}))
+    path.write_text(json.dumps({"schema": 1, "suite": suite, "run": RUN, "rows": rows, **sections}))
     return path
 
 
@@ -107,3 +107,33 @@ def test_a_file_that_is_no_record_is_named():
     Path("a.json").write_text("{}")
     with pytest.raises(ValueError, match=r"a\.json: not a benchmark record"):
         report([Path("a.json")], None)
+
+
+def study(link=(), scaling_row=()):
+    links = [{"from": "host", "to": 0, "route": "pinned", "gbs": 50, "two_way_gbs": 45} | dict(link)]
+    fields = {"contender": "texfft", "scaling": "strong", "placement": "resident", "shape": [16], "batch": 2}
+    fields |= {"gpus": [0], "shared_gpu": False, "status": "ok"} | dict(scaling_row)
+    return write("multigpu", [], gpus=[], links=links, scaling=[fields], models=[])
+
+
+def test_a_whole_number_may_have_a_fraction_of_zero():
+    made = row("texfft", 1, batch=8.0)
+    made["case"]["shape"] = [16.0]
+    assert "| 2^4 | 8 | 1.00 |" in markdown("fft", [made])
+
+
+def test_a_study_with_gaps_is_reported():
+    text = "\n".join(scaling.sections(load(study({"gbs": None}, {"status": "failed", "speedup": None, "ms": None}))))
+    assert "| host | 0 | pinned | 45 |" in text
+    assert "| 2 of 2^4 | 0 | failed |" in text
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [({"shape": ["long"]}, "cannot be shown"), ({"memory_budget": 1}, "device_bytes"), ({"speedup": 1e999}, "finite")],
+)
+def test_a_valid_record_that_cannot_be_shown_is_named(fields, cause, monkeypatch):
+    monkeypatch.setattr("perf.report.__main__.FIGURES", {})
+    with pytest.raises(ValueError, match=rf"multigpu\.json: .*{cause}"):
+        report([study(scaling_row=fields)], None)
+    assert not Path("build/report/README.md").exists()
