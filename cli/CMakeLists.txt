@@ -1,18 +1,21 @@
 find_package(CLI11 REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
+find_package(TIFF REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(SndFile REQUIRED IMPORTED_TARGET sndfile)
 
 # The commands and file formats. Like the library's objects, they are bound to no CUDA runtime.
 add_library(texfft_cli STATIC
-  array.cpp command_line.cpp compute.cpp convolve.cpp fft.cpp files.cpp info.cpp output_file.cpp picture.cpp plan.cpp
-  result_writer.cpp formats/audio.cpp formats/image.cpp formats/jpeg.cpp formats/npy.cpp formats/npy_header.cpp
-  formats/png.cpp formats/table.cpp)
+  alpha.cpp array.cpp command_line.cpp compute.cpp convolve.cpp fft.cpp files.cpp info.cpp output_file.cpp picture.cpp
+  pieces.cpp plan.cpp result_writer.cpp formats/audio_reader.cpp formats/audio_writer.cpp formats/exif.cpp
+  formats/image.cpp formats/jpeg.cpp formats/npy.cpp formats/npy_header.cpp formats/plain_text.cpp formats/png.cpp
+  formats/table.cpp formats/tiff.cpp)
 target_compile_definitions(texfft_cli PRIVATE TEXFFT_VERSION="${PROJECT_VERSION}")
 target_include_directories(texfft_cli PUBLIC ${PROJECT_BINARY_DIR}/include)
 target_include_directories(texfft_cli SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(texfft_cli PRIVATE CLI11::CLI11 JPEG::JPEG PNG::PNG PkgConfig::SndFile)
+target_link_libraries(texfft_cli PRIVATE CLI11::CLI11 JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::Exif PkgConfig::SndFile)
 if(TARGET texfft_mpi_objects)
   target_sources(texfft_cli PRIVATE ranks.cpp)
   target_link_libraries(texfft_cli PRIVATE texfft_mpi_objects)

@@ -1,6 +1,8 @@
 #include <texfft/cli/command_line.hpp>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
+#include <new>
 
 #include <texfft/cli/commands.hpp>
 #include <texfft/cli/messages.hpp>
@@ -18,11 +20,34 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Target& targ
   return command.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));
 }
 
+/// Rewrites "010" as "10", which CLI11 would take for octal, and "2^16" as "65536". Other text is CLI11's to judge.
+std::string to_decimal(std::string& text) {
+  const std::string word = CLI::detail::trim_copy(text);
+  const bool power = word.starts_with("2^");
+  const char* end = word.data() + word.size();
+  Index value = 0;
+  const auto [stop, error] = std::from_chars(word.data() + (power ? 2 : word.starts_with('+') ? 1 : 0), end, value);
+  if (stop != end || error == std::errc::invalid_argument || (power && value < 0)) return {};
+  if (error != std::errc() || (power && value > 62)) return word + " is too large";
+  text = std::to_string(power ? Index{1} << value : value);
+  return {};
+}
+
+/// For every integer flag of a command and of its subcommands.
+void read_integers_as_decimal(CLI::App& command) {
+  for (CLI::Option* option : command.get_options()) {
+    const std::string type = option->get_type_name();
+    if (type.starts_with("INT") || type.starts_with("UINT")) option->transform(CLI::Validator(to_decimal, ""));
+  }
+  for (CLI::App* subcommand : command.get_subcommands({})) read_integers_as_decimal(*subcommand);
+}
+
 /// Numbers between commas, in one argument.
 template <class Number>
 CLI::Option* add_list(CLI::App& command, const std::string& flag, std::vector<Number>& target, const std::string& form,
                       const std::string& help) {
-  return command.add_option(flag, target, help)->delimiter(',')->allow_extra_args(false)->type_name(form);
+  CLI::Option* option = command.add_option(flag, target, help)->transform(CLI::Validator(to_decimal, ""));
+  return option->delimiter(',')->allow_extra_args(false)->type_name(form);
 }
 
 void add_engine_flags(CLI::App& command, EngineFlags& flags) {
@@ -51,7 +76,7 @@ void add_filter_flags(CLI::App& command, FilterFlags& flags) {
 
 void add_fft(CLI::App& program, FftFlags& flags) {
   CLI::App& command = *program.add_subcommand("fft", "Transform an array, a recording or an image");
-  command.add_option("IN", flags.input, ".npy, audio, PNG, JPEG or a text table")->required();
+  command.add_option("IN", flags.input, ".npy, audio, PNG, JPEG, TIFF or a text table")->required();
   command.add_option("-o,--output", flags.output, ".npy, or .png for a picture of the log magnitude")->required();
   add_list(command, "--axes", flags.axes, "A[,B]", "The axes to transform (the last; the last two of an image)");
   add_transform_flags(command, flags.transform);
@@ -65,9 +90,9 @@ void add_fft(CLI::App& program, FftFlags& flags) {
 
 void add_convolve(CLI::App& program, ConvolveFlags& flags) {
   CLI::App& command = *program.add_subcommand("convolve", "Filter an array, a recording or an image");
-  command.add_option("SIGNAL", flags.signal, ".npy, audio, PNG, JPEG or a text table")->required();
+  command.add_option("SIGNAL", flags.signal, ".npy, audio, PNG, JPEG, TIFF or a text table")->required();
   command.add_option("FILTER", flags.filter, "The same kinds of file")->required();
-  command.add_option("-o,--output", flags.output, ".npy, audio, PNG or JPEG")->required();
+  command.add_option("-o,--output", flags.output, ".npy, audio, PNG, JPEG or TIFF")->required();
   add_list(command, "--axes", flags.axes, "A[,B]", "The axes to convolve (as many of the last as the filter has)");
   add_filter_flags(command, flags.filtering);
   add_engine_flags(command, flags.engine);
@@ -91,6 +116,22 @@ void add_plan(CLI::App& program, PlanFlags& flags) {
   command.callback([&flags] { run_plan(flags); });
 }
 
+/// The exit status, before standard output is flushed.
+int parse_and_run(CLI::App& program, int argc, char** argv) {
+  try {
+    program.parse(argc, argv);
+    if (!program.get_subcommands().empty()) return 0;
+    std::cerr << program.help();
+  } catch (const CLI::Success& request) {
+    return program.exit(request);
+  } catch (const std::bad_alloc&) {
+    say("there is not enough host memory");
+  } catch (const std::exception& error) {
+    say(error.what());
+  }
+  return 1;
+}
+
 }  // namespace
 
 int run_command_line(int argc, char** argv, std::initializer_list<AddCommands> more) {
@@ -105,15 +146,10 @@ int run_command_line(int argc, char** argv, std::initializer_list<AddCommands> m
   add_plan(program, plan);
   program.add_subcommand("info", "Show the devices and their limits")->callback(run_info);
   for (const AddCommands add : more) add(program);
-  try {
-    program.parse(argc, argv);
-    if (!program.get_subcommands().empty()) return 0;
-    std::cerr << program.help();
-  } catch (const CLI::Success& request) {
-    return program.exit(request);
-  } catch (const std::exception& error) {
-    say(error.what());
-  }
+  read_integers_as_decimal(program);
+  const int status = parse_and_run(program, argc, argv);
+  if (std::cout.flush()) return status;
+  say("standard output could not be written");
   return 1;
 }
 

@@ -7,7 +7,6 @@
 
 #include <texfft/cli/messages.hpp>
 #include <texfft/conv/convolver.hpp>
-#include <texfft/conv/streaming.hpp>
 #include <texfft/core/cuda.hpp>
 #include <texfft/fft/arrays.hpp>
 #include <texfft/fft/plan.hpp>
@@ -16,14 +15,6 @@
 
 namespace texfft::cli {
 namespace {
-
-/// Calls `execute(input, output)` with addresses on `device`. The two arrays may be one.
-template <class Execute>
-void run_on(Device device, const Array& input, const Array& output, Execute execute) {
-  const Staging staging(device, input, output);
-  execute(staging.input(), staging.output());
-  staging.fetch();
-}
 
 std::optional<int> integer_in(std::string_view word) {
   int value = 0;
@@ -91,35 +82,36 @@ void Staging::fetch() const {
   detail::copy_now(device_.ordinal(), result_.data(), output_, result_.bytes());
 }
 
-Array transform(Array input, Problem problem, bool inverse, const Engine& engine) {
-  const Shape shape = output_shape(problem);
+Transformer transformer_for(Problem problem, bool inverse, const Engine& engine) {
   // Working in place halves the memory that a large array needs.
-  std::optional<Array> apart;
-  if (problem.kind == Kind::complex && shape == input.shape()) {
-    problem.placement = Placement::in_place;
-  } else {
-    apart.emplace(shape, detail::output_type(problem));
-  }
-  Array& output = apart ? *apart : input;
-  const auto execute = [&](const auto& plan, const void* from, void* to) {
-    inverse ? plan.inverse(from, to) : plan.forward(from, to);
+  Shape shape = output_shape(problem);
+  if (problem.kind == Kind::complex && shape == problem.shape) problem.placement = Placement::in_place;
+  shape.insert(shape.begin(), problem.batch);
+
+  const auto with_plan = [&](auto plan, Device device) -> Transformer {
+    return [=](const ReadInput& read) {
+      std::optional<Array> apart;
+      if (problem.placement == Placement::out_of_place) apart.emplace(shape, detail::output_type(problem));
+      Array input = read();
+      Array& output = apart ? *apart : input;
+      run_on(device, input, output,
+             [&](const void* from, void* to) { inverse ? plan->inverse(from, to) : plan->forward(from, to); });
+      return std::move(output);
+    };
   };
-  if (engine.gpus.empty()) {
-    const Plan plan(problem, engine.options);
-    run_on(plan.device(), input, output, [&](const void* from, void* to) { execute(plan, from, to); });
-  } else {
-    execute(MultiPlan(problem, {engine.gpus}, engine.options), input.data(), output.data());
-  }
-  return std::move(output);
+  if (engine.gpus.empty()) return with_plan(std::make_shared<Plan>(problem, engine.options), engine.options.device);
+  return with_plan(std::make_shared<MultiPlan>(problem, GpuList{engine.gpus}, engine.options), Device::cpu());
 }
 
-Array convolve(const Array& signal, const Array& filter, const Convolution& convolution, const Engine& engine) {
-  Array output(output_shape(convolution), signal.type());
+Array convolve(const ReadInput& read_signal, const Array& filter, const Convolution& convolution,
+               const Engine& engine) {
+  Array output(output_shape(convolution), filter.type());
   if (engine.gpus.empty()) {
     const Convolver convolver(convolution, filter.data(), engine.options);
-    run_on(convolver.device(), signal, output, [&](const void* from, void* to) { convolver.execute(from, to); });
+    run_on(convolver.device(), read_signal(), output, [&](const void* from, void* to) { convolver.execute(from, to); });
   } else {
-    MultiConvolver(convolution, filter.data(), {engine.gpus}, engine.options).execute(signal.data(), output.data());
+    const MultiConvolver convolver(convolution, filter.data(), {engine.gpus}, engine.options);
+    convolver.execute(read_signal().data(), output.data());
   }
   return output;
 }
@@ -130,35 +122,6 @@ bool is_one_of_several_ranks() {
     const char* size = std::getenv(name);
     return size != nullptr && integer_in(size) > 1;
   });
-}
-
-bool can_stream(const Convolution& convolution) {
-  const std::vector last_axis{static_cast<int>(output_shape(convolution).size()) - 1};
-  return (convolution.axes == std::vector{-1} || convolution.axes == last_axis) && convolution.mode != Mode::circular &&
-         convolution.boundary != Boundary::wrap;
-}
-
-void convolve_in_pieces(const std::function<Array(Index)>& read, const Array& filter, Convolution convolution,
-                        const Options& options, const std::function<void(const Array&)>& write) {
-  // Each piece convolves the last taps - 1 samples of the one before again, so it should be several filters long.
-  const Index length = convolution.signal.back();
-  const Index piece = std::min(length, std::max(Index{1} << 20, 4 * convolution.filter.back()));
-  Shape shape = output_shape(convolution);
-  convolution.signal.back() = piece;
-  StreamingConvolver convolver(convolution, filter.data(), options);
-
-  const auto step = [&](const Array& input, Index outputs, const auto& execute) {
-    shape.back() = outputs;
-    const Array output(shape, filter.type());
-    run_on(options.device, input, output, execute);
-    write(output);
-  };
-  for (Index done = 0; done < length; done += piece) {
-    const Index count = std::min(piece, length - done);
-    step(read(count), convolver.push_count(count),
-         [&](const void* from, void* to) { convolver.push(from, count, to); });
-  }
-  step(Array({0}, filter.type()), convolver.finish_count(), [&](const void*, void* to) { convolver.finish(to); });
 }
 
 }  // namespace texfft::cli

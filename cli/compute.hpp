@@ -52,18 +52,23 @@ class Staging {
   void* output_;
 };
 
-/// `input` has the problem's shape and precision, and is real only for `real_to_complex`. Its memory may be reused.
-Array transform(Array input, Problem problem, bool inverse, const Engine& engine);
+/// Calls `execute(input, output)` with addresses on `device`. The two arrays may be one.
+template <class Execute>
+void run_on(Device device, const Array& input, const Array& output, Execute execute) {
+  const Staging staging(device, input, output);
+  execute(staging.input(), staging.output());
+  staging.fetch();
+}
 
-/// Both arrays have the convolution's shapes and element type.
-Array convolve(const Array& signal, const Array& filter, const Convolution& convolution, const Engine& engine);
+/// Gives an input. It is called last, once the plan is made and the output has its memory.
+using ReadInput = std::function<Array()>;
 
-/// Whether `convolve_in_pieces` can compute it: along the last axis alone, and with no need of the end at the start.
-bool can_stream(const Convolution& convolution);
+/// Transforms an input that has the problem's size and input type. The output may take the input's memory.
+using Transformer = std::function<Array(const ReadInput&)>;
 
-/// Holds only a piece of the signal at a time. `read(count)` gives its next `count` positions along the last axis, and
-/// `write` takes the output's.
-void convolve_in_pieces(const std::function<Array(Index)>& read, const Array& filter, Convolution convolution,
-                        const Options& options, const std::function<void(const Array&)>& write);
+Transformer transformer_for(Problem problem, bool inverse, const Engine& engine);
+
+/// Both arrays have the convolution's sizes and element type.
+Array convolve(const ReadInput& read_signal, const Array& filter, const Convolution& convolution, const Engine& engine);
 
 }  // namespace texfft::cli

@@ -1,10 +1,14 @@
 #include <algorithm>
 
+#include <texfft/cli/alpha.hpp>
 #include <texfft/cli/commands.hpp>
 #include <texfft/cli/compute.hpp>
 #include <texfft/cli/files.hpp>
+#include <texfft/cli/pieces.hpp>
 #include <texfft/cli/ranks.hpp>
 #include <texfft/cli/result_writer.hpp>
+#include <texfft/conv/geometry.hpp>
+#include <texfft/fft/steps.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -20,16 +24,33 @@ Shape laid_along(const Shape& filter, std::vector<int> axes, int rank) {
   return shape;
 }
 
-void check_recordings(const ConvolveFlags& flags, const InputFile& signal, const InputFile& filter) {
-  if (!signal.audio()) return;
-  if (filter.audio() && filter.audio()->rate != signal.audio()->rate) {
+Index channels_of(const InputFile& recording) { return recording.shape().size() == 2 ? recording.shape().front() : 1; }
+
+void check_recordings(const InputFile& signal, const InputFile& filter) {
+  if (!signal.audio() || !filter.audio()) return;
+  if (filter.audio()->rate != signal.audio()->rate) {
     refuse("its rate is ", filter.audio()->rate, " Hz and the signal's is ", signal.audio()->rate,
            " Hz; resample one of them");
   }
-  const Shape& shape = filter.shape();
-  if (kind_of(flags.filter) == FileKind::table && shape.front() > shape.back()) {
-    refuse("it has ", shape.front(), " rows of ", shape.back(),
-           " numbers; a recording's filter is one column, or one row for each channel");
+  if (channels_of(signal) == channels_of(filter) &&
+      signal.audio()->layout.own_order != filter.audio()->layout.own_order) {
+    refuse("it orders its ", channels_of(filter),
+           " channels differently from the signal; save both as one kind of file");
+  }
+}
+
+/// soundfile, SciPy and spreadsheets put time down the rows, and each row would here become a channel. A bank of many
+/// short filters may have more rows than columns too, but it has more columns than a recording has channels.
+void check_time_runs_across(const ConvolveFlags& flags, const std::string& path, const InputFile& array,
+                            const InputFile& recording) {
+  constexpr Index kUsualChannels = 8;
+  const Shape& shape = array.shape();
+  if (!recording.audio() || array.audio() || flags.axes.size() > 1 || shape.size() != 2) return;
+  if (shape.front() <= shape.back() || shape.front() == channels_of(recording)) return;
+  if (shape.back() <= kUsualChannels || kind_of(path) == FileKind::table || kind_of(flags.output) == FileKind::audio) {
+    refuse(path, ": it has ", shape.front(), " rows of ", shape.back(),
+           " numbers; what is convolved with a recording is ",
+           "a vector, or has one row for each channel, so transpose it");
   }
 }
 
@@ -46,15 +67,26 @@ Shape filter_shape(const ConvolveFlags& flags, const InputFile& signal, const In
 std::vector<int> axes_for(const ConvolveFlags& flags, const InputFile& signal, const InputFile& filter) {
   if (!flags.axes.empty()) return flags.axes;
   if (signal.audio() || filter.audio()) return {-1};
-  if ((signal.image() || filter.image()) && filter.shape().size() > 2) return {-2, -1};
+  // The pages of a grey stack are a volume.
+  const auto is_flat = [](const ImageFormat* image) { return image && (image->pages == 1 || image->channels > 1); };
+  if ((is_flat(signal.image()) || is_flat(filter.image())) && filter.shape().size() > 2) return {-2, -1};
   return {};
+}
+
+/// Whether the output is a recording whose samples are finer than the rounding errors of single precision.
+bool writes_fine_samples(const ConvolveFlags& flags, const InputFile& signal, const InputFile& filter) {
+  const AudioFormat* format = signal.audio() ? signal.audio() : filter.audio();
+  return format && kind_of(flags.output) == FileKind::audio && format->bits > (format->floating ? 32 : 16);
 }
 
 /// The wider of the two types. Text has no precision of its own.
 ElementType common_type(const ConvolveFlags& flags, const InputFile& signal, const InputFile& filter) {
-  if (kind_of(flags.filter) == FileKind::table) return signal.type();
-  return {std::max(signal.type().precision, filter.type().precision),
-          std::max(signal.type().domain, filter.type().domain)};
+  ElementType type = signal.type();
+  if (kind_of(flags.filter) != FileKind::table) {
+    type = {std::max(type.precision, filter.type().precision), std::max(type.domain, filter.type().domain)};
+  }
+  if (writes_fine_samples(flags, signal, filter)) type.precision = Precision::f64;
+  return type;
 }
 
 Convolution convolution_for(const ConvolveFlags& flags, const InputFile& signal, const InputFile& filter) {
@@ -72,12 +104,50 @@ Convolution convolution_for(const ConvolveFlags& flags, const InputFile& signal,
 
 Convolution checked_convolution(const ConvolveFlags& flags, const InputFile& signal, const InputFile& filter) {
   if (signal.shape().back() == 0) refuse(flags.signal, ": it holds no samples");
+  check_time_runs_across(flags, flags.filter, filter, signal);
+  check_time_runs_across(flags, flags.signal, signal, filter);
   Convolution convolution = convolution_for(flags, signal, filter);
   about_file(flags.filter, [&] {
-    check_recordings(flags, signal, filter);
-    output_shape(convolution);
+    check_recordings(signal, filter);
+    for (const detail::ConvAxis& axis : detail::geometry_of(convolution).convolved) {
+      if (std::min(axis.signal, axis.filter) > detail::kMaxLength)
+        refuse(axis.filter, " taps are over the limit of 2^30");
+    }
   });
   return convolution;
+}
+
+/// The first recording's rate and samples, with the speakers of the recording that has the output's channels.
+std::optional<AudioFormat> audio_format_for(const InputFile& signal, const InputFile& filter, const Shape& shape) {
+  if (!signal.audio() && !filter.audio()) return std::nullopt;
+  AudioFormat format = signal.audio() ? *signal.audio() : *filter.audio();
+  format.layout = {};
+  for (const InputFile* input : {&filter, &signal}) {
+    if (input->audio() && channels_of(*input) == shape.front()) format.layout = input->audio()->layout;
+  }
+  return format;
+}
+
+Array convolve_with_alpha(InputFile& signal, InputFile& filter, Convolution convolution, const Engine& engine) {
+  const double white = signal.image()->white();
+  const auto rank = static_cast<int>(signal.shape().size());
+  const auto is_channels = [&](int axis) { return axis == -3 || axis == rank - 3; };
+  const bool one_filter = convolution.filter.size() <= 2 ||
+                          bytes_of(convolution.filter, 1) == convolution.filter.end()[-2] * convolution.filter.back();
+  Array image = signal.read(ElementType{convolution.precision, Domain::real});
+  const bool opaque = is_opaque(image, white);
+  const bool weighs = !opaque && one_filter && std::ranges::none_of(convolution.axes, is_channels);
+  if (weighs) {
+    convolution.precision = Precision::f64;
+    image = converted(std::move(image), kFloat64);
+    weigh_colours(image, white);
+  }
+  const Array taps = filter.read(image.type());
+  Array result = convolve([&] { return std::move(image); }, taps, convolution, engine);
+  if (weighs) unweigh_colours(result, white, taps);
+  // A filter whose taps do not add up to 1 must not make an opaque image transparent.
+  if (opaque && result.shape().end()[-3] == signal.image()->channels) make_opaque(result, white);
+  return result;
 }
 
 }  // namespace
@@ -92,14 +162,12 @@ void run_convolve(const ConvolveFlags& flags) {
   const ElementType type{convolution.precision, convolution.domain};
   const Shape shape = output_shape(convolution);
 
-  ResultWriter writer(output, shape, type, signal.audio() ? signal.audio() : filter.audio(),
-                      signal.image().value_or(ImageFormat()));
-  const Array taps = converted(filter.read(), type);
-  if (signal.audio() && engine.gpus.empty() && can_stream(convolution) && kind_of(flags.output) != FileKind::image) {
-    convolve_in_pieces([&](Index count) { return converted(signal.read(count), type); }, taps, convolution,
-                       engine.options, [&](const Array& piece) { writer.write(piece); });
+  ResultWriter writer(output, shape, type, audio_format_for(signal, filter, shape), signal.image());
+  const bool to_image = kind_of(flags.output) == FileKind::image;
+  if (to_image && signal.image() && signal.image()->alpha && signal.image()->channels > 1) {
+    writer.write(convolve_with_alpha(signal, filter, convolution, engine));
   } else {
-    writer.write(convolve(converted(signal.read(), type), taps, convolution, engine));
+    convolve_files(signal, filter, convolution, engine, to_image, std::bind_front(&ResultWriter::write, &writer));
   }
   writer.finish();
   say("convolved ", detail::shape_text(convolution.signal), " with ", detail::shape_text(convolution.filter), " to ",

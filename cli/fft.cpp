@@ -6,7 +6,9 @@
 #include <texfft/cli/formats/npy.hpp>
 #include <texfft/cli/output_file.hpp>
 #include <texfft/cli/picture.hpp>
+#include <texfft/cli/pieces.hpp>
 #include <texfft/cli/ranks.hpp>
+#include <texfft/fft/arrays.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -14,29 +16,18 @@ namespace {
 /// For the spectrogram of a recording: 23 ms at 44.1 kHz.
 constexpr Index kDefaultFrame = 1024;
 
-/// Cuts the last axis into rows of `frame`. Zeros fill a short last row, and the user is told.
-Array framed(Array array, Index frame) {
-  Shape shape = array.shape();
+/// The shape with its last axis cut into rows of `frame`, the last of which may be short.
+Shape framed(Shape shape, std::optional<Index> frame) {
+  if (!frame) return shape;
   const Index length = shape.back();
-  if (frame < 1) refuse("--frame ", frame, " is not positive");
-  const Index missing = (frame - length % frame) % frame;
-  shape.back() = length / frame + (missing > 0 ? 1 : 0);
-  shape.push_back(frame);
-  if (missing == 0) {
-    array.reshape(shape);
-    return array;
-  }
-  if (frame > length)
-    refuse("--frame ", frame, " is longer than the last axis, of ", length,
+  if (*frame < 1) refuse("--frame ", *frame, " is not positive");
+  if (*frame > length && length > 0) {
+    refuse("--frame ", *frame, " is longer than the last axis, of ", length,
            "; to pad it, give --length in place of --frame");
-  say(length, " is not a multiple of ", frame, ": the last frame is filled with ", missing, " zeros");
-  Array padded(shape, array.type());
-  const auto element = static_cast<Index>(array.type().bytes());
-  char* next = padded.data();
-  for (Index start = 0; start < array.bytes(); start += length * element) {
-    next = std::fill_n(std::copy_n(array.data() + start, length * element, next), missing * element, 0);
   }
-  return padded;
+  shape.back() = length / *frame + (length % *frame > 0 ? 1 : 0);
+  shape.push_back(*frame);
+  return shape;
 }
 
 std::optional<Index> frame_for(const FftFlags& flags, const InputFile& input, bool picture) {
@@ -67,22 +58,17 @@ Problem problem_for(const FftFlags& flags, const InputFile& input, const Shape& 
   }
   // Negative frequencies would only mirror the positive ones.
   if (picture && type.domain == Domain::real && problem.axes.size() == 1) problem.kind = Kind::real_to_complex;
-  output_shape(problem);  // refuses a bad problem before the input is widened
+  output_shape(problem);  // refuses a bad problem
   return problem;
 }
 
 /// Each rank reads its rows straight from the file, so there are no zeros to fill a short frame.
 Problem problem_for_ranks(const FftFlags& flags, const InputFile& input) {
   return about_file(flags.input, [&] {
-    Shape shape = input.shape();
-    if (flags.frame) {
-      if (*flags.frame < 1 || shape.back() % *flags.frame != 0) {
-        refuse("on several ranks --frame ", *flags.frame, " must divide the last axis, of ", shape.back());
-      }
-      shape.back() /= *flags.frame;
-      shape.push_back(*flags.frame);
+    if (flags.frame && (*flags.frame < 1 || input.shape().back() % *flags.frame != 0)) {
+      refuse("on several ranks --frame ", *flags.frame, " must divide the last axis, of ", input.shape().back());
     }
-    return problem_for(flags, input, shape, false);
+    return problem_for(flags, input, framed(input.shape(), flags.frame), false);
   });
 }
 
@@ -95,6 +81,24 @@ bool wants_picture(const FftFlags& flags) {
   return extension == ".png";
 }
 
+void write_spectrum(InputFile& input, const Problem& problem, bool inverse, const Engine& engine, OutputFile& output) {
+  const Shape shape = output_shape(problem);
+  output.write([&](std::ostream& stream) { stream << npy_header(shape, detail::output_type(problem)); });
+  transform_file(input, problem, inverse, engine, [&](const Share& share, const Array& part) {
+    output.write([&](std::ostream& stream) { write_npy_share(stream, shape, share, part); });
+  });
+}
+
+void draw_spectrum(InputFile& input, const Problem& problem, const Engine& engine, OutputFile& output) {
+  SpectrumPicture picture = about_file(output.path(), [&] { return SpectrumPicture(problem); });
+  transform_file(input, problem, false, engine, std::bind_front(&SpectrumPicture::add, &picture));
+  const Array greys = std::move(picture).greys();
+  output.write([&](std::ostream& stream) {
+    write_image(stream, output.draft(), ".png", greys,
+                {.height = greys.shape().front(), .width = greys.shape().back()});
+  });
+}
+
 }  // namespace
 
 void run_fft(const FftFlags& flags) {
@@ -105,22 +109,19 @@ void run_fft(const FftFlags& flags) {
   const Engine engine = engine_from(flags.engine);
   OutputFile output(flags.output);
   InputFile input(flags.input);
-  Array data = input.read();
-  const Problem problem = about_file(flags.input, [&] {
-    if (const auto frame = frame_for(flags, input, picture)) data = framed(std::move(data), *frame);
-    return problem_for(flags, input, data.shape(), picture);
-  });
-  const ElementType type{problem.precision, problem.kind == Kind::real_to_complex ? Domain::real : Domain::complex};
-  data = converted(std::move(data), type);
-  data = transform(std::move(data), problem, flags.transform.inverse, engine);
+  const std::optional<Index> frame = frame_for(flags, input, picture);
+  const Problem problem =
+      about_file(flags.input, [&] { return problem_for(flags, input, framed(input.shape(), frame), picture); });
+  if (const Index length = input.shape().back(); frame && length % *frame != 0) {
+    say(length, " is not a multiple of ", *frame, ": the last frame is filled with ", *frame - length % *frame,
+        " zeros");
+  }
 
-  output.write([&](std::ostream& stream) {
-    if (!picture) return write_npy(stream, data);
-    write_image(stream, ".png", draw_spectrum(data, problem), {});
-  });
+  picture ? draw_spectrum(input, problem, engine, output)
+          : write_spectrum(input, problem, flags.transform.inverse, engine, output);
   output.commit();
-  say("transformed ", describe(problem.shape, input.type()), " to ", describe(data.shape(), data.type()), " on ",
-      describe(engine));
+  say("transformed ", describe(problem.shape, input.type()), " to ",
+      describe(output_shape(problem), detail::output_type(problem)), " on ", describe(engine));
 }
 
 }  // namespace texfft::cli

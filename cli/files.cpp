@@ -3,15 +3,13 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <iterator>
+#include <utility>
 
 #include <texfft/cli/formats/table.hpp>
 #include <texfft/cli/messages.hpp>
 
 namespace texfft::cli {
 namespace {
-
-std::string all_bytes(std::istream& stream) { return {std::istreambuf_iterator<char>(stream), {}}; }
 
 std::ifstream open_stream(const std::string& path) {
   std::error_code error;
@@ -23,12 +21,16 @@ std::ifstream open_stream(const std::string& path) {
   return stream;
 }
 
-AudioReader open_recording(std::istream& stream, FileKind kind) {
-  try {
-    return AudioReader(stream);
-  } catch (const InvalidArgument& error) {
-    if (kind == FileKind::audio) throw;
-    refuse("its name does not end in .npy, .png, .jpg, .txt or .csv, and ", error.what());
+/// Arrays that people bring in containers that are not read.
+void refuse_other_arrays(std::string_view extension) {
+  if (extension == ".npz") {
+    refuse("it is an archive of arrays; unzip it and name one of its .npy files, or save one array with numpy.save");
+  }
+  if (extension == ".mat") {
+    refuse("it is a MATLAB file; save one array of it as .npy, with scipy.io.loadmat and numpy.save");
+  }
+  if (extension == ".h5" || extension == ".hdf5") {
+    refuse("it is an HDF5 file; save one array of it as .npy, with h5py and numpy.save");
   }
 }
 
@@ -43,7 +45,7 @@ std::string extension_of(const std::string& path) {
 FileKind kind_of(const std::string& path) {
   const std::string extension = extension_of(path);
   if (extension == ".npy") return FileKind::npy;
-  if (extension == ".png" || extension == ".jpg" || extension == ".jpeg") return FileKind::image;
+  if (is_image_extension(extension)) return FileKind::image;
   if (extension == ".txt" || extension == ".csv" || extension == ".tsv" || extension == ".dat") return FileKind::table;
   return is_audio_extension(extension) ? FileKind::audio : FileKind::unknown;
 }
@@ -60,40 +62,64 @@ void InputFile::open() {
     if (npy_->shape.empty()) refuse("it holds one number, with no axis");
     shape_ = npy_->shape;
     type_ = npy_->type();
-    return;
-  }
-  if (kind == FileKind::table) {
-    Table table = read_table(all_bytes(stream_));
-    if (table.header_end > 0) say(path_, ": the text up to line ", table.header_end, " is taken for a header");
-    array_ = std::move(table.values);
-    text_column_ = array_->shape().back() == 1;
-    if (text_column_ || array_->shape().front() == 1) array_->reshape({array_->size()});
   } else if (kind == FileKind::image) {
-    Image image = read_image(all_bytes(stream_));
-    array_ = std::move(image.array);
-    image_ = image.format;
+    shape_ = image_.emplace(stream_, path_).shape();
+    type_ = image_->type();
   } else {
-    recording_ = open_recording(stream_, kind);
-    if (!recording_->doubt().empty()) say(path_, ": ", recording_->doubt());
+    kind == FileKind::table ? open_table() : open_recording();
   }
-  shape_ = array_ ? array_->shape() : recording_->shape();
-  if (array_) type_ = array_->type();
 }
 
-std::optional<AudioFormat> InputFile::audio() const {
-  return recording_ ? std::optional(recording_->format()) : std::nullopt;
+void InputFile::open_table() {
+  Table table = read_table(stream_);
+  for (const std::string& remark : table.remarks) say(path_, ": ", remark);
+  whole_ = std::move(table.values);
+  text_column_ = whole_->shape().back() == 1;
+  if (text_column_ || whole_->shape().front() == 1) whole_->reshape({whole_->size()});
+  shape_ = whole_->shape();
+  type_ = whole_->type();
 }
 
-Array InputFile::read(Index count) {
-  return warned(about_file(path_, [&] {
-    if (npy_) return read_npy_rows(stream_, *npy_, 0, shape_.front());
-    return recording_ ? recording_->read(count) : std::move(*array_);
-  }));
+void InputFile::open_recording() {
+  const std::string extension = extension_of(path_);
+  refuse_other_arrays(extension);
+  try {
+    shape_ = recording_.emplace(stream_, extension).shape();
+  } catch (const InvalidArgument& error) {
+    if (kind_of(path_) == FileKind::audio || extension == ".mp3") throw;
+    const std::string_view cause = error.what();
+    refuse("its name does not end in .npy, .png, .jpg, .tif, .txt or .csv, and ", cause,
+           cause.ends_with('.') ? " " : ". ", kAdviceOnRawSamples);
+  }
+  if (!recording_->doubt().empty()) say(path_, ": ", recording_->doubt());
 }
 
-Array InputFile::read(const Share& share) {
-  if (!npy_) return share_of(read(), 0, share);
-  return warned(about_file(path_, [&] { return read_npy_share(stream_, *npy_, share); }));
+Array InputFile::read_whole(Precision precision) {
+  if (whole_) return *std::exchange(whole_, std::nullopt);
+  if (npy_) return read_npy_rows(stream_, *npy_, 0, shape_.front());
+  return image_ ? image_->read(precision) : recording_->read(0, shape_.back(), precision);
+}
+
+Array InputFile::read_share(const Share& share, Precision precision) {
+  if (share.count == share.extent) return read_whole(precision);
+  // In Fortran order a share of the last axis touches every row, and each next share would read them all again.
+  if (npy_ && (!npy_->fortran_order || share.inner != 1)) return read_npy_share(stream_, *npy_, share);
+  const bool is_stretch = recording_ && share.inner == 1 && share.extent == shape_.back();
+  if (is_stretch && !whole_ && (recording_->can_seek() || share.first == recording_->position())) {
+    return recording_->read(share.first, share.count, precision);
+  }
+  if (!whole_) whole_ = read_whole(precision);
+  return share_of(*whole_, 0, share);
+}
+
+Array InputFile::read(ElementType type) {
+  return warned(about_file(path_, [&] { return converted(read_whole(type.precision), type); }));
+}
+
+Array InputFile::read(const Share& share, ElementType type) {
+  Array part = warned(about_file(path_, [&] { return converted(read_share(share, type.precision), type); }));
+  part.reshape({part.size()});
+  return part;
 }
 
 Array InputFile::warned(Array piece) {

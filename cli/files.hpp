@@ -18,8 +18,8 @@ std::string extension_of(const std::string& path);
 /// By the extension. An input of unknown kind is given to libsndfile, which reads more than it writes.
 FileKind kind_of(const std::string& path);
 
-/// A file to read. A recording's samples and a .npy file's elements are read only when they are wanted. Errors name the
-/// file.
+/// A file to read. Opening it reads only the header, except of a text table, which has none. Errors name the file, and
+/// NaN or infinity gets a warning.
 class InputFile {
  public:
   explicit InputFile(std::string path);
@@ -30,26 +30,32 @@ class InputFile {
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] bool is_text_column() const { return text_column_; }
-  [[nodiscard]] std::optional<AudioFormat> audio() const;
-  [[nodiscard]] const std::optional<ImageFormat>& image() const { return image_; }
+  /// Null for another kind of file.
+  [[nodiscard]] const AudioFormat* audio() const { return recording_ ? &recording_->format() : nullptr; }
+  [[nodiscard]] const ImageFormat* image() const { return image_ ? &image_->format() : nullptr; }
+  /// Whether it is a recording, or a .npy file in C order.
+  [[nodiscard]] bool reads_in_pieces() const { return recording_ || (npy_ && !npy_->fortran_order); }
 
-  /// All of it, once. NaN or infinity gets a warning.
-  Array read() { return read(shape_.back()); }
-  /// The next `count` samples of a recording.
-  Array read(Index count);
-  /// One share of it, as a vector, once. The rest of a .npy file is not read.
-  Array read(const Share& share);
+  /// All of it, once. `type` must be complex if the file is.
+  Array read(ElementType type);
+  /// A share of it, as a vector. Nothing else is read of a .npy file, nor of a recording if the share is a stretch of
+  /// time. Any other file is read whole and kept for the next share.
+  Array read(const Share& share, ElementType type);
 
  private:
   void open();
+  void open_recording();
+  void open_table();
+  Array read_whole(Precision precision);
+  Array read_share(const Share& share, Precision precision);
   Array warned(Array piece);
 
   std::string path_;
   std::ifstream stream_;
   std::optional<AudioReader> recording_;
+  std::optional<ImageReader> image_;
   std::optional<NpyHeader> npy_;
-  std::optional<Array> array_;
-  std::optional<ImageFormat> image_;
+  std::optional<Array> whole_;
   Shape shape_;
   ElementType type_ = kFloat32;
   bool text_column_ = false;

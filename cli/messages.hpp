@@ -8,6 +8,9 @@
 
 namespace texfft::cli {
 
+inline constexpr std::string_view kAdviceOnRawSamples =
+    "Raw samples have no type or shape: save them with numpy.save(\"a.npy\", numpy.fromfile(NAME, TYPE))";
+
 /// One line on standard error.
 template <class... Parts>
 void say(const Parts&... parts) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include <texfft/cli/messages.hpp>
@@ -15,19 +16,30 @@ constexpr Index kGraphHeight = 320;
 constexpr double kWhite = 255;
 constexpr double kMaxDecibels = 120;
 
-/// How one axis of the spectrum falls on one side of the picture.
-struct Side {
-  Index extent = 1;
-  Index stride = 1;
-  Index pixels = 1;
-  bool centred = false;
-  bool reversed = false;
+using Side = SpectrumPicture::Side;
 
-  [[nodiscard]] Index pixel_of(Index element) const {
-    const Index position = (element / stride + (centred ? extent / 2 : 0)) % extent;
-    const Index pixel = position * pixels / extent;
-    return reversed ? pixels - 1 - pixel : pixel;
+/// The pixel along one side, for one element of the spectrum after another.
+class Cursor {
+ public:
+  Cursor(const Side& side, Index element)
+      : side_(side),
+        left_(side.stride - element % side.stride),
+        position_((element / side.stride + (side.centred ? side.extent / 2 : 0)) % side.extent) {}
+
+  [[nodiscard]] Index pixel() const { return side_.reversed ? side_.pixels - 1 - pixel_ : pixel_; }
+
+  void advance() {
+    if (--left_ > 0) return;
+    left_ = side_.stride;
+    if (++position_ == side_.extent) position_ = 0;
+    pixel_ = side_.pixels == side_.extent ? position_ : position_ * side_.pixels / side_.extent;
   }
+
+ private:
+  Side side_;
+  Index left_;  ///< elements until the position changes
+  Index position_;
+  Index pixel_ = position_ * side_.pixels / side_.extent;
 };
 
 Side side_of(const Shape& shape, int axis, bool centred, Index max_pixels = kMaxSide) {
@@ -35,32 +47,17 @@ Side side_of(const Shape& shape, int axis, bool centred, Index max_pixels = kMax
   return {shape[axis], stride, std::min(shape[axis], max_pixels), centred};
 }
 
-/// Decibels; minus infinity for zero and for values that are not finite.
-Array peak_levels(const Array& spectrum, const Side& down, const Side& across) {
-  Array levels({down.pixels, across.pixels}, kFloat64);
-  const std::span peaks = levels.as<double>();
-  std::ranges::fill(peaks, 0);
-  visit_numbers(spectrum, [&](auto numbers) {
-    for (Index element = 0; element < spectrum.size(); ++element) {
-      const double power = std::norm(std::complex<double>(numbers[2 * element], numbers[2 * element + 1]));
-      double& peak = peaks[down.pixel_of(element) * across.pixels + across.pixel_of(element)];
-      if (std::isfinite(power)) peak = std::max(peak, power);
-    }
-  });
-  for (double& peak : peaks) peak = 10 * std::log10(peak);
-  return levels;
-}
-
 /// White is the peak. Black is the level that `dark_share` of the pixels lie under, at most kMaxDecibels lower.
-Array greys(Array levels, double dark_share) {
-  const std::span decibels = levels.as<double>();
-  std::vector<double> sorted(decibels.begin(), decibels.end());
+Array greys_of(Array powers, double dark_share) {
+  const std::span decibels = powers.as<double>();
+  for (double& level : decibels) level = 10 * std::log10(level);
+  std::vector<float> sorted(decibels.begin(), decibels.end());
   const auto dark = sorted.begin() + static_cast<Index>(dark_share * static_cast<double>(sorted.size()));
   std::ranges::nth_element(sorted, dark);
   const double peak = std::ranges::max(decibels);
   const double range = std::clamp(peak - *dark, 1., kMaxDecibels);
   for (double& level : decibels) level = std::isfinite(level) ? kWhite * std::max(1 - (peak - level) / range, 0.) : 0;
-  return levels;
+  return powers;
 }
 
 Array graph_of(const Array& row) {
@@ -76,28 +73,48 @@ Array graph_of(const Array& row) {
 
 }  // namespace
 
-Array draw_spectrum(const Array& spectrum, const Problem& problem) {
-  constexpr double kDarkShare = 0.1;
-  const Shape& shape = spectrum.shape();
-  if (spectrum.size() == 0) refuse("shape ", detail::shape_text(shape), " holds nothing to draw");
+SpectrumPicture::SpectrumPicture(const Problem& problem) {
+  const Shape shape = output_shape(problem);
+  const int rank = static_cast<int>(shape.size());
+  const Index elements = bytes_of(shape, 1);
+  if (elements == 0) refuse("shape ", detail::shape_text(shape), " holds nothing to draw");
   std::vector<int> axes = problem.axes;
-  for (int& axis : axes) axis += axis < 0 ? spectrum.rank() : 0;
+  for (int& axis : axes) axis += axis < 0 ? rank : 0;
   const int halved = problem.kind == Kind::real_to_complex ? axes.back() : -1;
   std::ranges::sort(axes);
   const int last = axes.back();
 
+  is_graph_ = axes.size() == 1 && elements == shape[last];
+  across_ = side_of(shape, last, last != halved, is_graph_ ? kGraphWidth : kMaxSide);
   if (axes.size() > 1) {
-    const int before = axes.end()[-2];
-    const Side down = side_of(shape, before, before != halved);
-    return greys(peak_levels(spectrum, down, side_of(shape, last, last != halved)), kDarkShare);
+    down_ = side_of(shape, axes.end()[-2], axes.end()[-2] != halved);
+  } else if (!is_graph_) {
+    down_ = std::exchange(across_, side_of(shape, rank - (last == rank - 1 ? 2 : 1), false));
+    down_.reversed = true;
   }
-  if (spectrum.size() == shape[last]) {
-    return graph_of(greys(peak_levels(spectrum, {}, side_of(shape, last, last != halved, kGraphWidth)), 0));
-  }
-  Side frequency = side_of(shape, last, last != halved);
-  frequency.reversed = true;
-  const int rows = spectrum.rank() - (last == spectrum.rank() - 1 ? 2 : 1);
-  return greys(peak_levels(spectrum, frequency, side_of(shape, rows, false)), kDarkShare);
+  peaks_ = Array({down_.pixels, across_.pixels}, kFloat64);
+  std::ranges::fill(peaks_.as<double>(), 0);
+}
+
+void SpectrumPicture::add(const Share& share, const Array& part) {
+  const std::span peaks = peaks_.as<double>();
+  visit_numbers(part, [&](auto numbers) {
+    const auto* number = numbers.data();
+    for (Index run = 0; run < share.outer; ++run) {
+      Cursor y(down_, share.start_of_run(run));
+      Cursor x(across_, share.start_of_run(run));
+      for (Index i = 0; i < share.count * share.inner; ++i, number += 2, y.advance(), x.advance()) {
+        const double power = std::norm(std::complex<double>(number[0], number[1]));
+        double& peak = peaks[y.pixel() * across_.pixels + x.pixel()];
+        if (std::isfinite(power)) peak = std::max(peak, power);
+      }
+    }
+  });
+}
+
+Array SpectrumPicture::greys() && {
+  constexpr double kDarkShare = 0.1;
+  return is_graph_ ? graph_of(greys_of(std::move(peaks_), 0)) : greys_of(std::move(peaks_), kDarkShare);
 }
 
 }  // namespace texfft::cli

@@ -82,7 +82,7 @@ Array compute_share(const Ranks& ranks, const Job& job, InputFile& input, Elemen
   std::optional<Array> target;
   std::optional<Staging> staging;
   ranks.together([&] {
-    source = converted(input.read(job.input_share()), from);
+    source = input.read(job.input_share(), from);
     target.emplace(Shape{job.output_share().elements()}, to);
     staging.emplace(job.device(), *source, *target);
   });
@@ -131,7 +131,7 @@ void convolve_on_ranks(const ConvolveFlags& flags,
       signal.emplace(flags.signal);
       InputFile filter(flags.filter);
       convolution = convolution_for(*signal, filter);
-      taps = converted(filter.read(), {convolution.precision, convolution.domain});
+      taps = filter.read(ElementType{convolution.precision, convolution.domain});
     });
     const MpiConvolver convolver(convolution, taps->data(), ranks.communicator(), options);
     const Array part = compute_share(ranks, convolver, *signal, taps->type(), taps->type(),

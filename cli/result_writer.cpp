@@ -6,14 +6,15 @@
 namespace texfft::cli {
 
 ResultWriter::ResultWriter(OutputFile& file, Shape shape, ElementType type, const std::optional<AudioFormat>& audio,
-                           const ImageFormat& image)
-    : file_(file), shape_(std::move(shape)), image_(image) {
+                           const ImageFormat* image)
+    : file_(file), shape_(std::move(shape)) {
   const FileKind kind = kind_of(file.path());
   file.write([&](std::ostream& stream) {
     if (kind == FileKind::table || kind == FileKind::unknown) {
-      refuse("its name does not end in .npy, .wav, .flac, .aiff, .caf, .w64, .au, .ogg, .png or .jpg");
+      refuse("its name does not end in .npy, .wav, .flac, .aiff, .caf, .w64, .au, .ogg, .png, .jpg or .tif");
     }
     if (kind != FileKind::npy && type.domain == Domain::complex) refuse("the result is complex; write .npy");
+    if (kind == FileKind::image) image_ = image_format_for(extension_of(file.path()), shape_, type.precision, image);
     if (kind != FileKind::audio) return;
     if (!audio) refuse("no input is a recording, so there is no sample rate; write .npy");
     audio_.emplace(stream, extension_of(file.path()), *audio, shape_);
@@ -24,8 +25,8 @@ void ResultWriter::write(const Array& piece) {
   file_.write([&](std::ostream& stream) {
     if (audio_) {
       clipped_ += audio_->write(piece);
-    } else if (kind_of(file_.path()) == FileKind::image) {
-      clipped_ += write_image(stream, extension_of(file_.path()), piece, image_);
+    } else if (image_) {
+      clipped_ += write_image(stream, file_.draft(), extension_of(file_.path()), piece, *image_);
     } else {
       write_npy_columns(stream, shape_, written_, piece);
     }

@@ -11,9 +11,9 @@ namespace texfft::cli {
 /// Writes an array as the kind of file that the output's name asks for: .npy, audio or an image.
 class ResultWriter {
  public:
-  /// Refuses a kind that cannot hold the array. Audio needs `audio`.
+  /// Refuses a kind that cannot hold the array. Audio needs `audio`; an image is made like `image` unless that is null.
   ResultWriter(OutputFile& file, Shape shape, ElementType type, const std::optional<AudioFormat>& audio,
-               const ImageFormat& image);
+               const ImageFormat* image);
 
   /// The next piece along the last axis. An image comes in one piece.
   void write(const Array& piece);
@@ -24,7 +24,7 @@ class ResultWriter {
  private:
   OutputFile& file_;
   Shape shape_;
-  ImageFormat image_;
+  std::optional<ImageFormat> image_;
   std::optional<AudioWriter> audio_;
   Index written_ = 0;
   Index clipped_ = 0;

@@ -1,50 +1,64 @@
 #pragma once
 
-#include <cstdint>
+#include <filesystem>
 #include <iosfwd>
+#include <memory>
 #include <string_view>
-#include <vector>
 
 #include <texfft/cli/array.hpp>
 
-/// PNG and JPEG images, through libpng and libjpeg.
+/// PNG, JPEG and TIFF images. In memory one has shape (pages, channels, height, width), without the first two where
+/// they are 1, and its values as stored.
 namespace texfft::cli {
 
-/// Pixels as the codecs hold them: row by row, channels interleaved, a sample in one byte or two big-endian ones.
-struct Raster {
-  /// Refuses more than 2^30 pixels.
-  Raster(Index height, Index width, int channels, int bits);
+enum class SampleKind { natural, integer, floating };
 
-  [[nodiscard]] int sample_bytes() const { return bits > 8 ? 2 : 1; }
-  [[nodiscard]] std::uint8_t* row(Index y) const { return &bytes[y * width * channels * sample_bytes()]; }
-
-  Index height;
-  Index width;
-  int channels;  ///< grey, grey and alpha, RGB or RGBA
-  int bits;      ///< 1, 2, 4, 8 or 16
-  std::unique_ptr<std::uint8_t[]> bytes;
-};
-
-/// A palette becomes 8-bit RGB or RGBA.
-Raster decode_png(std::string_view bytes);
-Raster decode_jpeg(std::string_view bytes);
-void encode_png(std::ostream& stream, const Raster& raster);
-void encode_jpeg(std::ostream& stream, const Raster& raster);
-
+/// What a file holds, as its header tells.
 struct ImageFormat {
-  int bits = 8;
-  /// The alpha channel, if there is one, hides nothing.
-  bool opaque = false;
+  Index pages = 1;
+  Index height = 0;
+  Index width = 0;
+  int channels = 1;
+  bool alpha = false;  ///< the last channel is
+  int bits = 8;        ///< of a sample
+  SampleKind kind = SampleKind::natural;
+
+  /// The value of white, and of an alpha that hides nothing.
+  [[nodiscard]] double white() const;
+  bool operator==(const ImageFormat&) const = default;
 };
 
-struct Image {
-  Array array;  ///< float32, of shape (height, width) or (channels, height, width), with the values as stored
-  ImageFormat format;
+class ImageDecoder;
+
+class ImageReader {
+ public:
+  /// Reads the header alone, and refuses a page of more than 2^30 pixels. `stream` reads `path`, and must outlive the
+  /// reader.
+  ImageReader(std::istream& stream, const std::filesystem::path& path);
+
+  /// Of the image turned upright, as its EXIF or TIFF orientation asks.
+  [[nodiscard]] const ImageFormat& format() const { return format_; }
+  [[nodiscard]] Shape shape() const;
+  /// float32, unless that cannot hold the samples.
+  [[nodiscard]] ElementType type() const;
+
+  /// All of it, once.
+  Array read(Precision precision);
+
+ private:
+  std::shared_ptr<ImageDecoder> decoder_;
+  ImageFormat format_;
 };
 
-Image read_image(std::string_view bytes);
+bool is_image_extension(std::string_view extension);
 
-/// Writes a real array as PNG if `extension` is ".png", else as JPEG. Returns how many samples clipped.
-Index write_image(std::ostream& stream, std::string_view extension, const Array& array, const ImageFormat& format);
+/// How a file with this extension holds a real array: as like `source`, if there is one, as it can. Refuses an array
+/// that it cannot hold.
+ImageFormat image_format_for(std::string_view extension, const Shape& shape, Precision precision,
+                             const ImageFormat* source);
+
+/// `stream` writes `path`. Returns how many samples clipped.
+Index write_image(std::ostream& stream, const std::filesystem::path& path, std::string_view extension,
+                  const Array& array, const ImageFormat& format);
 
 }  // namespace texfft::cli

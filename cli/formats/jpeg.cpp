@@ -1,6 +1,8 @@
 #include <array>
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <ostream>
 
 // jpeglib.h needs <cstdio> before it, and jerror.h needs jpeglib.h.
@@ -8,7 +10,7 @@
 
 #include <jerror.h>
 
-#include <texfft/cli/formats/image.hpp>
+#include <texfft/cli/formats/image_codecs.hpp>
 #include <texfft/cli/messages.hpp>
 
 namespace texfft::cli {
@@ -43,41 +45,56 @@ struct Codec : State {
   ~Codec() { jpeg_destroy(reinterpret_cast<j_common_ptr>(this)); }
 };
 
+class JpegDecoder final : public ImageDecoder {
+ public:
+  explicit JpegDecoder(const std::filesystem::path& path) : file_(std::fopen(path.c_str(), "rb"), std::fclose) {
+    if (!file_) refuse(std::strerror(errno));
+    jpeg_create_decompress(&codec_);
+    jpeg_stdio_src(&codec_, file_.get());
+    jpeg_save_markers(&codec_, JPEG_APP0 + 1, UINT16_MAX);  // EXIF, and XMP
+    jpeg_read_header(&codec_, TRUE);
+    if (codec_.out_color_space != JCS_GRAYSCALE && codec_.out_color_space != JCS_RGB) {
+      refuse("it has ", codec_.num_components, " channels, and only grey and RGB JPEG images are read, not CMYK");
+    }
+    format = {.height = codec_.image_height, .width = codec_.image_width, .channels = codec_.num_components};
+    for (jpeg_saved_marker_ptr marker = codec_.marker_list; marker != nullptr; marker = marker->next) {
+      if (const int found = exif_orientation({marker->data, marker->data_length}); found != 0) orientation = found;
+    }
+  }
+
+  void decode(Index /*page*/, const Raster& raster) override {
+    jpeg_start_decompress(&codec_);
+    for (Index y = 0; y < format.height; ++y) {
+      JSAMPROW row = raster.row(y);
+      jpeg_read_scanlines(&codec_, &row, 1);
+    }
+  }
+
+ private:
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  Codec<jpeg_decompress_struct> codec_;
+};
+
 }  // namespace
 
-Raster decode_jpeg(std::string_view bytes) {
-  Codec<jpeg_decompress_struct> codec;
-  jpeg_create_decompress(&codec);
-  jpeg_mem_src(&codec, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-  jpeg_read_header(&codec, TRUE);
-  if (codec.out_color_space != JCS_GRAYSCALE && codec.out_color_space != JCS_RGB) {
-    refuse("it has ", codec.num_components, " channels, and only grey and RGB JPEG images are read, not CMYK");
-  }
-  Raster raster(codec.image_height, codec.image_width, codec.num_components, 8);
-  jpeg_start_decompress(&codec);
-  for (Index y = 0; y < raster.height; ++y) {
-    JSAMPROW row = raster.row(y);
-    jpeg_read_scanlines(&codec, &row, 1);
-  }
-  return raster;
+std::unique_ptr<ImageDecoder> open_jpeg(const std::filesystem::path& path) {
+  return std::make_unique<JpegDecoder>(path);
 }
 
-void encode_jpeg(std::ostream& stream, const Raster& raster) {
-  if (raster.bits != 8) refuse("JPEG cannot hold ", raster.bits, "-bit samples; write .png");
-  if (raster.channels % 2 == 0) refuse("JPEG cannot hold an alpha channel; write .png");
+void encode_jpeg(std::ostream& stream, const ImageFormat& format, const Raster& raster) {
   Codec<jpeg_compress_struct> codec;
   jpeg_create_compress(&codec);
   unsigned char* bytes = nullptr;
   unsigned long size = 0;
   jpeg_mem_dest(&codec, &bytes, &size);
-  codec.image_height = raster.height;
-  codec.image_width = raster.width;
-  codec.input_components = raster.channels;
-  codec.in_color_space = raster.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+  codec.image_height = format.height;
+  codec.image_width = format.width;
+  codec.input_components = format.channels;
+  codec.in_color_space = format.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_set_defaults(&codec);
   jpeg_set_quality(&codec, kQuality, TRUE);
   jpeg_start_compress(&codec, TRUE);
-  for (Index y = 0; y < raster.height; ++y) {
+  for (Index y = 0; y < format.height; ++y) {
     JSAMPROW row = raster.row(y);
     jpeg_write_scanlines(&codec, &row, 1);
   }

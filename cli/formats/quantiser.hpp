@@ -13,11 +13,11 @@ struct Quantiser {
   double highest = 0;
   Index clipped = 0;
 
-  int operator()(double value) {
+  double operator()(double value) {
     const double rounded = std::rint(value);
     const double kept = std::isnan(rounded) ? 0 : std::clamp(rounded, lowest, highest);
     if (kept != rounded) ++clipped;
-    return static_cast<int>(kept);
+    return kept;
   }
 };
 

@@ -56,6 +56,12 @@ def values_in(path):
     return result(f"fft {path} --frame 1")[..., 0]
 
 
+def copy(source, target, gain=1):
+    """Writes one file as another, through a filter of one tap."""
+    np.save("gain.npy", np.float32([gain]))
+    return run(f"convolve {source} gain.npy -o {target}")
+
+
 def assert_close(actual, expected):
     assert actual.shape == np.shape(expected)
     tolerance = 1e-6 if actual.real.dtype == np.float32 else 2e-15

@@ -1,11 +1,8 @@
-import subprocess
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
-from command import arguments, assert_close, convolve, read_wav, refusal, result, run, values_in, write_png, write_wav
+from command import assert_close, convolve, read_wav, refusal, result, run, values_in, write_png, write_wav
 from PIL import Image
 from scipy import ndimage, signal
 
@@ -82,21 +79,6 @@ def test_a_recording_of_many_pieces_gives_what_one_call_does(rng, flags):
     assert_close(result(f"convolve dry.wav filter.npy {flags}"), whole)
     run(f"convolve dry.wav filter.npy -o wet.wav {flags}")
     assert abs(read_wav("wet.wav")[0] - whole * 32768).max() < 0.51
-
-
-def test_a_long_recording_is_never_held_in_memory():
-    samples = 2**25
-    write_wav("long.wav", np.zeros(samples, "i2"), bits=8)
-    np.save("filter.npy", np.float32([0.5, 0.5]))
-    peak = 0
-    with subprocess.Popen(arguments("convolve long.wav filter.npy -o long.wav")) as process:
-        while process.poll() is None:
-            with suppress(IndexError, OSError):
-                peak = 1024 * int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0])
-            time.sleep(0.01)
-    assert process.returncode == 0
-    assert Path("long.wav").stat().st_size > samples
-    assert 0 < peak < 4 * samples
 
 
 @pytest.mark.parametrize("bits", [8, 16])

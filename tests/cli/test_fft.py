@@ -18,6 +18,9 @@ from PIL import Image
         ("--axes -1,0 --real", lambda x: np.fft.rfftn(x, axes=(-1, 0))),
         ("--axes=-3,-2", lambda x: np.fft.fft2(x, axes=(0, 1))),
         ("--length 16", lambda x: np.fft.fft(x, 16)),
+        ("--length 010", lambda x: np.fft.fft(x, 10)),
+        ("--length 2^3,09", lambda x: np.fft.fft2(x, (8, 9))),
+        ("--frame 012", lambda x: np.fft.fft(x.reshape(2, 5, 1, 12))),
         ("--length 3,20", lambda x: np.fft.fft2(x, (3, 20))),
         ("--frame 4", lambda x: np.fft.fft(x.reshape(2, 5, 3, 4))),
     ],
@@ -58,6 +61,8 @@ def test_an_image_is_transformed_along_both_axes(rng):
         ("--axes 0,0", "in.npy"),
         ("--length 0", "0"),
         ("--length 4000000000000", "4000000000000"),
+        ("--length 2^63", "2^63 is too large"),
+        ("--frame 99999999999999999999", "99999999999999999999 is too large"),
         ("--frame 0", "--frame 0"),
         ("--frame 9", "--frame 9"),
         ("--real", "complex128"),
@@ -112,6 +117,7 @@ def test_says_which_device_it_used():
 
 def test_plan_prints_a_schedule():
     assert "4096" in run("plan 4096 --batch 8 --precision f64 --in-place").stdout
+    assert run("plan 2^16 --batch 010").stdout == run("plan 65536 --batch 10").stdout
     assert "1000" in run("plan --shape 30,1000 --real --axes 1").stdout
     assert run("plan 512,512 --batch 3 --filter 7,7 --real --mode same").stdout
     assert "--filter" in refusal("plan 512 --mode same")

@@ -4,15 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import read_wav, refusal, run, values_in, write_png, write_wav
+from command import copy, read_wav, refusal, values_in, write_png, write_wav
 from numpy.testing import assert_array_equal
 from PIL import Image
-from scipy.io import wavfile
-
-
-def copy(source, target, gain=1):
-    np.save("gain.npy", [gain])
-    return run(f"convolve {source} gain.npy -o {target}")
+from scipy.io import savemat, wavfile
 
 
 def write_npy(dictionary, data=b""):
@@ -70,9 +65,9 @@ def test_bad_npy(descr, shape, cause):
 @pytest.mark.parametrize("bits", [8, 16, 24, 32])
 def test_integer_audio_is_read_and_written_at_its_depth(rng, bits):
     full = 2 ** (bits - 1)
-    samples = np.hstack([rng.integers(-full, full, (2, 50)), [[-full], [0]]]) >> max(bits - 24, 0) << max(bits - 24, 0)
+    samples = np.hstack([rng.integers(-full, full, (2, 50)), [[-full], [0]]])
     write_wav("in.wav", samples, bits, 11025)
-    assert_array_equal(values_in("in.wav"), samples / full)
+    assert_array_equal(values_in("in.wav"), np.float32(samples / full))
     copy("in.wav", "out.wav")
     written, *layout = read_wav("out.wav")
     assert layout == [bits, 11025]
@@ -205,3 +200,24 @@ def test_files_that_are_no_input():
     assert ".npy, .png" in refusal("fft a.gif -o out.npy")
     assert "folder.npy: it is not a regular file" in refusal("fft folder.npy -o out.npy")
     assert "none.npy: No such file" in refusal("fft none.npy -o out.npy")
+
+
+@pytest.mark.parametrize("version", ["4", "5"])
+def test_a_matlab_file_is_no_recording(version):
+    savemat("a.mat", {"x": np.arange(8) + 1j}, format=version)
+    assert "a.mat: it is a MATLAB file" in refusal("fft a.mat -o out.npy")
+    savemat("a.wav", {"rate": [[8000.0]], "x": np.arange(8.0)}, format=version)
+    assert "MATLAB file" in refusal("fft a.wav -o out.npy")
+
+
+def test_an_archive_of_arrays_gets_advice():
+    np.savez("a.npz", x=np.ones(4))
+    assert "unzip it" in refusal("fft a.npz -o out.npy")
+
+
+@pytest.mark.parametrize("name", ["a.raw", "a.dat", "a"])
+@pytest.mark.parametrize("start", [b"", b"\1\4"])
+def test_raw_samples_get_advice(name, start):
+    """libsndfile takes the second start for an Akai sampler's."""
+    Path(name).write_bytes(start + np.arange(500, dtype="i2").tobytes())
+    assert "numpy.fromfile" in refusal(f"fft {name} -o out.npy")

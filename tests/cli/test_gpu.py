@@ -35,6 +35,14 @@ def test_a_recording(rng):
     assert_close(result("convolve in.wav filter.npy --device 0"), signal.convolve(samples / 32768, taps[None]))
 
 
+def test_a_long_recording_as_the_filter(rng):
+    samples, taps = rng.integers(-9000, 9000, 70_000), rng.standard_normal(9, "f4")
+    write_wav("in.wav", samples)
+    np.save("taps.npy", taps)
+    expected = signal.correlate(taps, samples / 32768)
+    assert_close(result("convolve taps.npy in.wav --correlate --device 0"), expected)
+
+
 def test_a_plan_follows_a_tuning_file():
     with open("a.tuning", "w") as file:
         file.write("f32 complex rows 6 | 0 | 6 p8 t32 r1 each\n")

@@ -21,7 +21,7 @@ def test_the_output_may_be_the_input():
 
 @pytest.mark.parametrize(
     ("source", "output"),
-    [("in.png", "a.npy"), ("in.png", "a.png"), ("in.png", "a.jpg")]
+    [("in.png", "a.npy"), ("in.png", "a.png"), ("in.png", "a.jpg"), ("in.png", "a.tif")]
     + [("in.wav", name) for name in ("a.npy", "a.wav", "a.flac", "a.ogg")],
 )
 def test_running_out_of_room_keeps_the_old_file(rng, source, output):
@@ -61,3 +61,11 @@ def test_a_link_to_a_file_yet_to_be_made_stays_a_link():
     run("fft in.npy -o link.npy")
     assert Path("link.npy").is_symlink()
     assert np.load("out.npy").tolist() == [2, 0]
+
+
+@pytest.mark.parametrize("line", ["plan 1024", "info", "--help", "--version"])
+def test_standard_output_that_cannot_be_written_is_an_error(line):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(arguments(line), stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert done.returncode == 1
+    assert "standard output could not be written" in done.stderr

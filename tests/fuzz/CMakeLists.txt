@@ -8,5 +8,5 @@ function(texfft_fuzzer name)
 endfunction()
 
 texfft_fuzzer(npy cli/formats/npy.cpp cli/formats/npy_header.cpp cli/array.cpp)
-texfft_fuzzer(table cli/formats/table.cpp cli/array.cpp)
+texfft_fuzzer(table cli/formats/table.cpp cli/formats/plain_text.cpp cli/array.cpp)
 texfft_fuzzer(tuning fft/planner/tuning.cpp fft/planner/method.cpp core/text_file.cpp)
