@@ -3,6 +3,14 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/texfft)
 
+# Builds all that is installed, and no test. `./run build` builds this.
+add_custom_target(texfft_installed)
+
+function(texfft_install_target target)
+  install(TARGETS ${target} ${ARGN})
+  add_dependencies(texfft_installed ${target})
+endfunction()
+
 # Installs the headers, and all of the project's that they include.
 function(texfft_install_headers)
   set(pending ${ARGN})
@@ -24,18 +32,18 @@ endfunction()
 texfft_install_headers(
   conv/convolver.hpp conv/padding.hpp conv/streaming.hpp fft/block_fft.cuh fft/plan.hpp lut/twiddle_table.hpp
   multigpu/multi_convolver.hpp multigpu/multi_plan.hpp)
-install(TARGETS texfft EXPORT texfft-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+texfft_install_target(texfft EXPORT texfft-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT texfft-targets NAMESPACE texfft:: DESTINATION ${package_folder})
 
 if(TARGET texfft_mpi)
   texfft_install_headers(multigpu/mpi/mpi_convolver.hpp multigpu/mpi/mpi_plan.hpp)
   set_target_properties(texfft_mpi PROPERTIES EXPORT_NAME mpi)
-  install(TARGETS texfft_mpi EXPORT texfft-mpi-targets)
+  texfft_install_target(texfft_mpi EXPORT texfft-mpi-targets)
   install(EXPORT texfft-mpi-targets NAMESPACE texfft:: DESTINATION ${package_folder})
 endif()
 
 if(TARGET texfft_command)
-  install(TARGETS texfft_command)
+  texfft_install_target(texfft_command)
 endif()
 
 write_basic_package_version_file(texfft-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -1,4 +1,4 @@
-"""texfft as its users get it: by `cmake --install`, and as a wheel. Both come from the build in $TEXFFT_BUILD."""
+"""texfft as its users get it: by `cmake --install`, and as a wheel. Both reuse the build in $TEXFFT_BUILD."""
 
 import os
 import re
@@ -36,11 +36,22 @@ def build_consumer(prefix, folder):
     return folder / "build"
 
 
+def run_build_in_a_fresh_checkout(checkout):
+    """CMake and the linker run as they would for a user. The compiler's work is taken from the tested build."""
+    shutil.copytree(ROOT, checkout, ignore=shutil.ignore_patterns(".git", ".tools", ".*cache", "build*", "results"))
+    (checkout / ".tools").symlink_to(ROOT / ".tools")
+    run(checkout / "run", "build", env=os.environ | {"CMAKE_CXX_COMPILER_LAUNCHER": str(HERE / "reuse_object")})
+    return checkout / "build"
+
+
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     """Moved after installing, so that nothing may depend on where it was."""
     folder = tmp_path_factory.mktemp("cmake")
-    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    # Where ./run did not make the tested build, it would install packages, which no test should.
+    made_by_run = ROOT / "build" == BUILD and (ROOT / ".tools/python").exists()
+    build = run_build_in_a_fresh_checkout(folder / "checkout") if made_by_run else BUILD
+    run("cmake", "--install", build, "--prefix", folder / "first")
     return (folder / "first").rename(folder / "moved")
 
 
@@ -65,7 +76,7 @@ def python(wheel):
 def test_a_project_finds_and_links_the_library(prefix, tmp_path):
     built = build_consumer(prefix, shutil.copytree(HERE / "consumer", tmp_path / "consumer"))
     assert run(built / "use").split() == ["10", "-2", "-2", "1", "12", "23", "34", "40"]
-    assert not re.search(r"libcuda\.|cufft|sndfile|png|jpeg|fmt|mpi", libraries_of(built / "use"))
+    assert not re.search(r"libcuda\.|cufft|sndfile|png|jpeg|tiff|exif|fmt|mpi", libraries_of(built / "use"))
     assert (built / "ranks").exists() == any(prefix.glob("lib*/libtexfft_mpi.a"))
 
 
@@ -80,10 +91,13 @@ def test_the_readmes_python_runs(python):
     assert python(readme_example("python")) == "(64, 2049) (64, 4096)\n"
 
 
-def test_the_device_header_compiles(prefix, tmp_path):
-    source = tmp_path / "kernel.cu"
-    source.write_text("#include <texfft/fft/block_fft.cuh>\ntemplate class texfft::BlockFft<float, 64>;\n")
-    run(os.environ["CUDACXX"], "-std=c++20", "--ptx", "-I", prefix / "include", source, cwd=tmp_path)
+def test_the_manuals_kernel_and_its_launch_compile(prefix, tmp_path):
+    """The table is a named object there, so that it lives until the kernel has run."""
+    blocks = re.findall("```cpp\n(.*?)```", (ROOT / "docs/cpp.md").read_text(), re.DOTALL)
+    (source,) = (block for block in blocks if "TwiddleTable" in block)
+    assert re.search(r"TwiddleTable (\w+)\(.*<<<.*\1\.handle\(\).*Synchronize", source, re.DOTALL)
+    (tmp_path / "kernel.cu").write_text(source)
+    run(os.environ["CUDACXX"], "-std=c++20", "--ptx", "-I", prefix / "include", "kernel.cu", cwd=tmp_path)
 
 
 def test_the_command_is_installed(prefix):
