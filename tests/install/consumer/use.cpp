@@ -6,6 +6,7 @@
 #include <texfft/conv/convolver.hpp>
 #include <texfft/conv/padding.hpp>
 #include <texfft/conv/streaming.hpp>
+#include <texfft/fft/fast_length.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/lut/twiddle_table.hpp>
 #include <texfft/multigpu/multi_convolver.hpp>
