@@ -16,8 +16,10 @@ detail::Operand operand_of(std::string_view role, ElementType type, const Shape&
 /// Null when there is nothing to compute.
 std::unique_ptr<detail::ConvEngine> make_engine(const detail::Geometry& geometry, const Options& options) {
   if (detail::element_count(geometry.output_shape) == 0) return nullptr;
-  const detail::OnDevice current(options.device);
-  return options.device.is_gpu() ? make_gpu_engine(geometry, options) : make_cpu_engine(geometry, options);
+  if (!options.device.is_gpu()) return make_cpu_engine(geometry, options);
+  const detail::DeviceGuard guard(options.device.ordinal());
+  const detail::RelaxedCapture relaxed;
+  return make_gpu_engine(geometry, options);
 }
 
 /// A copy on the GPU of a filter anywhere. One that is on a GPU already may still be arriving on the default stream.
@@ -45,6 +47,7 @@ struct Convolver::State {
   void load_filter(const void* taps, const detail::Workspace& scratch) {
     if (!device.is_gpu()) return set_filter(taps, scratch, nullptr, {});
     const detail::DeviceGuard guard(device.ordinal());
+    const detail::RelaxedCapture relaxed;
     const detail::DeviceBuffer staged = stage_filter(device.ordinal(), taps, filter.reach.end * filter.type.bytes());
     const detail::OwnedStream stream = detail::make_stream(device.ordinal());
     set_filter(staged.get(), scratch, stream.get(), {});
@@ -76,6 +79,11 @@ Convolver::Convolver(const Convolution& convolution, InputPointer filter, const 
   }
 }
 
+Convolver detail::convolver_without_filter(const Convolution& convolution, const Options& options) {
+  return Convolver(std::make_unique<Convolver::State>(convolution, geometry_of(convolution), resolved(options)));
+}
+
+Convolver::Convolver(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Convolver::Convolver(Convolver&& other) noexcept = default;
 Convolver& Convolver::operator=(Convolver&& other) noexcept = default;
 Convolver::~Convolver() = default;

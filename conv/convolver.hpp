@@ -15,6 +15,8 @@ class Convolver;
 namespace detail {
 /// The memory that the filter's spectrum takes.
 std::size_t spectrum_bytes(const Convolver& convolver);
+/// A convolver that needs `set_filter` before its first `execute`. Making it waits for no stream.
+Convolver convolver_without_filter(const Convolution& convolution, const Options& options);
 }  // namespace detail
 
 /// A convolution made ready to run: it keeps the filter's spectrum. `execute` makes the same promises as a Plan's
@@ -42,8 +44,11 @@ class Convolver {
 
  private:
   friend std::size_t detail::spectrum_bytes(const Convolver& convolver);
+  friend Convolver detail::convolver_without_filter(const Convolution& convolution, const Options& options);
 
   struct State;
+  explicit Convolver(std::unique_ptr<State> state);
+
   std::unique_ptr<State> state_;
 };
 

@@ -25,6 +25,14 @@ DeviceGuard::~DeviceGuard() {
   if (switched_) cudaSetDevice(previous_);
 }
 
+bool capturing(cudaStream_t stream) {
+  // The legacy stream cannot be captured, and to ask about it fails while a blocking stream is.
+  if (stream == nullptr || stream == cudaStreamLegacy) return false;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(stream, &status), "asking whether the stream is being captured");
+  return status == cudaStreamCaptureStatusActive;
+}
+
 void check_allocation(cudaError_t status, std::size_t bytes) {
   if (status != cudaErrorMemoryAllocation) return check(status, "allocating memory");
   cudaGetLastError();
@@ -37,6 +45,7 @@ void check_allocation(cudaError_t status, std::size_t bytes) {
 DeviceBuffer allocate(int gpu, std::size_t bytes) {
   if (bytes == 0) return {};
   const DeviceGuard guard(gpu);
+  const RelaxedCapture relaxed;
   void* address = nullptr;
   check_allocation(cudaMalloc(&address, bytes), bytes);
   return {address, {gpu}};
@@ -51,6 +60,7 @@ DeviceBuffer upload(int gpu, const void* source, std::size_t bytes) {
 void copy_now(int gpu, void* target, const void* source, std::size_t bytes) {
   if (bytes == 0) return;
   const DeviceGuard guard(gpu);
+  const RelaxedCapture relaxed;
   const OwnedStream stream = make_stream(gpu);
   check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream.get()), "copying memory");
   check(cudaStreamSynchronize(stream.get()), "waiting for a copy");

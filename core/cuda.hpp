@@ -27,13 +27,31 @@ class DeviceGuard {
   bool switched_;
 };
 
-/// A deleter that calls `Destroy` with the handle's own GPU current. It never throws.
+/// While a stream is being captured into a graph, CUDA by default answers an allocation, a release or a wait on any
+/// thread by invalidating the capture. In this scope the calling thread may make those calls, as no graph has to
+/// replay them. `cudaDeviceSynchronize` invalidates a capture even so: see `Drain`.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() noexcept { cudaThreadExchangeStreamCaptureMode(&other_); }
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&other_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+
+ private:
+  cudaStreamCaptureMode other_ = cudaStreamCaptureModeRelaxed;
+};
+
+/// Whether work enqueued on `stream` goes into a graph.
+bool capturing(cudaStream_t stream);
+
+/// A deleter that calls `Destroy` with the handle's own GPU current. It never throws, and disturbs no capture.
 template <auto Destroy>
 struct DestroyOn {
   int gpu = 0;
 
   template <class Handle>
   void operator()(Handle handle) const noexcept {
+    const RelaxedCapture relaxed;
     int previous = gpu;
     cudaGetDevice(&previous);
     if (previous != gpu) cudaSetDevice(gpu);
@@ -55,6 +73,17 @@ void check_allocation(cudaError_t status, std::size_t bytes);
 
 /// Device memory, uninitialised; null for 0 bytes.
 DeviceBuffer allocate(int gpu, std::size_t bytes);
+
+/// Its destructor waits for the work that is enqueued on a GPU. Declare it after the member that such work may use.
+///
+/// It frees a byte, since `cudaFree` waits for the GPU's streams and passes over those that are being captured.
+class Drain {
+ public:
+  explicit Drain(int gpu) : byte_(allocate(gpu, 1)) {}
+
+ private:
+  DeviceBuffer byte_;
+};
 
 /// Device memory that holds a copy of `bytes` at `source` (host or device) by the time it returns.
 DeviceBuffer upload(int gpu, const void* source, std::size_t bytes);

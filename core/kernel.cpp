@@ -29,6 +29,7 @@ std::shared_ptr<const Kernel> Kernel::load(const KernelSource& source, int gpu) 
 // A module belongs to no context and may outlive one. Attributes belong to the context, so each kernel sets them.
 Kernel::Kernel(std::shared_ptr<const Module> module, int gpu) : gpu_(gpu), module_(std::move(module)) {
   const DeviceGuard guard(gpu);
+  const RelaxedCapture relaxed;
   check(cudaLibraryGetKernel(&handle_, module_->library.get(), module_->symbol.c_str()), "finding a kernel");
 
   cudaFuncAttributes attributes{};
@@ -64,6 +65,7 @@ bool Kernel::can_launch(const Grid& grid) const {
 
 void* Kernel::variable(const char* name) const {
   const DeviceGuard guard(gpu_);
+  const RelaxedCapture relaxed;
   void* address = nullptr;
   std::size_t bytes = 0;
   check(cudaLibraryGetGlobal(&address, &bytes, module_->library.get(), name), concat("finding the variable ", name));

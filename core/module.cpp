@@ -3,6 +3,8 @@
 #include <list>
 #include <mutex>
 
+#include <texfft/core/error.hpp>
+#include <texfft/core/gpus.hpp>
 #include <texfft/core/limits.hpp>
 #include <texfft/core/shared_pool.hpp>
 #include <texfft/core/text.hpp>
@@ -42,21 +44,19 @@ void keep(const std::shared_ptr<const Module>& module) {
 
 std::shared_ptr<Module> load(const Binary& binary, int gpu) {
   const DeviceGuard guard(gpu);
+  const RelaxedCapture relaxed;
+  Drain drain(gpu);
   cudaLibrary_t library = nullptr;
   check(cudaLibraryLoadData(&library, binary.image.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
         "loading a kernel");
-  return std::make_shared<Module>(Module{{library, {gpu}}, binary.symbol});
+  return std::make_shared<Module>(Module{{library, {gpu}}, binary.symbol, std::move(drain)});
 }
 
 }  // namespace
 
-void unload_when_idle(cudaLibrary_t library) noexcept {
-  cudaDeviceSynchronize();
-  cudaLibraryUnload(library);
-}
-
 std::shared_ptr<const Module> load_module(const KernelSource& source, int gpu) {
   static SharedPool<Module> pool;
+  if (const std::string why = obstacle_on(gpu); !why.empty()) throw Unsupported(why);
   const int architecture = limits_of(gpu).architecture;
   auto module = pool.get(concat(gpu, " ", fingerprint(source, architecture)),
                          [&] { return load(compile(source, architecture), gpu); });

@@ -8,13 +8,11 @@
 
 namespace texfft::detail {
 
-/// Waits for the current GPU, which may still be running the library's code, then unloads it.
-void unload_when_idle(cudaLibrary_t library) noexcept;
-
 /// The code of one kernel, loaded for one GPU.
 struct Module {
-  Owner<cudaLibrary_t, unload_when_idle> library;
+  Owner<cudaLibrary_t, cudaLibraryUnload> library;
   std::string symbol;
+  Drain drain;  ///< the GPU may still be running the code
 };
 
 /// Compiles and loads the module, or shares the one that is loaded already.

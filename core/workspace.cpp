@@ -22,20 +22,26 @@ std::unique_ptr<std::byte[]> allocate_host(std::size_t bytes) {
   }
 }
 
-/// In a captured graph the turn-taking event must be external, so that each replay takes its turn.
-bool capturing(Stream stream) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  check(cudaStreamIsCapturing(stream, &status), "asking whether the stream is being captured");
-  return status == cudaStreamCaptureStatusActive;
+}  // namespace
+
+// In a captured graph the event must be external, so that each replay takes its turn.
+void Turns::await_turn(Stream stream) const {
+  if (!last_use_) return;
+  check(cudaStreamWaitEvent(stream, last_use_.get(), capturing(stream) ? cudaEventWaitExternal : cudaEventWaitDefault),
+        "waiting for the workspace");
 }
 
-}  // namespace
+void Turns::end_turn(Stream stream) const {
+  if (!last_use_) return;
+  const unsigned flags = capturing(stream) ? cudaEventRecordExternal : cudaEventRecordDefault;
+  check(cudaEventRecordWithFlags(last_use_.get(), stream, flags), "releasing the workspace");
+}
 
 Workspace::Workspace(Device device, std::size_t bytes, WorkspaceOwner owner) : device_(device), bytes_(bytes) {
   if (bytes == 0 || owner == WorkspaceOwner::caller) return;
+  turns_.emplace(device);
   if (device.is_gpu()) {
     device_memory_ = allocate(device.ordinal(), bytes);
-    last_use_ = make_event(device.ordinal());
     own_ = device_memory_.get();
   } else {
     host_memory_ = allocate_host(bytes);
@@ -49,18 +55,6 @@ void* Workspace::checked(WorkspaceView lent) const {
   }
   check_address(lent.address, kWorkspaceAlignment, device_, "workspace");
   return lent.address;
-}
-
-void Workspace::await_turn(Stream stream) const {
-  if (!last_use_) return;
-  check(cudaStreamWaitEvent(stream, last_use_.get(), capturing(stream) ? cudaEventWaitExternal : cudaEventWaitDefault),
-        "waiting for the workspace");
-}
-
-void Workspace::end_turn(Stream stream) const {
-  if (!last_use_) return;
-  const unsigned flags = capturing(stream) ? cudaEventRecordExternal : cudaEventRecordDefault;
-  check(cudaEventRecordWithFlags(last_use_.get(), stream, flags), "releasing the workspace");
 }
 
 void check_address(const void* address, std::size_t alignment, Device device, std::string_view role) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include <texfft/core/cuda.hpp>
 #include <texfft/core/options.hpp>
@@ -9,8 +10,30 @@
 
 namespace texfft::detail {
 
+/// Makes calls take turns with some memory. On a GPU each waits, on its stream, for the one before.
+class Turns {
+ public:
+  explicit Turns(Device device) : last_use_(device.is_gpu() ? make_event(device.ordinal()) : Event()) {}
+
+  /// Calls `work()`, which enqueues on `stream`. On a GPU, that GPU must be current.
+  template <class Work>
+  void take(Stream stream, Work work) const {
+    const std::scoped_lock lock(mutex_);
+    await_turn(stream);
+    work();
+    end_turn(stream);
+  }
+
+ private:
+  void await_turn(Stream stream) const;
+  void end_turn(Stream stream) const;
+
+  Event last_use_;
+  mutable std::mutex mutex_;
+};
+
 /// The scratch memory of a plan or a convolver. A call uses what its caller lends or else the plan's own, and calls
-/// that share the plan's own take turns: on a GPU each waits, on its stream, for the one before.
+/// that share the plan's own take turns.
 class Workspace {
  public:
   Workspace(Device device, std::size_t bytes, WorkspaceOwner owner);
@@ -20,26 +43,20 @@ class Workspace {
   void use(WorkspaceView lent, Stream stream, Work work) const {
     if (bytes_ == 0) return work(nullptr);
     if (lent.address != nullptr || own_ == nullptr) return work(checked(lent));
-    const std::scoped_lock lock(mutex_);
-    await_turn(stream);
-    work(own_);
-    end_turn(stream);
+    turns_->take(stream, [&] { work(own_); });
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
   [[nodiscard]] void* checked(WorkspaceView lent) const;
-  void await_turn(Stream stream) const;
-  void end_turn(Stream stream) const;
 
   Device device_;
   std::size_t bytes_;
   DeviceBuffer device_memory_;
   std::unique_ptr<std::byte[]> host_memory_;
   void* own_ = nullptr;
-  Event last_use_;
-  mutable std::mutex mutex_;
+  std::optional<Turns> turns_;
 };
 
 /// Throws InvalidArgument, naming `role` ("input"), unless `address` is non-null, aligned, and reachable from `device`.

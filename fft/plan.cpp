@@ -19,8 +19,10 @@ detail::Operand operand_of(std::string_view role, ElementType type, const detail
 /// Null when there is nothing to compute.
 std::unique_ptr<detail::Engine> make_engine(const detail::Steps& steps, const Options& options) {
   if (steps.steps.empty()) return nullptr;
-  const detail::OnDevice current(options.device);
-  return options.device.is_gpu() ? make_gpu_engine(steps, options) : make_cpu_engine(steps, options);
+  if (!options.device.is_gpu()) return make_cpu_engine(steps, options);
+  const detail::DeviceGuard guard(options.device.ordinal());
+  const detail::RelaxedCapture relaxed;
+  return make_gpu_engine(steps, options);
 }
 
 double scale_of(Norm norm, Direction direction, Index points) {

@@ -24,14 +24,9 @@ Owner<cudaArray_t, cudaFreeArray> copy_to_array(int gpu, const Entries& entries)
   return owner;
 }
 
-void destroy_when_idle(cudaTextureObject_t texture) {
-  cudaDeviceSynchronize();
-  cudaDestroyTextureObject(texture);
-}
-
 }  // namespace
 
-Texture::Texture(int gpu, Storage storage, const Entries& entries) : gpu_(gpu) {
+Texture::Texture(int gpu, Storage storage, const Entries& entries) : gpu_(gpu), drain_(gpu) {
   const DeviceGuard guard(gpu);
   cudaResourceDesc resource{};
   if (storage == Storage::texture1d) {
@@ -54,6 +49,9 @@ Texture::Texture(int gpu, Storage storage, const Entries& entries) : gpu_(gpu) {
   check(cudaCreateTextureObject(&handle_, &resource, &sampling, nullptr), "creating a texture");
 }
 
-Texture::~Texture() { DestroyOn<destroy_when_idle>{gpu_}(handle_); }
+Texture::~Texture() {
+  drain_.reset();
+  DestroyOn<cudaDestroyTextureObject>{gpu_}(handle_);
+}
 
 }  // namespace texfft::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <texfft/core/cuda.hpp>
 #include <texfft/core/types.hpp>
 #include <texfft/lut/device/storage.cuh>
@@ -34,6 +36,7 @@ class Texture {
   int gpu_;
   Owner<cudaArray_t, cudaFreeArray> array_;
   cudaTextureObject_t handle_ = 0;
+  std::optional<Drain> drain_;  ///< a kernel may still be reading the texture
 };
 
 }  // namespace texfft::detail

@@ -31,7 +31,7 @@ Ranks::~Ranks() {
 
 Options Ranks::resolved(Options options) const {
   if (options.device != Device::automatic()) return options;
-  options.device = gpu_count() == 0 ? Device::cpu() : Device::gpu(local_rank_ % gpu_count());
+  options.device = gpu_count() == 0 ? options.device.resolved() : Device::gpu(local_rank_ % gpu_count());
   return options;
 }
 

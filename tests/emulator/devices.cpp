@@ -42,6 +42,8 @@ int attribute_of(int gpu, cudaDeviceAttr attribute) {
   return known.at(attribute);
 }
 
+int driver_version() { return state().machine.driver_version.value_or(CUDART_VERSION); }
+
 bool can_reach(int from, int to) {
   gpu_at(from);
   gpu_at(to);
@@ -53,6 +55,7 @@ bool can_reach(int from, int to) {
 
 cudaError_t cudaGetDeviceCount(int* count) {
   return api([&] {
+    require(driver_version() / 1000 >= CUDART_VERSION / 1000, cudaErrorInsufficientDriver, "the driver is too old");
     *count = static_cast<int>(state().gpus.size());
     require(*count > 0, cudaErrorNoDevice, "there is no GPU");
   });
@@ -111,4 +114,6 @@ cudaError_t cudaRuntimeGetVersion(int* runtimeVersion) {
   return api([&] { *runtimeVersion = CUDART_VERSION; });
 }
 
-cudaError_t cudaDriverGetVersion(int* driverVersion) { return cudaRuntimeGetVersion(driverVersion); }
+cudaError_t cudaDriverGetVersion(int* driverVersion) {
+  return api([&] { *driverVersion = driver_version(); });
+}

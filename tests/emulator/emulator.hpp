@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,8 @@
 /// Misuse comes back as a CUDA error whose string says what happened. A kernel's fault is printed, and returned once by
 /// the next synchronisation of its GPU.
 ///
-/// The machine is one H100 unless a `ScopedMachine`, `$TEXFFT_EMULATED_GPUS` or `$TEXFFT_EMULATED_SEED` says otherwise.
+/// The machine is one H100 unless a `ScopedMachine` says otherwise, or `$TEXFFT_EMULATED_GPUS`, `_SEED`, `_DRIVER` or
+/// `_ARCHITECTURE`. A process that was forked after its parent's first call can make none.
 namespace texfft::emulator {
 
 struct Model {
@@ -36,6 +38,8 @@ struct Machine {
   /// Whether GPU `from` can be given access to the memory of GPU `to`.
   std::function<bool(int from, int to)> can_reach = [](int, int) { return true; };
   unsigned seed = 1;
+  /// The latest CUDA that the driver supports, as 12040 for 12.4, and 0 for no driver. By default it is the toolkit's.
+  std::optional<int> driver_version;
 };
 
 /// Replaces the machine while in scope, and makes GPU 0 current. Plans and buffers must not cross the scope's ends.

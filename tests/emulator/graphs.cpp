@@ -5,12 +5,27 @@
 #include <texfft/tests/emulator/streams.hpp>
 
 namespace texfft::emulator {
+namespace {
+
+thread_local cudaStreamCaptureMode thread_mode = cudaStreamCaptureModeGlobal;
+
+}  // namespace
+
+void forbid_during_any_capture(int gpu, const char* action) {
+  bool spoiled = false;
+  for (const auto& [handle, queue] : Streams::all()) {
+    if (queue->gpu == gpu && queue->capture) spoiled = queue->capture->invalidated = true;
+  }
+  require(!spoiled, cudaErrorStreamCaptureUnsupported, action, " is not allowed during capture");
+}
 
 void forbid_during_capture(const char* action) {
+  if (thread_mode == cudaStreamCaptureModeRelaxed) return;
   for (const auto& [handle, queue] : Streams::all()) {
     Graph* graph = queue->capture.get();
     if (graph == nullptr || graph->mode == cudaStreamCaptureModeRelaxed) continue;
-    if (graph->mode != cudaStreamCaptureModeGlobal && graph->capturing_thread != std::this_thread::get_id()) continue;
+    const bool global = graph->mode == cudaStreamCaptureModeGlobal && thread_mode == cudaStreamCaptureModeGlobal;
+    if (!global && graph->capturing_thread != std::this_thread::get_id()) continue;
     graph->invalidated = true;
     require(false, cudaErrorStreamCaptureUnsupported, action, " is not allowed during capture");
   }
@@ -20,8 +35,12 @@ void forbid_during_capture(const char* action) {
 
 using namespace texfft::emulator;
 
-using Graphs = Handles<cudaGraph_t, Graph>;
 using Executables = Handles<cudaGraphExec_t, Graph>;
+using UserObjects = Handles<cudaUserObject_t, UserObject>;
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  return api([&] { std::swap(*mode, thread_mode); });
+}
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
   return api([&] {
@@ -30,6 +49,7 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
     require(!queue.capture, cudaErrorIllegalState, "the stream is being captured already");
     queue.capture =
         std::make_shared<Graph>(Graph{.gpu = queue.gpu, .mode = mode, .capturing_thread = std::this_thread::get_id()});
+    queue.capture->handle = Graphs::add(queue.capture);
   });
 }
 
@@ -42,13 +62,27 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
   });
 }
 
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* captureStatus_out,
+                                     unsigned long long* /*id_out*/, cudaGraph_t* graph_out,
+                                     const cudaGraphNode_t** /*dependencies_out*/,
+#if CUDART_VERSION >= 13000
+                                     const cudaGraphEdgeData** /*edgeData_out*/,
+#endif
+                                     size_t* /*numDependencies_out*/) {
+  const cudaError_t status = api([&] {
+    if (const auto& graph = queue_of(stream).capture) *graph_out = graph->handle;
+  });
+  return status != cudaSuccess ? status : cudaStreamIsCapturing(stream, captureStatus_out);
+}
+
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* pGraph) {
   return api([&] {
     *pGraph = nullptr;
     const auto graph = std::exchange(queue_of(stream).capture, nullptr);
     require(graph != nullptr, cudaErrorIllegalState, "the stream is not being captured");
+    if (graph->invalidated) Graphs::remove(graph->handle);
     require(!graph->invalidated, cudaErrorStreamCaptureInvalidated, "an earlier error spoiled the capture");
-    *pGraph = Graphs::add(graph);
+    *pGraph = graph->handle;
   });
 }
 
@@ -62,6 +96,27 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream) {
     Queue& queue = queue_of(stream);
     require_on(queue.gpu, graph.gpu, "the graph");
     for (const Command& command : graph.commands) queue.submit(command);
+    if (!graph.user_objects.empty()) queue.enqueue([kept = graph.user_objects] {});
+  });
+}
+
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object_out, void* ptr, cudaHostFn_t destroy,
+                                 unsigned initialRefcount, unsigned flags) {
+  return api([&] {
+    require(flags == cudaUserObjectNoDestructorSync, cudaErrorInvalidValue, "a user object has the wrong flags");
+    require(initialRefcount == 1, cudaErrorNotSupported, "the emulator's user objects start with one reference");
+    *object_out = UserObjects::add(std::make_shared<UserObject>(UserObject{{ptr, destroy}}));
+  });
+}
+
+cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned /*count*/) {
+  return api([&] { UserObjects::remove(object); });
+}
+
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned /*count*/, unsigned flags) {
+  return api([&] {
+    Graphs::at(graph)->user_objects.push_back(UserObjects::at(object));
+    if (flags == cudaGraphUserObjectMove) UserObjects::remove(object);
   });
 }
 

@@ -128,6 +128,7 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, cudaJi
                                 cudaLibraryOption* /*libraryOptions*/, void** /*libraryOptionValues*/,
                                 unsigned /*numLibraryOptions*/) {
   return api([&] {
+    forbid_during_capture("loading a kernel");
     const Library loaded = open_image(static_cast<const char*>(code));
     *library = static_cast<cudaLibrary_t>(const_cast<void*>(Libraries::add(std::make_shared<Library>(loaded))));
   });
@@ -135,6 +136,7 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, cudaJi
 
 cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
   return api([&] {
+    forbid_during_capture("unloading a kernel");
     for (const void* variable : Libraries::at(library)->variables) remove_region(variable);
     Libraries::remove(library);
   });

@@ -78,11 +78,11 @@ TEST(EmulatedMachine, FailuresComeWhenAskedAndLeakNothing) {
     EXPECT_TRUE(fails_with("on purpose", [] { check(cudaDeviceSynchronize(), "waiting"); }));
     kernel->launch({}, nullptr, z.get());
     EXPECT_EQ(to_host<float>(z.get(), 2)[1], -2);
-    EXPECT_EQ(live_objects(), before + 2);
+    EXPECT_EQ(live_objects(), before + 3);  // the array, the module and its Drain
   }
   EXPECT_EQ(live_objects(), before);
   EXPECT_EQ(counts().faults, 1);
-  EXPECT_EQ(counts().peak_bytes, 8);
+  EXPECT_EQ(counts().peak_bytes, 8 + 1);
 }
 
 TEST(EmulatedMachine, APlantedFaultLastsForItsScope) {

@@ -1,5 +1,7 @@
 #include <texfft/tests/emulator/state.hpp>
 
+#include <pthread.h>
+
 #include <array>
 #include <cstdlib>
 #include <utility>
@@ -11,9 +13,17 @@ thread_local cudaError_t last_error = cudaSuccess;
 thread_local cudaError_t described_error = cudaSuccess;
 thread_local std::array<char, 512> description;
 
-unsigned from_environment(const char* name) {
+int from_environment(const char* name, int usual) {
   const char* text = std::getenv(name);
-  return text != nullptr ? static_cast<unsigned>(std::stoul(text)) : 1;
+  return text != nullptr ? std::stoi(text) : usual;
+}
+
+Machine first_machine() {
+  Model model = h100();
+  model.architecture = from_environment("TEXFFT_EMULATED_ARCHITECTURE", model.architecture);
+  return {.gpus = std::vector(from_environment("TEXFFT_EMULATED_GPUS", 1), model),
+          .seed = static_cast<unsigned>(from_environment("TEXFFT_EMULATED_SEED", 1)),
+          .driver_version = from_environment("TEXFFT_EMULATED_DRIVER", CUDART_VERSION)};
 }
 
 }  // namespace
@@ -30,8 +40,8 @@ void State::reset(Machine next) {
 State& state() {
   static State& instance = []() -> State& {
     auto& first = immortal<State>();
-    first.reset({.gpus = std::vector(from_environment("TEXFFT_EMULATED_GPUS"), h100()),
-                 .seed = from_environment("TEXFFT_EMULATED_SEED")});
+    first.reset(first_machine());
+    pthread_atfork(nullptr, nullptr, [] { state().forked = true; });
     return first;
   }();
   return instance;

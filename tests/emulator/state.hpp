@@ -43,6 +43,7 @@ struct State {
   std::vector<Gpu> gpus;
   std::mt19937 random;
   Counts counts;
+  bool forked = false;
   long live_objects = 0;
   long failing_allocation = 0;                        ///< by its number in `counts`
   long dropped_wait = 0;                              ///< likewise
@@ -77,6 +78,7 @@ cudaError_t report(const Failure& failure);
 /// The frame of every runtime function.
 template <class Body>
 cudaError_t api(Body body) {
+  if (state().forked) return report({cudaErrorInitializationError, "initialization error"});
   const std::scoped_lock lock(state().mutex);
   try {
     body();

@@ -136,7 +136,7 @@ cudaError_t cudaStreamCreate(cudaStream_t* pStream) { return cudaStreamCreateWit
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return api([&] {
-    Streams::at(stream)->capture = nullptr;
+    if (const auto graph = std::exchange(Streams::at(stream)->capture, nullptr)) Graphs::remove(graph->handle);
     Streams::remove(stream);
   });
 }
@@ -157,7 +157,7 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 
 cudaError_t cudaDeviceSynchronize() {
   return api([&] {
-    forbid_during_capture("synchronising");
+    forbid_during_any_capture(current_gpu(), "synchronising a GPU");
     drain(current_gpu());
     synchronise(current_gpu(), nullptr);
   });

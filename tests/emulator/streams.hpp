@@ -23,14 +23,24 @@ struct Queue;
 /// What one call does to a stream: at once or, when captured, at each launch of the graph.
 using Command = std::function<void(Queue&)>;
 
+/// Something that a graph keeps alive. The last owner calls its destructor.
+struct UserObject {
+  static constexpr const char* kKind = "the user object";
+  std::shared_ptr<void> contents;
+};
+
 struct Graph {
   static constexpr const char* kKind = "the graph";
   int gpu = 0;
   std::vector<Command> commands;
+  std::vector<std::shared_ptr<UserObject>> user_objects;
+  cudaGraph_t handle = nullptr;
   cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
   std::thread::id capturing_thread;
   bool invalidated = false;
 };
+
+using Graphs = Handles<cudaGraph_t, Graph>;
 
 /// A stream.
 struct Queue {
@@ -67,5 +77,8 @@ cudaError_t query(int gpu, const TaskPointer& task);
 
 /// Fails, and spoils the capture, if one is under way that does not allow `action`.
 void forbid_during_capture(const char* action);
+
+/// Fails, and spoils the captures, if any stream of `gpu` is being captured, in whatever mode.
+void forbid_during_any_capture(int gpu, const char* action);
 
 }  // namespace texfft::emulator

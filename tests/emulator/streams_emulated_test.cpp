@@ -118,12 +118,22 @@ TEST(EmulatedStreams, AllocatingOrWaitingSpoilsACapture) {
   for (const bool allocates : {true, false}) {
     check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal), "capturing");
     EXPECT_TRUE(fails_with("during capture", [&] {
-      if (allocates) detail::allocate(0, 1);
+      void* address = nullptr;
+      if (allocates) check(cudaMalloc(&address, 1), "allocating");
       check(cudaStreamSynchronize(stream.get()), "waiting");
     }));
     cudaGraph_t graph = nullptr;
     EXPECT_EQ(cudaStreamEndCapture(stream.get(), &graph), cudaErrorStreamCaptureInvalidated);
   }
+}
+
+TEST(EmulatedStreams, WaitingForTheGpuSpoilsEvenARelaxedCapture) {
+  const auto stream = detail::make_stream(0);
+  const detail::RelaxedCapture relaxed;
+  check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeRelaxed), "capturing");
+  EXPECT_TRUE(fails_with("during capture", [] { check(cudaDeviceSynchronize(), "waiting"); }));
+  cudaGraph_t graph = nullptr;
+  EXPECT_EQ(cudaStreamEndCapture(stream.get(), &graph), cudaErrorStreamCaptureInvalidated);
 }
 
 }  // namespace

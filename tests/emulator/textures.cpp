@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <texfft/tests/emulator/memory.hpp>
+#include <texfft/tests/emulator/streams.hpp>
 
 namespace texfft::emulator {
 namespace {
@@ -157,6 +158,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* pTexObject, const cudaR
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texObject) {
   return api([&] {
+    forbid_during_capture("destroying a texture");
     if (texObject != 0) Textures::remove(texObject);
   });
 }
