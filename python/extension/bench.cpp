@@ -13,6 +13,7 @@
 #include <texfft/perf/timing.hpp>
 
 #include "errors.hpp"
+#include "unlocked.hpp"
 
 namespace texfft::python {
 namespace {
@@ -44,18 +45,14 @@ perf::Selection selection_of(const nb::dict& request) {
 
 Device device_of(int gpu) { return gpu < 0 ? Device::cpu() : Device::gpu(gpu); }
 
-/// Lets Ctrl-C end a sweep between two cases.
-void check_signals(const std::vector<perf::Row>& /*rows*/) {
-  const nb::gil_scoped_acquire locked;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
 std::string sweep(const std::string& suite, const nb::dict& request, int gpu, int samples) {
   if (samples < perf::kLeastSamples) {
     throw InvalidArgument(detail::concat("samples is ", samples, ", but must be at least ", perf::kLeastSamples));
   }
   const perf::Selection selection = selection_of(request);
-  const nb::gil_scoped_release unlocked;
+  Unlocked unlocked;
+  // Ctrl-C ends a sweep between two cases.
+  const auto check_signals = [&](const std::vector<perf::Row>& /*rows*/) { unlocked.check_signals(); };
   const Device device = device_of(gpu);
   const auto contests = perf::contests_of(perf::parse_word<perf::Suite>(suite), selection, device);
   const perf::Stopwatch stopwatch;
@@ -75,6 +72,7 @@ std::string empty_record(const std::string& suite, const Words& command, int gpu
 
 NB_MODULE(_bench, module) {
   nanobind::register_exception_translator(texfft::python::translate_error);
+  texfft::python::Unlocked::await_at_exit();
   module.def("sweep", texfft::python::sweep);
   module.def("empty_record", texfft::python::empty_record);
   module.def("gpu_slug", texfft::perf::gpu_slug);

@@ -4,10 +4,10 @@
 #include <memory>
 
 #include <texfft/conv/convolver.hpp>
-#include <texfft/core/integers.hpp>
 #include <texfft/fft/arrays.hpp>
 #include <texfft/fft/calls.hpp>
 #include <texfft/fft/plan.hpp>
+#include <texfft/fft/steps.hpp>
 #include <texfft/multigpu/lane.hpp>
 #include <texfft/multigpu/multi_convolver.hpp>
 #include <texfft/multigpu/multi_plan.hpp>
@@ -34,12 +34,11 @@ void finish(Device device, Stream stream) {
   detail::check(cudaStreamSynchronize(stream), "waiting for the caller's stream");
 }
 
-/// At most: Bluestein keeps a chirp and turns of the length, and a spectrum of the padded length.
+/// At most: Bluestein keeps a chirp and turns of its points, and a spectrum of the padded length.
 Index chirp_bytes(const Problem& problem) {
   Index points = 0;
-  for (const Index length : detail::arrays_of(problem).lengths) {
-    if (!detail::is_power_of_two(length))
-      points += 2 * length + detail::power_of_two(detail::ceil_log2(2 * length - 2));
+  for (const detail::Step& step : detail::decompose(problem, detail::Radices::binary).steps) {
+    if (step.algorithm.bluestein) points += 2 * step.algorithm.points + step.algorithm.transformed;
   }
   return points * static_cast<Index>(ElementType{problem.precision, Domain::complex}.bytes());
 }
@@ -54,8 +53,10 @@ Index pipeline_bytes(Index total_bytes, Index row_bytes, const Where& where) {
 Index bytes_of(const Shape& shape, ElementType type) { return element_count(shape) * static_cast<Index>(type.bytes()); }
 
 Job shared_transform(const Problem& problem, const Where& where) {
+  const detail::RelaxedCapture relaxed;
   const MultiPlan plan(problem, {where.shared}, options_of(where));
   const auto run = [plan, device = where.arrays](const Call& call) {
+    const detail::RelaxedCapture relaxed;
     finish(device, call.stream);
     call.inverse ? plan.inverse(call.input, call.output) : plan.forward(call.input, call.output);
   };
@@ -64,12 +65,14 @@ Job shared_transform(const Problem& problem, const Where& where) {
       bytes_of(rows.shape, detail::input_type(rows)) + bytes_of(output_shape(rows), detail::output_type(rows));
   const Index held = pipeline_bytes(rows.batch * row_bytes, row_bytes, where) +
                      std::ssize(where.shared) * (kSharedBytes + chirp_bytes(problem));
-  return {run, plan.describe(), output_shape(problem), 0, static_cast<std::size_t>(held)};
+  return {run, [plan] { return plan.describe(); }, output_shape(problem), 0, static_cast<std::size_t>(held)};
 }
 
 Job shared_convolution(const Convolution& convolution, const void* filter, const Where& where) {
+  const detail::RelaxedCapture relaxed;
   const MultiConvolver convolver(convolution, filter, {where.shared}, options_of(where));
   const auto run = [convolver, device = where.arrays](const Call& call) {
+    const detail::RelaxedCapture relaxed;
     finish(device, call.stream);
     convolver.execute(call.input, call.output);
   };
@@ -80,7 +83,24 @@ Job shared_convolution(const Convolution& convolution, const void* filter, const
   const Index held =
       pipeline_bytes(bytes_of(convolution.signal, type) + bytes_of(output, type), 2 * stretch_bytes, where) +
       std::ssize(where.shared) * (kSharedBytes + stretch_bytes);
-  return {run, convolver.describe(), output, 0, static_cast<std::size_t>(held)};
+  return {run, [convolver] { return convolver.describe(); }, output, 0, static_cast<std::size_t>(held)};
+}
+
+Job job_of(const std::shared_ptr<Convolver>& convolver, std::function<void(const Call&)> run) {
+  return {std::move(run), [convolver] { return convolver->describe(); }, output_shape(convolver->convolution()),
+          convolver->workspace_bytes(), kSharedBytes + detail::spectrum_bytes(*convolver)};
+}
+
+Job convolution_without_filter(const Convolution& convolution, const Where& where) {
+  const auto convolver = std::make_shared<Convolver>(detail::convolver_without_filter(convolution, options_of(where)));
+  const auto spectrum_turns = std::make_shared<detail::Turns>(where.arrays);
+  return job_of(convolver, [convolver, spectrum_turns](const Call& call) {
+    const detail::OnDevice current(convolver->device());
+    spectrum_turns->take(call.stream, [&] {
+      convolver->set_filter(call.filter, call.stream, call.workspace);
+      convolver->execute(call.input, call.output, call.stream, call.workspace);
+    });
+  });
 }
 
 }  // namespace
@@ -92,26 +112,17 @@ Job transform_job(const Problem& problem, const Where& where) {
     call.inverse ? plan.inverse(call.input, call.output, call.stream, call.workspace)
                  : plan.forward(call.input, call.output, call.stream, call.workspace);
   };
-  return {run, plan.describe(), output_shape(problem), plan.workspace_bytes(),
+  return {run, [plan] { return plan.describe(); }, output_shape(problem), plan.workspace_bytes(),
           static_cast<std::size_t>(kSharedBytes + chirp_bytes(problem))};
 }
 
-Job convolution_job(const Convolution& convolution, const void* filter, Stream stream, const Where& where) {
-  finish(where.arrays, stream);
+Job convolution_job(const Convolution& convolution, const void* filter, const Where& where) {
+  if (filter == nullptr) return convolution_without_filter(convolution, where);
   if (!where.shared.empty()) return shared_convolution(convolution, filter, where);
   const auto convolver = std::make_shared<Convolver>(convolution, filter, options_of(where));
-  // Calls that bring a filter take turns with its spectrum, just as calls take turns with a workspace.
-  const auto turns = std::make_shared<detail::Workspace>(where.arrays, 1, WorkspaceOwner::plan);
-  const auto run = [convolver, turns](const Call& call) {
-    if (call.filter == nullptr) return convolver->execute(call.input, call.output, call.stream, call.workspace);
-    const detail::OnDevice current(convolver->device());
-    turns->use({}, call.stream, [&](void* /*unused*/) {
-      convolver->set_filter(call.filter, call.stream, call.workspace);
-      convolver->execute(call.input, call.output, call.stream, call.workspace);
-    });
-  };
-  return {run, convolver->describe(), output_shape(convolution), convolver->workspace_bytes(),
-          kSharedBytes + detail::spectrum_bytes(*convolver)};
+  return job_of(convolver, [convolver](const Call& call) {
+    convolver->execute(call.input, call.output, call.stream, call.workspace);
+  });
 }
 
 }  // namespace texfft::python

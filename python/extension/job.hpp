@@ -25,14 +25,14 @@ struct Call {
   Stream stream = nullptr;
   WorkspaceView workspace;
   bool inverse = false;
-  /// Takes the place of the convolver's filter, unless the job is shared.
+  /// For a convolver that was made without one.
   const void* filter = nullptr;
 };
 
 /// A plan or a convolver of any sort, as Python sees it. Any number of threads and streams may run it at once.
 struct Job {
   std::function<void(const Call&)> run;
-  std::string description;
+  std::function<std::string()> describe;
   Shape output_shape;
   /// What each call must bring. It comes from the allocator of the caller's arrays, so that a cached job holds none.
   std::size_t workspace_bytes = 0;
@@ -42,7 +42,7 @@ struct Job {
 
 Job transform_job(const Problem& problem, const Where& where);
 
-/// `filter` is with the arrays, and ready on `stream`.
-Job convolution_job(const Convolution& convolution, const void* filter, Stream stream, const Where& where);
+/// `filter` is in host memory. If it is null each call brings one, and the job cannot be shared among GPUs.
+Job convolution_job(const Convolution& convolution, const void* filter, const Where& where);
 
 }  // namespace texfft::python

@@ -7,7 +7,7 @@ from . import _core
 from ._benchmarks import bench, load_results
 from ._cache import CacheInfo, cache_info, clear_cache, set_cache_limit
 from ._convolution import Convolver, correlate, fftconvolve
-from ._functions import fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, irfftn, rfft, rfft2, rfftn
+from ._functions import fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, irfftn, next_fast_len, rfft, rfft2, rfftn
 from ._scipy import scipy_backend
 from ._transform import Plan
 
@@ -34,6 +34,7 @@ __all__ = [
     "irfft2",
     "irfftn",
     "load_results",
+    "next_fast_len",
     "rfft",
     "rfft2",
     "rfftn",

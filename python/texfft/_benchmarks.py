@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
 
-from . import _core
+from ._devices import automatic_gpu
 from ._nvidia import preload
 
 Row = dict[str, Any]
@@ -92,7 +92,7 @@ def bench(
     }
     request |= {"sizes": _sizes_text(sizes), "filters": _sizes_text(filters)}
     request |= {"batch": batch, "seed": seed, "quick": bool(quick)}
-    gpu = _core.current_gpu() if device is None else -1 if device == "cpu" else device
+    gpu = automatic_gpu() if device is None else -1 if device == "cpu" else device
     text = harness().sweep(suite, request, gpu, samples)
     if output is not None:
         Path(output).write_text(text, encoding="utf-8")

@@ -2,13 +2,13 @@
 
 import atexit
 import operator
+import os
 import sys
-import threading
-from collections import OrderedDict
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from ._core import Job
+from ._core import Job, drop_what_graphs_left
 
 
 class CacheInfo(NamedTuple):
@@ -19,43 +19,60 @@ class CacheInfo(NamedTuple):
     misses: int
 
 
+@dataclass(slots=True)
+class _Entry:
+    key: Hashable
+    job: Job
+    bytes: int
+    last_call: int
+
+
 class Cache:
-    """Past the limit, the jobs that were used longest ago leave first."""
+    """Past the limit, the jobs that were used longest ago leave first.
+
+    Each change is one operation on one dictionary, and the total size is summed when it is needed. So there is no lock,
+    and no state that Ctrl-C, a fork or another thread can find half changed.
+    """
 
     def __init__(self, limit: int = sys.maxsize) -> None:
         self.limit = limit
-        self._jobs: OrderedDict[Hashable, Job] = OrderedDict()
-        self._lock = threading.Lock()
-        self._bytes = self._hits = self._misses = 0
+        self._entries: dict[Hashable, _Entry] = {}
+        self._calls = self._misses = 0
 
     def find(self, key: Hashable) -> Job | None:
-        with self._lock:
-            job = self._jobs.get(key)
-            if job is None:
-                self._misses += 1
-            else:
-                self._hits += 1
-                self._jobs.move_to_end(key)
-            return job
+        self._calls += 1
+        entry = self._entries.get(key)
+        if entry is None:
+            self._misses += 1
+            return None
+        entry.last_call = self._calls
+        return entry.job
 
     def add(self, key: Hashable, job: Job) -> Job:
-        with self._lock:
-            if key not in self._jobs and job.held_bytes <= self.limit:
-                self._jobs[key] = job
-                self._bytes += job.held_bytes
+        if job.held_bytes <= self.limit:
+            self._entries.setdefault(key, _Entry(key, job, job.held_bytes, self._calls))
         self.shrink(self.limit)
         return job
 
     def shrink(self, size: int) -> None:
-        leaving = []  # Destroying a job may wait for its GPU, so that happens after the lock is released.
-        with self._lock:
-            while self._bytes > size:
-                leaving.append(self._jobs.popitem(last=False)[1])
-                self._bytes -= leaving[-1].held_bytes
+        entries = list(self._entries.values())
+        excess = _bytes_of(entries) - size
+        if excess > 0:
+            entries.sort(key=operator.attrgetter("last_call"))
+        for entry in entries:
+            if excess <= 0:
+                break
+            self._entries.pop(entry.key, None)
+            excess -= entry.bytes
 
     def info(self) -> CacheInfo:
-        with self._lock:
-            return CacheInfo(len(self._jobs), self._bytes, self.limit, self._hits, self._misses)
+        self.shrink(self.limit)  # an interrupted `add` may not have
+        entries = list(self._entries.values())
+        return CacheInfo(len(entries), _bytes_of(entries), self.limit, self._calls - self._misses, self._misses)
+
+
+def _bytes_of(entries: list[_Entry]) -> int:
+    return sum([entry.bytes for entry in entries])
 
 
 CACHE = Cache(limit=1 << 30)
@@ -67,8 +84,9 @@ def cache_info() -> CacheInfo:
 
 
 def clear_cache() -> None:
-    """Frees every cached plan. Work that is under way ends first."""
+    """Frees every cached plan. Work that is under way ends first, and a CUDA graph keeps the plans that it needs."""
     CACHE.shrink(0)
+    drop_what_graphs_left()
 
 
 def set_cache_limit(limit: int) -> None:
@@ -80,3 +98,5 @@ def set_cache_limit(limit: int) -> None:
 
 
 atexit.register(clear_cache)
+# A forked child can use no GPU plan, and a thread of its parent may have had its turn at a convolver.
+os.register_at_fork(after_in_child=lambda: CACHE.shrink(0))

@@ -1,109 +1,114 @@
 """Convolution and correlation, with scipy.signal's arguments."""
 
 import hashlib
-from typing import Literal, NamedTuple
+import operator
+from functools import lru_cache
+from typing import Any, Literal
 
 import numpy as np
 
 from . import _core
-from ._arrays import COMPLEX, NUMPY, REAL, Array, Library, is_integer, library_of, working_type
+from ._arguments import Integers, Twiddles, choice, integers, twiddle_source
+from ._arrays import as_array, library_of
 from ._cache import CACHE
 from ._core import Job, View
-from ._jobs import (
-    Devices,
-    Integers,
-    Launch,
-    Twiddles,
-    check_place,
-    choice,
-    integers,
-    resolve_axes,
-    shared_gpus,
-    twiddle_source,
-    view_of_out,
-)
+from ._devices import WAITS_FOR_DEVICES, Devices, check_place, listed, shared_gpus
+from ._elements import convolution_type, correlation_type, is_integer, name_of
+from ._geometry import Boundary, Convolution, Mode, Product, geometry_of
+from ._integers import exact_sums
+from ._jobs import Launch, deliver, view_of_out
+from ._libraries import NUMPY, Array, Library
 
-Mode = Literal["full", "same", "valid", "circular"]
-Boundary = Literal["zero", "nearest", "reflect", "mirror", "wrap"]
+_FILTER_ON_THE_HOST = "the filter is in host memory, so copy it to the GPU or make a Convolver before the capture"
 
 
-class Convolution(NamedTuple):
-    """The arguments as given. Only a call that finds no convolver checks them."""
+_recalled_convolution = lru_cache(Convolution)
 
-    mode: Mode
-    axes: tuple[int, ...] | None
-    boundary: Boundary
-    anchor: tuple[int, ...] | None
-    correlate: bool
-    twiddles: Twiddles
+
+def _arguments(
+    mode: Mode, axes: Integers, boundary: Boundary, anchor: Integers, correlate: bool, twiddles: Twiddles
+) -> Convolution:
+    if axes is None and anchor is None and twiddles is None:  # the commonest call builds no tuple
+        return _recalled_convolution(mode, None, boundary, None, correlate, twiddles)
+    return Convolution(mode, integers(axes, "axes"), boundary, integers(anchor, "anchor"), correlate, twiddles)
 
 
 def _dense_view(library: Library, x: Array, name: str) -> View:
-    x = library.cast(x, name)
+    if name_of(x.dtype) != name:
+        x = library.cast(x, name)
     view = library.view(x)
     return view if view.dense else library.view(library.dense(x))
 
 
-def _operands(signal: Array, taps: Array) -> tuple[Library, Array, Array, str]:
-    """Both as arrays of the signal's library, and the type of their convolution."""
-    library, other = library_of(signal), library_of(taps)
-    signal, taps = library.adopt(signal), other.adopt(taps)
-    first, second = working_type(signal.dtype), working_type(taps.dtype)
-    if type(other) is not type(library):
-        if other is not NUMPY:
-            raise TypeError(f"the filter is {type(other).__name__}'s, so the signal must be too")
-        taps = library.upload(NUMPY.cast(taps, second), signal)
-    widest = "complex128" if "complex128" in (COMPLEX[first], COMPLEX[second]) else "complex64"
-    return library, signal, taps, widest if first in REAL or second in REAL else REAL[widest]
+def _operands(signal: object, taps: object) -> tuple[Library, Array, Array]:
+    """Both as arrays, and the signal's library. The filter is of that library or of NumPy."""
+    library, x = as_array(signal)
+    other, taps = as_array(taps)
+    if other is not library and other is not NUMPY:
+        raise TypeError(f"the filter is {type(other).__name__}'s, so the signal must be too")
+    return library, x, taps
 
 
-def _axes_and_anchor(what: Convolution, signal: tuple[int, ...], taps: tuple[int, ...]) -> tuple[list[int], list[int]]:
-    """Leaves out each axis along which broadcasting gives the same, as SciPy does."""
-    rank = max(len(signal), len(taps))
-    axes = list(range(rank - len(taps), rank)) if what.axes is None else resolve_axes(what.axes, rank)
-    signal, taps = ((1,) * (rank - len(shape)) + shape for shape in (signal, taps))
-    if what.axes == ():
-        raise ValueError("when provided, axes cannot be empty")
-    if what.anchor is not None:
-        return axes, list(what.anchor)
-    spreads = not what.correlate and (what.mode == "valid" or (what.mode, what.boundary) == ("full", "zero"))
-    return [axis for axis in axes if taps[axis] > 1 and not (spreads and signal[axis] == 1)] or axes[-1:], []
+def _host_copy(taps: Array, name: str) -> Array:
+    library = library_of(taps)
+    library.refuse_capture(taps, "making a Convolver waits for its filter")
+    return np.array(library.download(library.cast(taps, name)), order="C")
 
 
-def _make(what: Convolution, x: Array, taps: Array, source: View, kernel: View, gpus: tuple[int, ...]) -> Job:
-    mode = choice(what.mode, ["full", "same", "valid", "circular"], "mode")
-    boundary = choice(what.boundary, ["zero", "nearest", "reflect", "mirror", "wrap"], "boundary")
-    axes, anchor = _axes_and_anchor(what, tuple(x.shape), tuple(taps.shape))
-    twiddles, stream = twiddle_source(what.twiddles), library_of(x).stream(source.gpu)
-    check_place(kernel, "the filter", source.gpu)
-    return _core.convolution(source, kernel, axes, mode, boundary, anchor, what.correlate, gpus, twiddles, stream)
+def _beside(library: Library, x: Array, taps: Array, name: str) -> Array:
+    """The filter as an array of the signal's library."""
+    if library is NUMPY or library_of(taps) is library:
+        return taps
+    library.refuse_capture(x, _FILTER_ON_THE_HOST)
+    return library.upload(NUMPY.cast(taps, name), x)
 
 
-def _convolve(what: Convolution, in1: Array, in2: Array, out: Array | None, devices: Devices) -> Array:
-    library, x, taps, name = _operands(in1, in2)
+def _multiply(library: Library, x: Array, factor: Array, name: str, out: Array | None) -> Array:
+    check_place("the filter", library.gpu(factor), library.gpu(x))
+    return deliver(library.compute(operator.mul, library.cast(x, name), factor), out, library)
+
+
+def _convolve(
+    what: Convolution, library: Library, x: Array, taps: Array, name: str, out: Array | None, devices: Devices
+) -> Array:
     if x.ndim != taps.ndim:
         raise ValueError(f"in1 and in2 should have the same dimensionality, but have {x.ndim} and {taps.ndim} axes")
     if x.ndim == 0:
-        return _convolve(what, x[None], taps[None], None if out is None else out[None], devices)[0]
+        return _convolve(what, library, x[None], taps[None], name, None if out is None else out[None], devices)[0]
     if 0 in x.shape or 0 in taps.shape:
         return library.empty(x, (0,), name)
 
-    source, kernel = _dense_view(library, x, name), _dense_view(library, taps, name)
-    gpus = shared_gpus(devices, source)
-    target = view_of_out(out, x, source, name, dense_only=True)
-    # Each call gives a convolver its filter, but a pipeline keeps the one that it was made with.
-    values = gpus and hashlib.sha256(library.download(library.cast(taps, name)).tobytes()).digest()
+    geometry, gpu = geometry_of(what, x.shape, taps.shape), library.gpu(x)
+    gpus = () if devices is None and gpu >= 0 else shared_gpus(devices, gpu, geometry.points, what.twiddles)
+    if geometry.product:
+        factor = geometry.product.factor(library, library.cast(_beside(library, x, taps, name), name))
+        return _multiply(library, x, factor, name, out)
+    if gpus:
+        # Each call gives a convolver its filter, but a pipeline keeps the one that it was made with.
+        library.refuse_capture(x, WAITS_FOR_DEVICES)
+        taps = _host_copy(taps, name)
+        kernel, values = View(taps), hashlib.sha256(taps).digest()
+    else:
+        kernel, values = _dense_view(library, _beside(library, x, taps, name), name), None
+        check_place("the filter", kernel.gpu, gpu)
+    source = _dense_view(library, x, name)
+    target = None if out is None else view_of_out(out, library, gpu, name, dense_only=True)
     key = (what, gpus, source.layout, kernel.layout, values)
-    job = CACHE.find(key) or CACHE.add(key, _make(what, x, taps, source, kernel, gpus))
+    job = CACHE.find(key) or CACHE.add(
+        key, _core.convolver(geometry.checked, kernel, bool(gpus), gpu, gpus, twiddle_source(what.twiddles))
+    )
     return Launch(job, library, x, source, name, out, target).run(taps=kernel)
 
 
-def _as_integers(sums: Array) -> Array:
-    """Rounding errors show as fractions, until the sums are so large that they have none."""
-    whole = sums.round()
-    if 0 not in sums.shape and (abs(whole).max() > 2**47 or abs(sums - whole).max() > 0.25):
-        raise OverflowError("these integers are too large for an FFT to correlate exactly: pass them as floats")
-    return library_of(sums).cast(whole, "int64")
+def _correlate_integers(what: Convolution, library: Library, x: Array, taps: Array, devices: Devices) -> Array:
+    def correlate(x: Array, taps: Array) -> Array:
+        return _convolve(what, library, x, taps, "float64", None, devices)
+
+    if x.ndim != taps.ndim or 0 in x.shape or 0 in taps.shape:
+        return library.cast(correlate(x, taps), "int64")
+    if x.ndim == 0:
+        return _correlate_integers(what, library, x[None], taps[None], devices)[0]
+    return exact_sums(correlate, x, taps, geometry_of(what, x.shape, taps.shape).terms)
 
 
 def fftconvolve(
@@ -123,8 +128,9 @@ def fftconvolve(
     boundary: what lies beyond the ends of `in1`, as in scipy.ndimage.
     anchor: for each axis in modes "same" and "circular", out[i] is the sum of in2[j] * in1[i + anchor - j].
     """
-    what = Convolution(mode, integers(axes, "axes"), boundary, integers(anchor, "anchor"), False, twiddles)
-    return _convolve(what, in1, in2, out, devices)
+    what = _arguments(mode, axes, boundary, anchor, False, twiddles)
+    library, x, taps = _operands(in1, in2)
+    return _convolve(what, library, x, taps, convolution_type(x.dtype, taps.dtype), out, devices)
 
 
 def correlate(
@@ -142,15 +148,18 @@ def correlate(
 ) -> Array:
     """scipy.signal.correlate: `fftconvolve` with `in2` reversed and conjugated. Every `method` computes by FFT.
 
-    Two arrays of integers give int64, unless `out` is given, and raise OverflowError if that would not be exact.
+    Two arrays of integers or booleans give exact sums in int64, and raise OverflowError if the sums might not fit it.
+    `out` may also have the type that `fftconvolve` would give, which is then computed.
     """
     choice(method, ["auto", "direct", "fft"], "method")
-    what = Convolution(mode, integers(axes, "axes"), boundary, integers(anchor, "anchor"), True, twiddles)
-    in1, in2 = library_of(in1).adopt(in1), library_of(in2).adopt(in2)
-    result = _convolve(what, in1, in2, out, devices)
-    if out is None and is_integer(in1.dtype) and is_integer(in2.dtype):
-        return _as_integers(result)
-    return result
+    what = _arguments(mode, axes, boundary, anchor, True, twiddles)
+    library, x, taps = _operands(in1, in2)
+    name = convolution_type(x.dtype, taps.dtype)
+    if name_of(getattr(out, "dtype", None)) != name:
+        if is_integer(x.dtype) and is_integer(taps.dtype):
+            return deliver(_correlate_integers(what, library, x, taps, listed(devices)), out, library)
+        name = correlation_type(x.dtype, taps.dtype)
+    return _convolve(what, library, x, taps, name, out, devices)
 
 
 class Convolver:
@@ -173,23 +182,66 @@ class Convolver:
         twiddles: Twiddles = None,
         devices: Devices = None,
     ) -> None:
-        what = Convolution(mode, integers(axes, "axes"), boundary, integers(anchor, "anchor"), correlate, twiddles)
-        library, like, taps, self._type = _operands(like, filter)
-        source, kernel = _dense_view(library, like, self._type), _dense_view(library, taps, self._type)
-        self._job = _make(what, like, taps, source, kernel, shared_gpus(devices, source))
-        self._shape, self._gpu = tuple(like.shape), source.gpu
+        what = _arguments(mode, axes, boundary, anchor, correlate, twiddles)
+        library, like, taps = _operands(like, filter)
+        self._what, self._devices = what, listed(devices)
+        self._shape, self._gpu = tuple(like.shape), library.gpu(like)
+        self._type = convolution_type(like.dtype, taps.dtype)
+        self._taps = _host_copy(taps, self._type)  # from which a copy of this object, or a forked child, starts again
+        self._start()
+        gpus = self._gpus()
+        if self._geometry.product:
+            self._factor(self._geometry.product, library, like)
+        else:
+            self._job(gpus)
 
     def __call__(self, signal: Array, *, out: Array | None = None) -> Array:
-        library = library_of(signal)
-        x = library.adopt(signal)
+        library, x = as_array(signal)
         if tuple(x.shape) != self._shape:
             raise ValueError(f"the signal has shape {tuple(x.shape)}, but the convolver is for {self._shape}")
-        if not np.can_cast(working_type(x.dtype), self._type):
+        if convolution_type(x.dtype, self._type) != self._type:
             raise TypeError(f"the signal holds {x.dtype}, but the convolver computes in {self._type}")
+        check_place("the signal", library.gpu(x), self._gpu)
+        if product := self._geometry.product:
+            return _multiply(library, x, self._factor(product, library, x), self._type, out)
+        if gpus := self._gpus():
+            library.refuse_capture(x, WAITS_FOR_DEVICES)
         source = _dense_view(library, x, self._type)
-        check_place(source, "the signal", self._gpu)
-        target = view_of_out(out, x, source, self._type, dense_only=True)
-        return Launch(self._job, library, x, source, self._type, out, target).run()
+        target = None if out is None else view_of_out(out, library, self._gpu, self._type, dense_only=True)
+        return Launch(self._job(gpus), library, x, source, self._type, out, target).run()
+
+    def _start(self) -> None:
+        self._geometry = geometry_of(self._what, self._shape, self._taps.shape)
+        self._jobs: dict[tuple[int, ...], Job] = {}
+        self._factors: dict[Library, Array] = {}
+
+    def _gpus(self) -> tuple[int, ...]:
+        return shared_gpus(self._devices, self._gpu, self._geometry.points, self._what.twiddles)
+
+    def _job(self, gpus: tuple[int, ...]) -> Job:
+        if gpus not in self._jobs:
+            twiddles = twiddle_source(self._what.twiddles)
+            self._jobs[gpus] = _core.convolver(
+                self._geometry.checked, View(self._taps), True, self._gpu, gpus, twiddles
+            )
+        return self._jobs[gpus]
+
+    def _factor(self, product: Product, library: Library, x: Array) -> Array:
+        if library not in self._factors:
+            factor = _beside(library, x, product.factor(NUMPY, self._taps), self._type)
+            library.download(factor)  # waits for the upload, since later calls may be on other streams
+            self._factors[library] = factor
+        return self._factors[library]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy transforms the filter again at its first call."""
+        return {name: value for name, value in vars(self).items() if name not in ("_geometry", "_jobs", "_factors")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._start()
 
     def __str__(self) -> str:
-        return self._job.description
+        if self._geometry.product:
+            return f"{self._type} signal {self._shape} and filter {self._taps.shape}: a multiplication\n"
+        return self._job(self._gpus()).describe()

@@ -4,11 +4,13 @@ import operator
 import os
 from functools import lru_cache
 
-import numpy as np
-
-from ._arrays import Array, library_of
+from . import _core
+from ._arguments import Integers, Twiddles, integers
+from ._arrays import as_array
 from ._cache import CACHE
-from ._jobs import Devices, Integers, Twiddles, integers
+from ._devices import Devices
+from ._jobs import deliver
+from ._libraries import Array
 from ._transform import Kind, Norm, Transform, prepare
 
 _DOC = """scipy.fft.{name} for a NumPy, CuPy or PyTorch array. The result is of the same kind, on the same device.
@@ -64,7 +66,8 @@ class AlongOneAxis(Function):
             raise ValueError(f"invalid number of data points ({n}) specified")
         source = None if twiddles is None else os.fspath(twiddles)
         what = _along_one_axis(self._kind, n and operator.index(n), operator.index(axis), norm, source, workers)
-        return prepare(what, x, out, devices, CACHE).run(self._inverse)
+        library, x = as_array(x)
+        return prepare(what, library, x, out, devices, CACHE).run(self._inverse)
 
 
 class AlongAxes(Function):
@@ -85,13 +88,11 @@ class AlongAxes(Function):
         if plan is not None:
             _refuse_plan()
         what = Transform(self._kind, integers(s, "shape"), integers(axes, "axes"), norm, twiddles, workers)
-        no_axes = not what.axes and not what.lengths and (what.axes == () or what.lengths == () or np.ndim(x) == 0)
-        if not (no_axes and self._kind == "complex"):
-            return prepare(what, x, out, devices, CACHE).run(self._inverse)
-        if out is None:
-            return x
-        library_of(out).assign(out, x)
-        return out
+        library, x = as_array(x)
+        no_axes = not what.axes and not what.lengths and (what.axes == () or what.lengths == () or x.ndim == 0)
+        if no_axes and self._kind == "complex":
+            return deliver(x, out, library, any_type=True)
+        return prepare(what, library, x, out, devices, CACHE).run(self._inverse)
 
 
 class AlongTwoAxes(AlongAxes):
@@ -112,6 +113,17 @@ class AlongTwoAxes(AlongAxes):
         return super().__call__(
             x, s, axes, norm, overwrite_x, workers, plan=plan, out=out, twiddles=twiddles, devices=devices
         )
+
+
+def next_fast_len(target: int, real: bool = False) -> int:
+    """scipy.fft.next_fast_len for texfft: the least length, not below `target`, with no prime factor over 7.
+
+    real: whether the transform is `rfft` or `irfft`, whose fast lengths are also even.
+    """
+    target = operator.index(target)
+    if target.bit_length() > 63:
+        raise OverflowError(f"the target length {target} does not fit 64 bits")
+    return _core.next_fast_length(target, bool(real))
 
 
 fft = AlongOneAxis("fft", "complex")

@@ -1,25 +1,19 @@
 """From SciPy's arguments to a plan."""
 
 import functools
+import math
 import operator
 import os
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from . import _core
-from ._arrays import COMPLEX, REAL, Array, Library, library_of, name_of, working_type
+from ._arguments import Integers, Twiddles, choice, integers, resolve_axes, twiddle_source
+from ._arrays import as_array
 from ._cache import Cache
-from ._jobs import (
-    Devices,
-    Integers,
-    Launch,
-    Twiddles,
-    choice,
-    integers,
-    resolve_axes,
-    shared_gpus,
-    twiddle_source,
-    view_of_out,
-)
+from ._devices import WAITS_FOR_DEVICES, Devices, listed, shared_gpus
+from ._elements import COMPLEX, REAL, name_of, working_type
+from ._jobs import Launch, view_of_out
+from ._libraries import Array, Library
 
 Kind = Literal["complex", "real_to_complex", "complex_to_real"]
 Norm = Literal["backward", "ortho", "forward"] | None
@@ -83,29 +77,43 @@ def _types(kind: Kind, dtype: object) -> tuple[bool, str, str]:
     return name != name_of(dtype), name, REAL[name] if kind == "complex_to_real" else COMPLEX[name]
 
 
-def prepare(what: Transform, x: Array, out: Array | None, devices: Devices, cache: Cache) -> Launch:
-    """The commonest call, on a GPU array and with no keywords, skips what it can: each step is 2% of its time."""
-    library = library_of(x)
-    x = library.adopt(x)
+@functools.lru_cache
+def _points(what: Transform, shape: tuple[int, ...]) -> int:
+    """The size of the input once it is padded."""
+    extents = list(shape)
+    for axis, length in zip(*_axes_and_lengths(what, shape), strict=False):
+        extents[axis] = max(extents[axis], length)
+    return math.prod(extents)
+
+
+def prepare(what: Transform, library: Library, x: Array, out: Array | None, devices: Devices, cache: Cache) -> Launch:
+    """`x` is from `as_array`. The commonest call, on a GPU with no keywords, skips what it can: a step is 2% of it."""
     cast, name, output_type = _types(what.kind, x.dtype)
     if what.lengths and 0 in x.shape:
         x = _with_a_zero(library, x, what, name)
     elif cast:
         x = library.cast(x, name)
     source = library.view(x)
-    gpus = () if devices is None and source.gpu >= 0 else shared_gpus(devices, source)
-    if gpus and not source.dense:
-        source = library.view(library.dense(x))
-    target = None if out is None else view_of_out(out, x, source, output_type, dense_only=bool(gpus))
+    gpus: tuple[int, ...] = ()
+    if devices is not None or source.gpu < 0:
+        gpus = shared_gpus(devices, source.gpu, _points(what, x.shape), what.twiddles)
+    if gpus:
+        library.refuse_capture(x, WAITS_FOR_DEVICES)
+        source = source if source.dense else library.view(library.dense(x))
+    target = special = None
+    if out is not None:
+        target = view_of_out(out, library, source.gpu, output_type, dense_only=bool(gpus))
+        # A dense `out` that is not the input needs the same plan as none.
+        special = target if target and (target.address == source.address or not target.dense) else None
 
-    key = (what, gpus, source.layout, target and (target.layout, target.address == source.address))
+    key = (what, gpus, source.layout, special and (special.layout, special.address == source.address))
     job = cache.find(key)
     if job is None:
         kind = choice(what.kind, ["complex", "real_to_complex", "complex_to_real"], "kind")
         norm = choice("backward" if what.norm is None else what.norm, ["backward", "ortho", "forward"], "norm")
         axes, lengths = _axes_and_lengths(what, x.shape)
         twiddles, threads = twiddle_source(what.twiddles), _threads(what.workers)
-        job = cache.add(key, _core.transform(source, target, kind, axes, lengths, norm, gpus, twiddles, threads))
+        job = cache.add(key, _core.transform(source, special, kind, axes, lengths, norm, gpus, twiddles, threads))
     return Launch(job, library, x, source, output_type, out, target)
 
 
@@ -129,23 +137,31 @@ class Plan:
         devices: Devices = None,
     ) -> None:
         self._what = Transform(kind, integers(s, "shape"), integers(axes, "axes"), norm, twiddles, workers)
-        self._devices = devices
+        self._devices = listed(devices)
         self._jobs = Cache()
-        like = library_of(like).adopt(like)
+        library, like = as_array(like)
         self._shape = tuple(like.shape)
-        self._description = self._prepare(like, None).job.description
+        self._description = prepare(self._what, library, like, None, self._devices, self._jobs).job.describe()
 
     def forward(self, x: Array, *, out: Array | None = None) -> Array:
+        if self._what.kind == "complex_to_real":
+            raise ValueError("a complex_to_real plan runs inverse only: the way forward is a real_to_complex plan")
         return self._prepare(x, out).run(inverse=False)
 
     def inverse(self, x: Array, *, out: Array | None = None) -> Array:
+        if self._what.kind == "real_to_complex":
+            raise ValueError("a real_to_complex plan runs forward only: its inverse is a complex_to_real plan")
         return self._prepare(x, out).run(inverse=True)
 
     def _prepare(self, x: Array, out: Array | None) -> Launch:
-        x = library_of(x).adopt(x)
+        library, x = as_array(x)
         if tuple(x.shape) != self._shape:
             raise ValueError(f"the input has shape {tuple(x.shape)}, but the plan is for {self._shape}")
-        return prepare(self._what, x, out, self._devices, self._jobs)
+        return prepare(self._what, library, x, out, self._devices, self._jobs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy plans again at its first call."""
+        return vars(self) | {"_jobs": Cache()}
 
     def __str__(self) -> str:
         return self._description

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from gpu_libraries import CuPy, PyTorch
 
 
 @pytest.fixture
@@ -14,3 +15,11 @@ def noise():
         return (values if np.dtype(dtype).kind in "fc" else 100 * values + 50).astype(dtype)
 
     return make
+
+
+@pytest.fixture(params=[CuPy, PyTorch])
+def gpu(request):
+    """A GPU library, on a stream that the default one does not wait for."""
+    library = request.param()
+    with library.stream():
+        yield library

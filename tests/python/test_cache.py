@@ -37,7 +37,7 @@ def test_the_plan_used_longest_ago_leaves():
 
 def test_a_plan_over_the_limit_runs_and_displaces_nothing():
     texfft.set_cache_limit(2 * MIB)
-    assert misses_for(2, 50_001, 50_001, 2) == 3
+    assert misses_for(2, 100_003, 100_003, 2) == 3
     with pytest.raises(ValueError, match="-1 bytes"):
         texfft.set_cache_limit(-1)
 

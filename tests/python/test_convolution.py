@@ -63,9 +63,88 @@ def test_known_values(x, taps, keywords, expected):
     assert_close(texfft.fftconvolve(x, taps, **keywords), np.array(expected, float))
 
 
-def test_integers_too_large_to_round_are_refused():
+@pytest.mark.parametrize(
+    ("x", "taps"),
+    [([2**62, 2**62], [1, 1]), ([2**40, 3], [2**30, 1]), (np.uint64([2**63, 1]), [1]), ([-(2**63)], [-1])],
+)
+def test_sums_that_could_pass_int64_are_refused(x, taps):
     with pytest.raises(OverflowError, match="pass them as floats"):
-        texfft.correlate(np.array([2**40 + 1, 3, 5]), np.array([2**20 + 1, 1]))
+        texfft.correlate(x, taps)
+
+
+def test_large_integers_that_cancel():
+    assert texfft.correlate([2**55 + 1, 2**55], [1, -1], "valid").tolist() == [1]
+    assert texfft.correlate([1, -1], [2**55 + 1, 2**55], "valid").tolist() == [1]
+    assert texfft.correlate(2**55 + 1, 3) == 3 * (2**55 + 1)
+
+
+def test_integers_of_every_size_are_exact():
+    rng = np.random.default_rng(1)
+    for _ in range(300):
+        n, m = rng.integers(1, 2000), rng.integers(1, 256)
+        x_bits = rng.integers(1, 54)
+        taps_bits = rng.choice([rng.integers(1, 55 - x_bits), max(1, 43 - int(m).bit_length() - x_bits)])
+        # Nearly constant values have the largest sums, and so the largest errors.
+        x, taps = (
+            rng.integers(rng.choice([-(2**bits), 2**bits - 2]), 2**bits, size)
+            for bits, size in ((x_bits, n), (taps_bits, m))
+        )
+        np.testing.assert_array_equal(texfft.correlate(x, taps), np.correlate(x, taps, "full"), strict=True)
+
+
+@pytest.mark.parametrize("first", ["bool", "uint8", "int16", "int32", "float32", "complex64"])
+@pytest.mark.parametrize("second", ["int64", "float32", "complex64", "float64"])
+def test_correlations_types_are_scipys(noise, first, second):
+    x, taps = noise(20, first), noise(3, second)
+    for operands in ((x, taps), (taps, x)):
+        assert_close(texfft.correlate(*operands), scipy.signal.correlate(*operands))
+
+
+def test_booleans_correlate_as_integers():
+    flags = np.array([1, 0, 0, 1], bool)
+    np.testing.assert_array_equal(texfft.correlate(flags, [1, 2, 3]), np.array([3, 2, 1, 3, 2, 1]), strict=True)
+    np.testing.assert_array_equal(texfft.correlate(flags, flags, "valid"), np.array([2]), strict=True)
+
+
+@pytest.mark.parametrize(("second", "dtype"), [("int8", "int64"), ("int8", "float64"), ("f4", "f4"), ("f4", "f8")])
+def test_correlation_into_out(second, dtype):
+    out = np.empty(3, dtype)
+    assert texfft.correlate(np.int16([1, 2]), np.array([1, 10], second), out=out) is out
+    assert out.round().tolist() == [10, 21, 2]
+
+
+@pytest.mark.parametrize(
+    ("x", "taps", "keywords", "expected"),
+    [
+        ([1, np.nan, 3], [2.0], {}, [2, np.nan, 6]),
+        ([2.0], [1, np.inf, 3], {"mode": "valid"}, [2, np.inf, 6]),
+        ([2.0], [np.nan, 5, 3], {"mode": "same"}, [10.0]),
+        ([2.0], [np.nan, 5, 3], {"mode": "same", "anchor": 2}, [6.0]),
+        (np.float32([1e38] * 3), np.float32([1]), {}, np.float32([1e38] * 3)),
+        ([1e-300, 1e300], [1], {"mode": "circular", "anchor": 0}, [1e-300, 1e300]),
+        ([[1], [np.nan]], [[1, 2]], {}, [[1, 2], [np.nan, np.nan]]),
+        ([[1, np.nan], [3, 4]], [[2], [3]], {"axes": 1, "boundary": "wrap"}, [[2, np.nan], [9, 12]]),
+    ],
+)
+def test_one_tap_is_a_multiplication(x, taps, keywords, expected):
+    expected = np.array(expected)
+    out = np.empty_like(expected)
+    assert texfft.fftconvolve(x, taps, out=out, **keywords) is out
+    for result in (out, texfft.fftconvolve(x, taps, **keywords), texfft.Convolver(x, taps, **keywords)(x)):
+        np.testing.assert_array_equal(result, expected, strict=True)
+
+
+@pytest.mark.parametrize("mode", ["full", "same", "valid"])
+@pytest.mark.parametrize("shapes", [(1, 4), (4, 1), ((1, 1), (2, 3))])
+def test_one_sample_correlates_as_in_scipy(noise, mode, shapes):
+    x, taps = (noise(shape, "complex128") for shape in shapes)
+    for result in (texfft.correlate(x, taps, mode), texfft.Convolver(x, taps, mode, correlate=True)(x)):
+        assert_close(result, scipy.signal.correlate(x, taps, mode))
+
+
+def test_an_axis_of_one_tap_keeps_a_nan_in_its_row():
+    result = texfft.fftconvolve([[np.nan, 1], [1, 2]], [[1, 10]], "same", anchor=(0, 1))
+    assert_close(result[1], np.array([12.0, 20]))
 
 
 def test_correlated_integers_stay_integers_and_do_not_wrap():
@@ -82,6 +161,10 @@ def test_correlated_integers_stay_integers_and_do_not_wrap():
         (X, X, {"axes": []}, "cannot be empty"),
         (X, X, {"axes": 1}, "exceeds dimensionality"),
         (X, X, {"mode": "same", "anchor": 9}, "anchor 9 lies outside"),
+        (X, [1], {"mode": "same", "anchor": 1}, "anchor 1 lies outside"),
+        (X, [1], {"anchor": 0}, "needs mode same"),
+        (X, [1], {"out": np.empty(4)}, "out has shape"),
+        (np.ones((2, 3)), np.ones((3, 1)), {"axes": 1}, "do not broadcast"),
         (np.ones((2, 3)), np.ones((3, 2)), {"mode": "valid"}, "at least as large"),
         (np.ones((2, 3)), np.ones((3, 3)), {"axes": 1}, "do not broadcast"),
         (np.ones((2,) * 4), np.ones((2,) * 4), {}, "1 to 3 axes"),

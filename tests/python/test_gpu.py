@@ -1,7 +1,7 @@
 """CuPy and PyTorch arrays, always on a stream that the default one does not wait for. Few shapes, as each compiles."""
 
-import os
-import sys
+import copy
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,74 +10,12 @@ import scipy.fft
 import scipy.signal
 import texfft
 from closeness import assert_close
+from gpu_libraries import CuPy, check, late
 
 pytestmark = pytest.mark.skipif(texfft.gpu_count() == 0, reason="needs a GPU")
 
-if "TEXFFT_EMULATED_GPUS" in os.environ:
-    import fake_cupy
-
-    sys.modules["cupy"] = fake_cupy
-
 ROWS = (6, 256)
 SIGNAL = 3000
-DELAY_CYCLES = 100_000_000
-
-
-class CuPy:
-    def __init__(self):
-        self.cupy = pytest.importorskip("cupy")
-        self.kind, self.put, self.device = self.cupy.ndarray, self.cupy.asarray, self.cupy.cuda.Device
-        source = f'extern "C" __global__ void spin() {{ for (auto t = clock64(); clock64() - t < {DELAY_CYCLES};); }}'
-        self.spin = self.cupy.RawKernel(source, "spin")
-
-    def get(self, array):
-        return array.get()
-
-    def stream(self):
-        return self.cupy.cuda.Stream(non_blocking=True)
-
-    def delay(self):
-        self.spin((1,), (1,), ())
-
-
-class PyTorch:
-    def __init__(self):
-        self.torch = pytest.importorskip("torch")
-        if not self.torch.cuda.is_available():
-            pytest.skip("PyTorch finds no GPU")
-        self.kind, self.device = self.torch.Tensor, self.torch.cuda.device
-
-    def put(self, values):
-        return self.torch.from_numpy(values).cuda()
-
-    def get(self, array):
-        return array.cpu().numpy()
-
-    def stream(self):
-        return self.torch.cuda.stream(self.torch.cuda.Stream())
-
-    def delay(self):
-        self.torch.cuda._sleep(DELAY_CYCLES)
-
-
-@pytest.fixture(params=[CuPy, PyTorch])
-def gpu(request):
-    library = request.param()
-    with library.stream():
-        yield library
-
-
-def late(gpu, values):
-    """An array whose values arrive on the current stream, long after this returns."""
-    ready, array = gpu.put(values), gpu.put(np.zeros_like(values))
-    gpu.delay()
-    array[...] = ready
-    return array
-
-
-def check(gpu, result, expected):
-    assert type(result) is gpu.kind
-    assert_close(gpu.get(result), expected)
 
 
 @pytest.mark.parametrize(
@@ -185,14 +123,24 @@ def test_arrays_that_do_not_belong_together(gpu, noise):
         texfft.fft(gpu.put(x), devices="cpu")
 
 
-def test_numpy_arrays_go_through_the_gpu(noise):
+def test_only_large_numpy_arrays_go_through_the_gpu(noise):
+    small, large = np.ones(ROWS, "complex64"), np.ones((1025, 256), "complex64")
+    assert "on CPU" in str(texfft.Plan(small, axes=1))
+    assert "on CPU" in str(texfft.Convolver(small, small[0]))
+    assert "GPU 0" in str(texfft.Plan(large, axes=1))
+    assert "GPU 0" in str(texfft.Plan(small, s=1 << 16, axes=1))
+    assert "GPU 0" in str(texfft.Plan(small, axes=1, twiddles="sincospi"))
+    assert "GPU 0" in str(texfft.Convolver(small[:1], large, axes=1))
+
+
+def test_numpy_arrays_through_the_gpu(noise):
     x, out = noise(ROWS[::-1], "complex64").T, np.empty(ROWS, "complex64", order="F")
-    assert "GPU 0" in str(texfft.Plan(x, axes=1))
-    assert texfft.fft(x, out=out) is out
+    assert texfft.fft(x, out=out, devices=[0]) is out
     assert_close(out, scipy.fft.fft(x))
     signal = noise(SIGNAL, "float32")
     for taps in noise((2, 33), "float32"):
-        assert_close(texfft.fftconvolve(signal, taps, "same"), scipy.signal.fftconvolve(signal, taps, "same"))
+        result = texfft.fftconvolve(signal, taps, "same", devices=[0])
+        assert_close(result, scipy.signal.fftconvolve(signal, taps, "same"))
 
 
 def test_clearing_the_cache_lets_work_end(gpu, noise):
@@ -201,3 +149,68 @@ def test_clearing_the_cache_lets_work_end(gpu, noise):
     result = texfft.fft(late(gpu, x))
     texfft.clear_cache()
     check(gpu, result, scipy.fft.fft(x))
+
+
+@pytest.mark.parametrize("gpu", [CuPy], indirect=True)
+@pytest.mark.parametrize(("width", "first"), [(5, 0), (6, 1)], ids=["stride", "address"])
+def test_a_view_that_is_not_in_whole_elements(gpu, width, first):
+    values = np.arange(3 * width, dtype="float32").reshape(3, width)
+    array = gpu.put(values)
+    x, view = (whole[:, first : first + 4].view("complex64") for whole in (values, array))
+    check(gpu, texfft.fft(view), scipy.fft.fft(x))
+    check(gpu, texfft.fftconvolve(view, view[1:2]), scipy.signal.fftconvolve(x, x[1:2]))
+    assert texfft.fft(view, out=view) is view
+    x[...] = scipy.fft.fft(x)
+    check(gpu, array, values)
+
+
+def test_one_tap_is_a_multiplication(gpu):
+    x = np.array([1, np.nan, 3e38j], "complex64")
+    tap = np.array([0.5j], "complex64")
+    for result, expected in [
+        (texfft.fftconvolve(gpu.put(x), tap), x * tap),
+        (texfft.correlate(gpu.put(tap), gpu.put(x)), tap * x[::-1].conj()),
+        (texfft.Convolver(gpu.put(x), gpu.put(tap))(late(gpu, x)), x * tap),
+    ]:
+        np.testing.assert_array_equal(gpu.get(result), expected, strict=True)
+
+
+def test_integers_correlate_exactly(gpu):
+    x = gpu.put(np.array([2**55 + 1, 2**55]))
+    for taps in (np.array([1, -1]), gpu.put(np.array([1, -1], "int8"))):
+        assert gpu.get(texfft.correlate(x, taps, "valid")).tolist() == [1]
+
+
+def test_copies_of_plans_and_convolvers(gpu, noise):
+    x, signal, taps = noise(ROWS, "complex64"), noise(SIGNAL, "float32"), noise(33, "float32")
+    originals = texfft.Plan(gpu.put(x), axes=1), texfft.Convolver(gpu.put(signal), gpu.put(taps), "same")
+    for plan, convolver in (copy.deepcopy(originals), pickle.loads(pickle.dumps(originals))):
+        check(gpu, plan.forward(gpu.put(x)), scipy.fft.fft(x))
+        check(gpu, convolver(gpu.put(signal)), scipy.signal.fftconvolve(signal, taps, "same"))
+
+
+class OnlyDlpack:
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack__(self, **keywords):
+        return self.array.__dlpack__(**keywords)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+
+def test_an_object_with_only_dlpack_stays_on_the_gpu(gpu, noise):
+    x = noise(ROWS, "complex64")
+    result = texfft.fft(OnlyDlpack(late(gpu, x)))
+    assert_close(result.get() if hasattr(result, "get") else result.cpu().numpy(), scipy.fft.fft(x))
+
+
+def test_a_jax_array_on_a_gpu_gets_a_warning(noise, monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax = pytest.importorskip("jax")
+    if jax.default_backend() != "gpu":
+        pytest.skip("JAX finds no GPU")
+    x = noise(ROWS, "complex64")
+    with pytest.warns(RuntimeWarning, match="goes through host memory"):
+        assert_close(texfft.fft(jax.device_put(x)), scipy.fft.fft(x))

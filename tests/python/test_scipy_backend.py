@@ -9,6 +9,7 @@ import pytest
 import scipy.fft
 import texfft
 from closeness import assert_close
+from programs import run_program
 
 
 def calls():
@@ -31,6 +32,29 @@ def test_it_declines_the_rest(noise, name, dtype):
         assert np.array_equal(function(x), expected)
     with scipy.fft.set_backend(texfft.scipy_backend, only=True), pytest.raises(NotImplementedError):
         function(x)
+
+
+def test_the_manuals_global_back_end_keeps_scipy_behind_it():
+    manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    lines = next(block for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "global_backend" in block)
+    checks = "assert scipy.fft.dct([1.0])[0] == 2 and scipy.fft.fft([3.0])[0] == 3 and texfft.cache_info().misses == 1"
+    run_program(f"import scipy.fft\n{lines}\n{checks}")
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
+def test_it_has_as_many_threads_as_scipy_is_set_to():
+    output, _ = run_program("""
+        import os, scipy.fft
+        x = np.ones((64, 4096), complex)
+        before = len(os.listdir("/proc/self/task"))
+        with scipy.fft.set_backend(texfft.scipy_backend, only=True):
+            for workers in (1, 2):
+                with scipy.fft.set_workers(workers):
+                    scipy.fft.fft(x)
+                    scipy.fft.fftn(x, None, None, None, False, None)
+                print(len(os.listdir("/proc/self/task")) - before)
+    """)
+    assert output.split() == ["0", "1"]
 
 
 def test_scipys_own_tests_pass_under_it(tmp_path):

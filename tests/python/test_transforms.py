@@ -117,17 +117,35 @@ def test_out(noise):
 
 
 def test_a_plan_stands_apart_from_the_cache(noise):
-    x = noise((4, 10), "complex64")
+    x = noise((4, 1009), "complex64")
     before = texfft.cache_info()
     plan = texfft.Plan(x, axes=-1, norm="ortho", devices="cpu")
     assert_close(plan.forward(x), scipy.fft.fft(x, norm="ortho"))
     assert_close(plan.inverse(np.asfortranarray(x)), scipy.fft.ifft(x, norm="ortho"))
     assert "Bluestein" in str(plan)
     assert texfft.cache_info() == before
-    with pytest.raises(ValueError, match=r"the plan is for \(4, 10\)"):
+    with pytest.raises(ValueError, match=r"the plan is for \(4, 1009\)"):
         plan.forward(x.T)
-    with pytest.raises(ValueError, match="forward only"):
-        texfft.Plan(x.real, "real_to_complex").inverse(x.real)
+
+
+def test_a_real_plan_says_that_it_runs_one_way():
+    x = np.ones(8)
+    forward, inverse = texfft.Plan(x, "real_to_complex"), texfft.Plan(x[:5], "complex_to_real")
+    for given in (x, forward.forward(x)):
+        with pytest.raises(ValueError, match="forward only"):
+            forward.inverse(given)
+        with pytest.raises(ValueError, match="inverse only"):
+            inverse.forward(given)
+
+
+def test_next_fast_len():
+    assert [texfft.next_fast_len(n) for n in (0, 1, 11, np.int64(13), 1009, 44100)] == [0, 1, 12, 14, 1024, 44100]
+    assert (texfft.next_fast_len(target=1025), texfft.next_fast_len(1025, real=True)) == (1029, 1050)
+    for target in (-1, 1.5, "8", None, 2**62, 2**70):
+        with pytest.raises((ValueError, TypeError, OverflowError)) as expected:
+            scipy.fft.next_fast_len(target)
+        with pytest.raises(expected.type):
+            texfft.next_fast_len(target)
 
 
 def test_pytorch_on_the_host(noise):
@@ -140,7 +158,24 @@ def test_pytorch_on_the_host(noise):
     assert texfft.correlate(torch.tensor([1, 2]), [1, 10]).tolist() == [10, 21, 2]
     with pytest.raises(ValueError, match="requires a gradient"):
         texfft.fft(tensor.clone().requires_grad_())
+    for other in (tensor.to_sparse(), tensor.to("meta")):
+        with pytest.raises(TypeError, match="needs a dense tensor in memory"):
+            texfft.fft(other)
 
 
 def test_a_length_and_an_axis_may_be_arrays_of_no_axes():
     assert texfft.fft([1, 1], n=np.array(4), axis=np.array(0)).tolist() == [2, 1 - 1j, 0, 1 + 1j]
+
+
+def test_pytorch_products_and_integers_on_the_host():
+    torch = pytest.importorskip("torch")
+    one, taps = torch.tensor([2j]), torch.tensor([1j, 3, 5])
+    for result in (texfft.correlate(one, taps), texfft.Convolver(one, taps, correlate=True)(one)):
+        assert result.tolist() == [10j, 6j, 2]
+    large = torch.tensor([2**55 + 1, 2**55])
+    assert texfft.correlate(large, torch.tensor([1, -1]), "valid").tolist() == [1]
+    assert texfft.correlate(torch.tensor([True, True]), large).tolist() == [2**55, 2**56 + 1, 2**55 + 1]
+    assert texfft.correlate(torch.ones(2, dtype=torch.int16), torch.ones(2).bfloat16()).dtype == torch.float32
+    out = torch.zeros(8)[::2]
+    assert texfft.fftconvolve(torch.tensor([1.0, 2, 3]), torch.tensor([1.0, 10]), out=out) is out
+    assert out.round().tolist() == [1, 12, 23, 30]

@@ -1,0 +1,41 @@
+"""The arguments that transforms and convolutions share."""
+
+import operator
+import os
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from . import _core
+
+Integers = int | Iterable[int] | None
+Twiddles = str | os.PathLike[str] | None
+
+
+def integers(values: Integers, name: str) -> tuple[int, ...] | None:
+    if values is None:
+        return None
+    try:
+        return tuple(map(operator.index, values if isinstance(values, Iterable) else (values,)))
+    except TypeError as error:
+        raise ValueError(f"{name} must be a scalar or iterable of integers, not {values!r}") from error
+
+
+def choice(word: object, words: Sequence[str], name: str) -> int:
+    """`words` are in the order of the C++ enumeration."""
+    if word not in words:
+        raise ValueError(f"Invalid {name} value {word!r}, should be one of {', '.join(map(repr, words))}")
+    return words.index(word)
+
+
+def resolve_axes(axes: tuple[int, ...], rank: int) -> list[int]:
+    if not all(-rank <= axis < rank for axis in axes):
+        raise np.exceptions.AxisError(f"axes exceeds dimensionality of input: {axes} for an array of {rank} axes")
+    resolved = [axis % rank for axis in axes]
+    if len(set(resolved)) < len(resolved):
+        raise ValueError(f"all axes must be unique, but they are {axes}")
+    return resolved
+
+
+def twiddle_source(twiddles: Twiddles) -> str:
+    return _core.default_twiddles if twiddles is None else os.fspath(twiddles)
