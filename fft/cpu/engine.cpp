@@ -7,7 +7,6 @@
 #include <texfft/fft/cpu/loops.hpp>
 #include <texfft/fft/cpu/memory.hpp>
 #include <texfft/fft/cpu/passes.hpp>
-#include <texfft/fft/cpu/recipe.hpp>
 #include <texfft/fft/cpu/runner.hpp>
 #include <texfft/fft/cpu/threads.hpp>
 #include <texfft/lut/catalogue.hpp>
@@ -17,17 +16,17 @@ namespace cpu {
 namespace {
 
 /// Beyond this a tile of whole rows leaves the second-level cache, and passes are faster.
-constexpr int kMaxRowStages = 11;
+constexpr Index kMaxRowLength = 2048;
 /// Passes over one column use a sliver of each cache line, so columns stay in tiles for much longer.
-constexpr int kMaxColumnStages = 16;
+constexpr Index kMaxColumnLength = 65536;
 
 template <class Real>
 std::unique_ptr<Runner<Real>> make_runner(const Step& step, int wanted_threads) {
-  const int stages = core_stages(step);
+  const Index length = step.algorithm.transformed;
   const Index lines = count_of(loops_of(step));
-  const int threads = reserve_threads(wanted_threads, std::min(lines, kMaxLength) << stages);
-  const bool fits = stages <= (runs_across(step) ? kMaxColumnStages : kMaxRowStages);
-  const bool in_lanes = stages < kMinPassesStages || (fits && 2 * lines > kLanes<Real>);
+  const int threads = reserve_threads(wanted_threads, std::min(lines, kMaxLength) * length);
+  const bool fits = length <= (runs_across(step) ? kMaxColumnLength : kMaxRowLength);
+  const bool in_lanes = length < kMinPassesLength || (fits && 2 * lines > kLanes<Real>);
   return in_lanes ? make_short_runner<Real>(step, threads) : make_long_runner<Real>(step, threads);
 }
 
@@ -42,7 +41,7 @@ Line<Real> line_of(const Step& step, const View& view, bool real, const Call& ca
   const Index extent = view.shape[step.axis];
   const Index stride = view.strides[step.axis];
   if (!real) return {data, 2 * stride, 1, extent, extent};
-  if (is_paired(step)) return {data, 2 * stride, stride, ceil_div(extent, 2), extent / 2};
+  if (step.algorithm.paired) return {data, 2 * stride, stride, ceil_div(extent, 2), extent / 2};
   return {data, stride, 0, extent, 0};
 }
 
@@ -50,8 +49,8 @@ std::string text_of(const Step& step) {
   const char* kind = step.kind == Kind::complex           ? " complex"
                      : step.kind == Kind::real_to_complex ? " real to complex"
                                                           : " complex to real";
-  const bool chirped = !is_power_of_two(core_length(step));
-  return concat("axis ", step.axis - 1, ": ", step.length, kind, chirped ? ", by Bluestein's chirp" : "");
+  return concat("axis ", step.axis - 1, ": ", step.length, kind,
+                step.algorithm.bluestein ? ", by Bluestein's chirp" : "");
 }
 
 template <class Real>
@@ -69,7 +68,7 @@ class CpuEngine final : public Engine {
       const bool last = i + 1 == steps_.size();
       Line<Real> from = line_of<Real>(step, step.from, step.kind == Kind::real_to_complex, call);
       Line<Real> to = line_of<Real>(step, step.to, step.kind == Kind::complex_to_real, call);
-      const bool doubled = step.kind == Kind::real_to_complex && is_paired(step);
+      const bool doubled = step.kind == Kind::real_to_complex && step.algorithm.paired;
       to.re_factor = to.im_factor = static_cast<Real>((last ? call.scale : 1) * (doubled ? 0.5 : 1));
       if (i == 0) from.im_factor = conjugation;
       if (last && step.kind == Kind::complex) to.im_factor *= conjugation;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/loops.hpp>
 #include <texfft/fft/cpu/passes.hpp>
@@ -11,7 +12,7 @@ namespace texfft::detail::cpu {
 namespace {
 
 /// Up to here each thread takes whole lines, and buffers of its own. All threads share a longer line.
-constexpr int kMaxPrivateStages = 18;
+constexpr Index kMaxPrivateLength = power_of_two(18);
 
 /// Points [begin, end) of `from`, with its zeros, to `to`, which has them all.
 template <class Real>
@@ -24,7 +25,12 @@ void copy_points(const Line<Real> from, const Line<Real> to, Index begin, Index 
     to.data[2 * n] = from.data[2 * n] * re_factor;
     to.data[2 * n + 1] = from.data[2 * n + 1] * im_factor;
   }
-  for (Index n = std::max(begin, dense_end); n < end; ++n) to.store(n, from.load(n));
+  Index n = std::max(begin, dense_end);
+  if (to.imags == 0) {
+    for (; n < std::min(end, from.reals); ++n) to.data[n * to.stride] = from.data[n * from.stride] * re_factor;
+  }
+  for (; n < std::min(end, from.reals); ++n) to.store(n, from.load(n));
+  for (; n < end; ++n) to.store(n, {0, 0});
 }
 
 /// `mix_mirrored` on kLanes points from `k`, which is a multiple of kLanes, and on their mirror images.
@@ -93,7 +99,7 @@ struct LinePoints {
   }
 
   void transform_into(const Line<Real>& target) {
-    if (from.imags < length) load();
+    if ((passes.domain() == Domain::real ? from.reals : from.imags) < length) load();
     passes.run(from, Line<Real>::dense(spare, length), target, threads, tiles);
   }
 };
@@ -102,8 +108,11 @@ template <class Real>
 class LongRunner final : public Runner<Real> {
  public:
   LongRunner(const Step& step, int threads)
-      : recipe_(step), passes_(core_stages(step)), length_(power_of_two(core_stages(step))), loops_(loops_of(step)) {
-    if (core_stages(step) <= kMaxPrivateStages) teams_ = static_cast<int>(std::min<Index>(threads, count_of(loops_)));
+      : recipe_(step),
+        length_(step.algorithm.transformed),
+        passes_(length_, transformed_domain(step)),
+        loops_(loops_of(step)) {
+    if (length_ <= kMaxPrivateLength) teams_ = static_cast<int>(std::min<Index>(threads, count_of(loops_)));
     team_threads_ = reserve_threads(threads / teams_, length_);
     buffered_ = step.kind != Kind::complex || step.from.shape[step.axis] < length_;
   }
@@ -130,12 +139,12 @@ class LongRunner final : public Runner<Real> {
  private:
   /// A tile for each thread, the spare line, and the buffer with its extra point.
   [[nodiscard]] Index team_packs() const {
-    return team_threads_ * passes_.tile_packs() + (buffered_ ? 2 : 1) * length_ / kLanes<Real> + 1;
+    return team_threads_ * passes_.tile_packs() + ceil_div((buffered_ ? 2 : 1) * length_ + 1, kLanes<Real>);
   }
 
   Recipe<Real> recipe_;
+  Index length_;  ///< that the passes transform
   Passes<Real> passes_;
-  Index length_;  ///< the power of two
   std::vector<Loop> loops_;
   int teams_ = 1;
   int team_threads_;

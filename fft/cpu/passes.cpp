@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <texfft/core/integers.hpp>
+#include <texfft/core/factors.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/threads.hpp>
 #include <texfft/lut/device/roots.cuh>
@@ -11,29 +11,42 @@ namespace texfft::detail::cpu {
 namespace {
 
 /// Longer columns leave a tile too narrow to use the memory well.
-constexpr int kMaxPassStages = 10;
+constexpr Index kMaxPassRows = 1024;
+
+/// The rows of the first of `passes` passes over `length` points: the least divisor that is no less than an even share.
+Index first_rows(Index length, int passes) {
+  const std::vector<Index> choices = divisors(length);
+  return *std::ranges::find_if(choices, [&](Index rows) {
+    Index reach = 1;
+    for (int i = 0; i < passes; ++i) reach *= rows;
+    return reach >= length;
+  });
+}
 
 }  // namespace
 
 template <class Real>
-Passes<Real>::Passes(int stages) : stages_(stages), roots_(power_of_two(stages), power_of_two(stages)) {
-  int done = 0;
-  for (int left = stages <= 2 * kMaxPassStages ? 2 : 3; left > 0; --left) {
-    const Pass& pass = passes_.emplace_back(make_pass(done, ceil_div(stages - done, left)));
-    tile_packs_ = std::max(tile_packs_, Tile<Real>{nullptr, pass.stages, pass.columns}.size());
-    done += pass.stages;
+Passes<Real>::Passes(Index length, Domain domain) : length_(length), domain_(domain), roots_(length, length) {
+  Index done = 1;
+  for (int left = length <= kMaxPassRows * kMaxPassRows ? 2 : 3; left > 0; --left) {
+    const Pass& pass = passes_.emplace_back(make_pass(done, first_rows(length / done, left)));
+    tile_packs_ = std::max(tile_packs_, Tile<Real>{nullptr, pass.rows, pass.tile_columns}.size());
+    done *= pass.rows;
   }
 }
 
 template <class Real>
-auto Passes<Real>::make_pass(int done, int stages) const -> Pass {
-  // A tile's columns must be evenly spaced in the result too, so they stay within a run of 2^done.
-  const Index run = power_of_two(done == 0 ? stages_ - stages : done);
-  Pass pass = {done, stages, std::min(run, tile_lines<Real>(stages, true)), staged_table<Real>(stages), {}};
-  for (Index row = 0; done > 0 && row < power_of_two(stages); ++row) {
+auto Passes<Real>::make_pass(Index done, Index rows) const -> Pass {
+  const Index run = done == 1 ? length_ / rows : domain_ == Domain::real ? done / 2 + 1 : done;
+  Pass pass = {.done = done,
+               .rows = rows,
+               .run = run,
+               .tile_columns = std::min(run, tile_lines<Real>(rows, true)),
+               .stages = {rows, done == 1 ? domain_ : Domain::complex}};
+  for (Index row = 0; done > 1 && row < rows; ++row) {
     Pack<Real>& factors = pass.lane_factors.emplace_back();
     for (int k = 0; k < kLanes<Real>; ++k) {
-      const Complex<Real> factor = exact_twiddle<Real>(done + stages - 1, row * k);
+      const Complex<Real> factor = exact_turn<Real>(2 * row * k, done * rows);
       factors.re[k] = factor.re;
       factors.im[k] = factor.im;
     }
@@ -45,39 +58,53 @@ template <class Real>
 void Passes<Real>::run(const Line<Real>& from, const Line<Real>& spare, const Line<Real>& to, int threads,
                        Pack<Real>* tiles) const {
   const auto run_pass = [&](const Pass& pass, const Line<Real>& source, const Line<Real>& target) {
-    parallel_for(threads, power_of_two(stages_ - pass.stages) / pass.columns, [&](int thread, Index begin, Index end) {
-      for (Index i = begin; i < end; ++i)
-        run_tile(pass, source, target, i * pass.columns, tiles + thread * tile_packs_);
+    const Index runs = pass.done == 1 ? 1 : length_ / pass.done / pass.rows;
+    parallel_for(threads, runs * pass.tiles_in_run(), [&](int thread, Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) run_tile(pass, source, target, i, tiles + thread * tile_packs_);
     });
   };
   run_pass(passes_[0], from, spare);
   if (passes_.size() == 2) return run_pass(passes_[1], spare, to);
-  // The last pass writes just where it reads.
+  // A tile of the last pass writes nothing that another reads.
   const Line<Real> unscaled = {to.data, to.stride, to.imag, to.reals, to.imags};
   run_pass(passes_[1], spare, unscaled);
   run_pass(passes_[2], unscaled, to);
 }
 
 template <class Real>
-void Passes<Real>::run_tile(const Pass& pass, const Line<Real>& from, const Line<Real>& to, Index column,
+void Passes<Real>::run_tile(const Pass& pass, const Line<Real>& from, const Line<Real>& to, Index index,
                             Pack<Real>* packs) const {
-  const Tile<Real> tile = {packs, pass.stages, pass.columns};
-  const Index rows = power_of_two(pass.stages);
-  const Index k = column & (power_of_two(pass.done) - 1);
-  load_tile(tile, from.slice(column, power_of_two(stages_ - pass.stages), rows), from.stride);
-  if (pass.done > 0) multiply_rows(pass, tile, k);
-  transform_tile(tile, pass.twiddles->data());
-  store_tile(tile, to.slice((column - k) * rows + k, power_of_two(pass.done), rows),
-             (pass.done == 0 ? rows : 1) * to.stride);
+  const Index run_start = index / pass.tiles_in_run() * pass.done;
+  const Index k = index % pass.tiles_in_run() * pass.tile_columns;
+  const Tile<Real> tile = {packs, pass.rows, std::min(pass.tile_columns, pass.run - k)};
+  load_tile(tile, from.slice(run_start + k, length_ / pass.rows, pass.rows), from.stride);
+  if (pass.done > 1) multiply_rows(pass, tile, k);
+  pass.stages.run(tile);
+  store_columns(pass, tile, to, run_start * pass.rows, k);
+}
+
+/// The tile's first column is column `k` of the run whose result begins at point `start`.
+template <class Real>
+void Passes<Real>::store_columns(const Pass& pass, const Tile<Real>& tile, const Line<Real>& to, Index start,
+                                 Index k) const {
+  const Index lower = domain_ == Domain::real ? pass.rows / 2 + 1 : pass.rows;
+  if (pass.done == 1) return store_tile(tile, to.slice(k * pass.rows, 1, lower), pass.rows * to.stride);
+  store_tile(tile, to.slice(start + k, pass.done, lower), to.stride);
+  const Index upper = pass.rows - lower;
+  if (upper == 0) return;
+  Line<Real> mirror = to.slice(start + upper * pass.done - k, -pass.done, upper);
+  mirror.im_factor = -mirror.im_factor;
+  store_tile({tile.packs + lower, tile.length, tile.lines}, mirror, -to.stride);
 }
 
 template <class Real>
 void Passes<Real>::multiply_rows(const Pass& pass, const Tile<Real>& tile, Index k) const {
   vectorised([&] {
-    const Index rows = power_of_two(pass.stages);
+    const Index rows = pass.rows;
+    const Index runs = length_ / pass.done / rows;
     for (Index g = 0; g < tile.groups(); ++g) {
       Pack<Real>* points = tile.group(g);
-      const Index step = (k + g * kLanes<Real>) << (stages_ - pass.done - pass.stages);
+      const Index step = (k + g * kLanes<Real>)*runs;
       for (Index row = 1; row < rows; ++row)
         points[row] = points[row] * times(pass.lane_factors[row], roots_(row * step));
     }
@@ -86,10 +113,9 @@ void Passes<Real>::multiply_rows(const Pass& pass, const Tile<Real>& tile, Index
 
 template <class Real>
 std::string Passes<Real>::describe() const {
-  std::vector<int> stages;
-  stages.reserve(passes_.size());
-  for (const Pass& pass : passes_) stages.push_back(pass.stages);
-  return concat("passes of ", join(stages, " + "), " stages");
+  std::vector<Index> rows(passes_.size());
+  std::ranges::transform(passes_, rows.begin(), &Pass::rows);
+  return concat("passes of ", join(rows, " x "), " points");
 }
 
 template class Passes<float>;

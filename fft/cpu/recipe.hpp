@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include <texfft/core/integers.hpp>
 #include <texfft/fft/chirp.hpp>
 #include <texfft/fft/cpu/lanes.hpp>
 #include <texfft/fft/cpu/tables.hpp>
@@ -11,16 +10,10 @@
 
 namespace texfft::detail::cpu {
 
-/// Whether the step's reals travel in pairs, as the parts of half as many points.
-inline bool is_paired(const Step& step) { return step.kind != Kind::complex && step.length % 2 == 0; }
-
-/// The length of the complex transform within the step.
-inline Index core_length(const Step& step) { return is_paired(step) ? step.length / 2 : step.length; }
-
-/// The stages of the power of two that computes it.
-inline int core_stages(const Step& step) {
-  const Index length = core_length(step);
-  return ceil_log2(is_power_of_two(length) ? length : 2 * length - 2);
+/// What the butterflies take: reals if the step has an odd number of them and no chirp.
+inline Domain transformed_domain(const Step& step) {
+  const bool real = step.kind != Kind::complex && !step.algorithm.paired && !step.algorithm.bluestein;
+  return real ? Domain::real : Domain::complex;
 }
 
 /// Links M paired points to a spectrum of 2 M. With a = x[k], b = x[M - k] and w = exp(-j pi k / M), `sign` 1 turns
@@ -34,25 +27,28 @@ void mix_mirrored(Point& a, Point& b, const Twiddle& w, Real sign) {
   b = conjugate(sum - turned);
 }
 
-/// How a step of any kind and length comes from transforms of a power of two.
+/// How a step of any kind and length comes from transforms that the butterflies can do, as its `Algorithm` says.
 ///
-/// It works on `Points`, which hold one line or many, loaded and padded with zeros to 2^stages + 1 points, and offer:
+/// It works on `Points`, which hold one line or many, loaded and padded with zeros to `transformed` + 1 points, and
+/// offer:
 /// - `each(count, f)`, which calls `f(x, n)` for n < count on the points `x` of every line;
 /// - `mix(half, roots, sign)`, which calls `mix_mirrored` for 0 <= k <= half / 2;
-/// - `transform()`, `store()`, and `transform_and_store()`.
+/// - `transform()`, `store()`, and `transform_and_store()`, in the step's `transformed_domain`.
 template <class Real>
 class Recipe {
  public:
-  explicit Recipe(const Step& step) : kind_(step.kind), length_(core_length(step)) {
-    if (is_paired(step)) roots_.emplace(step.length, length_ / 2 + 1);
-    if (is_power_of_two(length_)) return;
+  explicit Recipe(const Step& step)
+      : kind_(step.kind), domain_(transformed_domain(step)), length_(step.algorithm.points) {
+    if (step.algorithm.paired) roots_.emplace(step.length, length_ / 2 + 1);
+    if (!step.algorithm.bluestein) return;
     chirp_ = chirp<Real>(length_);
-    spectrum_ = chirp_spectrum<Real>(length_, power_of_two(core_stages(step)));
+    spectrum_ = chirp_spectrum<Real>(length_, step.algorithm.transformed);
   }
 
   /// Paired `real_to_complex` stores twice the spectrum.
   template <class Points>
   void apply(Points& points) const {
+    if (kind_ == Kind::complex_to_real && domain_ == Domain::real) return go_by_hartley(points);
     if (kind_ == Kind::complex_to_real) unfold_spectrum(points);
     if (chirp_.empty() && kind_ != Kind::real_to_complex) return points.transform_and_store();
     chirp_.empty() ? points.transform() : convolve_with_chirp(points);
@@ -77,6 +73,22 @@ class Recipe {
     points.mix(length_, *roots_, 1);
   }
 
+  /// A Hermitian sequence X is the transform of reals, and so can be transformed as reals. With h = Re X + Im X, and H
+  /// its transform, the transform of X is Re H - Im H. Both X and H have their upper halves as conjugates of the lower.
+  template <class Points>
+  void go_by_hartley(Points& points) const {
+    const auto spread = [&](Real sign) {
+      points.each(length_ / 2, [length = length_, sign](auto* x, Index k) {
+        x[length - 1 - k].re = x[k + 1].re - x[k + 1].im * sign;
+        x[k + 1].re += x[k + 1].im * sign;
+      });
+    };
+    spread(1);
+    points.transform();
+    spread(-1);
+    points.store();
+  }
+
   /// Bluestein's method. The second transform is an inverse one, through conjugation on both sides.
   template <class Points>
   void convolve_with_chirp(Points& points) const {
@@ -90,9 +102,10 @@ class Recipe {
   }
 
   Kind kind_;
+  Domain domain_;
   Index length_;
   std::optional<Roots<Real>> roots_;  ///< if paired
-  std::vector<Complex<Real>> chirp_;  ///< empty for a power of two
+  std::vector<Complex<Real>> chirp_;  ///< empty unless by Bluestein's method
   std::vector<Complex<Real>> spectrum_;
 };
 

@@ -25,7 +25,7 @@ class Runner {
 template <class Real>
 std::unique_ptr<Runner<Real>> make_short_runner(const Step& step, int threads);
 
-/// For few or long lines, of at least kMinPassesStages: they go one by one, in passes.
+/// For few or long lines, of at least kMinPassesLength points: they go one by one, in passes.
 template <class Real>
 std::unique_ptr<Runner<Real>> make_long_runner(const Step& step, int threads);
 

@@ -1,10 +1,12 @@
 #include <algorithm>
 
+#include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/loops.hpp>
 #include <texfft/fft/cpu/recipe.hpp>
 #include <texfft/fft/cpu/runner.hpp>
 #include <texfft/fft/cpu/threads.hpp>
+#include <texfft/fft/cpu/tile_stages.hpp>
 
 namespace texfft::detail::cpu {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 template <class Real>
 struct TilePoints {
   Tile<Real> tile;
-  const Complex<Real>* twiddles;
+  const TileStages<Real>& stages;
   Line<Real> to;
   Index to_spacing;
 
@@ -31,7 +33,7 @@ struct TilePoints {
          [&roots, half, sign](Pack<Real>* x, Index k) { mix_mirrored(x[k], x[half - k], roots(k), sign); });
   }
 
-  void transform() const { transform_tile(tile, twiddles); }
+  void transform() const { stages.run(tile); }
   void store() const { store_tile(tile, to, to_spacing); }
   void transform_and_store() const {
     transform();
@@ -43,13 +45,16 @@ template <class Real>
 class ShortRunner final : public Runner<Real> {
  public:
   ShortRunner(const Step& step, int threads)
-      : recipe_(step), stages_(core_stages(step)), twiddles_(staged_table<Real>(stages_)), outer_(loops_of(step)) {
+      : recipe_(step),
+        length_(step.algorithm.transformed),
+        stages_(length_, transformed_domain(step)),
+        outer_(loops_of(step)) {
     // The lanes follow the fastest loop that can fill them, or else the longest.
     const auto chosen = std::ranges::max_element(
         outer_, {}, [](const Loop& loop) { return std::min<Index>(loop.count, kLanes<Real>); });
     lanes_ = *chosen;
     outer_.erase(chosen);
-    tile_lines_ = std::min(lanes_.count, tile_lines<Real>(stages_, runs_across(step)));
+    tile_lines_ = std::min(lanes_.count, tile_lines<Real>(length_, runs_across(step)));
     tiles_ = ceil_div(lanes_.count, tile_lines_);
     threads_ = static_cast<int>(std::min<Index>(threads, tiles_ * count_of(outer_)));
   }
@@ -59,10 +64,9 @@ class ShortRunner final : public Runner<Real> {
       for (Index i = begin; i < end; ++i) {
         const Offset outer = locate(outer_, i / tiles_);
         const Index first = i % tiles_ * tile_lines_;
-        const Tile<Real> tile = {scratch + thread * tile_packs(), stages_, std::min(tile_lines_, lanes_.count - first)};
+        const Tile<Real> tile = {scratch + thread * tile_packs(), length_, std::min(tile_lines_, lanes_.count - first)};
         load_tile(tile, from.moved(outer.from + first * lanes_.stride.from), lanes_.stride.from);
-        TilePoints<Real> points = {tile, twiddles_->data(), to.moved(outer.to + first * lanes_.stride.to),
-                                   lanes_.stride.to};
+        TilePoints<Real> points = {tile, stages_, to.moved(outer.to + first * lanes_.stride.to), lanes_.stride.to};
         recipe_.apply(points);
       }
     });
@@ -71,15 +75,15 @@ class ShortRunner final : public Runner<Real> {
   [[nodiscard]] Index scratch_packs() const override { return threads_ * tile_packs(); }
 
   [[nodiscard]] std::string describe() const override {
-    return concat(stages_, " stages in tiles of ", tile_lines_, " lines, threads: ", threads_);
+    return concat(length_, " points in tiles of ", tile_lines_, " lines, threads: ", threads_);
   }
 
  private:
-  [[nodiscard]] Index tile_packs() const { return Tile<Real>{nullptr, stages_, tile_lines_}.size(); }
+  [[nodiscard]] Index tile_packs() const { return Tile<Real>{nullptr, length_, tile_lines_}.size(); }
 
   Recipe<Real> recipe_;
-  int stages_;
-  Table<Real> twiddles_;
+  Index length_;
+  TileStages<Real> stages_;
   std::vector<Loop> outer_;
   Loop lanes_;
   Index tile_lines_;

@@ -41,6 +41,13 @@ Table<Real> staged_table(int stages) {
 }
 
 template <class Real>
+Table<Real> power_table(Index order, Index rows, Index columns) {
+  return shared_table<Real>(concat("powers ", columns, "/", order), rows * columns, [&](Index entry) {
+    return exact_turn<Real>(2 * (entry / columns + 1) * (entry % columns + 1), order);
+  });
+}
+
+template <class Real>
 Roots<Real>::Roots(Index order, Index count)
     : fine_bits_(std::max(kTwiddleColumnBits, ceil_log2(count) / 2)),
       fine_(root_table<Real>(order, 1, std::min(count, power_of_two(fine_bits_)))),
@@ -48,6 +55,8 @@ Roots<Real>::Roots(Index order, Index count)
 
 template Table<float> staged_table(int);
 template Table<double> staged_table(int);
+template Table<float> power_table(Index, Index, Index);
+template Table<double> power_table(Index, Index, Index);
 template class Roots<float>;
 template class Roots<double>;
 

@@ -15,6 +15,10 @@ using Table = std::shared_ptr<const std::vector<Complex<Real>>>;
 template <class Real>
 Table<Real> staged_table(int stages);
 
+/// Entry (k - 1) columns + t - 1 is exp(-2 j pi k t / order), for k from 1 to `rows` and t from 1 to `columns`.
+template <class Real>
+Table<Real> power_table(Index order, Index rows, Index columns);
+
 /// exp(-2 j pi e / order) for e < count, as the product of two entries of tables of about sqrt(count).
 template <class Real>
 class Roots {

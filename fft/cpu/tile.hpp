@@ -2,7 +2,7 @@
 
 #include <texfft/fft/cpu/lanes.hpp>
 
-/// Load, radix-2 stages, store: the CPU's counterpart of a kernel, on a tile that fits a core's cache.
+/// Load, stages, store: the CPU's counterpart of a kernel, on a tile that fits a core's cache.
 namespace texfft::detail::cpu {
 
 /// The points of one transform in memory. Distances count reals. Point n has its real part at `data[n * stride]` if
@@ -24,9 +24,9 @@ struct Line {
     return {data + distance, stride, imag, reals, imags, re_factor, im_factor};
   }
 
-  /// `count` points that all exist, `step` apart, from point `first` on.
+  /// `count` points that all exist, `step` apart, from point `first` on. A line of reals stays one.
   [[nodiscard]] Line slice(Index first, Index step, Index count) const {
-    return {data + first * stride, step * stride, imag, count, count, re_factor, im_factor};
+    return {data + first * stride, step * stride, imag, count, imags == 0 ? 0 : count, re_factor, im_factor};
   }
 
   [[nodiscard]] Complex<Real> load(Index n) const {
@@ -40,24 +40,24 @@ struct Line {
   }
 };
 
-/// `lines` transforms in groups of kLanes. A group has 2^stages packs and one more: room for a real transform's last
-/// point, and a pitch that spreads the groups over the cache's sets. A spare group follows the last.
+/// `lines` transforms in groups of kLanes. A group has room for `length` packs and a real transform's last point,
+/// and an odd pitch, which spreads the groups over the cache's sets. A spare group follows the last.
 template <class Real>
 struct Tile {
   Pack<Real>* packs;
-  int stages;
+  Index length;
   Index lines;
 
-  [[nodiscard]] Index pitch() const { return (Index{1} << stages) + 1; }
+  [[nodiscard]] Index pitch() const { return (length + 1) | 1; }
   [[nodiscard]] Index groups() const { return (lines + kLanes<Real> - 1) / kLanes<Real>; }
   [[nodiscard]] Index size() const { return (groups() + 1) * pitch(); }
   [[nodiscard]] Pack<Real>* group(Index index) const { return packs + index * pitch(); }
 };
 
-/// How many lines a tile of 2^stages points should hold. `across` says that neighbours in memory belong to different
+/// How many lines a tile of `length` points should hold. `across` says that neighbours in memory belong to different
 /// lines: then only a wide tile uses whole cache lines.
 template <class Real>
-Index tile_lines(int stages, bool across);
+Index tile_lines(Index length, bool across);
 
 /// Fills the tile, zeros included, from lines `spacing` reals apart.
 template <class Real>
@@ -65,9 +65,5 @@ void load_tile(const Tile<Real>& tile, const Line<Real>& first, Index spacing);
 
 template <class Real>
 void store_tile(const Tile<Real>& tile, const Line<Real>& first, Index spacing);
-
-/// Forward transforms, in natural order. `twiddles` is a `staged_table` of at least the tile's stages.
-template <class Real>
-void transform_tile(const Tile<Real>& tile, const Complex<Real>* twiddles);
 
 }  // namespace texfft::detail::cpu

@@ -1,6 +1,9 @@
-#include <algorithm>
+#include <texfft/fft/cpu/tile_stages.hpp>
 
-#include <texfft/fft/cpu/tile.hpp>
+#include <algorithm>
+#include <bit>
+
+#include <texfft/core/factors.hpp>
 
 // Radix-2 decimation in time, in Stockham's order. Stage s of n points takes the pair (j, j + n / 2) with position
 // i = j mod 2^s, and puts a + W(s, i) b at 2 (j - i) + i and a - W(s, i) b at 2^s further on. A sweep over memory runs
@@ -36,8 +39,8 @@ void run_stages(const Pack<Real> (&points)[1 << Stages], Pack<Real>* to, const C
 
 /// The last sweep writes just where it reads, so there `to` may be `from`.
 template <int Stages, bool First, class Real>
-void sweep(const Pack<Real>* from, Pack<Real>* to, int stages, int done, const Complex<Real>* twiddles) {
-  const Index columns = Index{1} << (stages - Stages);
+void sweep(const Pack<Real>* from, Pack<Real>* to, Index length, int done, const Complex<Real>* twiddles) {
+  const Index columns = length >> Stages;
   for (Index j = 0; j < columns; ++j) {
     const Index k = j & ((Index{1} << done) - 1);
     Pack<Real> points[1 << Stages];
@@ -47,38 +50,74 @@ void sweep(const Pack<Real>* from, Pack<Real>* to, int stages, int done, const C
   }
 }
 
-/// Runs the next few stages, and returns how many. Four go as two and two, which spares a sweep of only one.
+/// Runs the next few of `left` stages, and returns how many. Four go as two and two, which spares a sweep of only one.
 template <bool First, class Real>
-int next_sweep(const Pack<Real>* from, Pack<Real>* to, int stages, int done, const Complex<Real>* twiddles) {
-  const int count = stages - done == 4 ? 2 : std::min(stages - done, 3);
-  if (count == 3) sweep<3, First>(from, to, stages, done, twiddles);
-  if (count == 2) sweep<2, First>(from, to, stages, done, twiddles);
-  if (count == 1) sweep<1, First>(from, to, stages, done, twiddles);
+int next_sweep(const Pack<Real>* from, Pack<Real>* to, Index length, int done, int left,
+               const Complex<Real>* twiddles) {
+  const int count = left == 4 ? 2 : std::min(left, 3);
+  if (count == 3) sweep<3, First>(from, to, length, done, twiddles);
+  if (count == 2) sweep<2, First>(from, to, length, done, twiddles);
+  if (count == 1) sweep<1, First>(from, to, length, done, twiddles);
   return count;
 }
 
+/// Sweeps go back and forth between `points` and `spare`. Returns where the result lies: in `points` if `last`.
 template <class Real>
-void transform_group(Pack<Real>* points, Pack<Real>* spare, int stages, const Complex<Real>* twiddles) {
+Pack<Real>* run_binary_stages(Pack<Real>* points, Pack<Real>* spare, Index length, int stages,
+                              const Complex<Real>* twiddles, bool last) {
   Pack<Real>* from = points;
   for (int done = 0; done < stages;) {
-    Pack<Real>* to = from == spare || stages - done <= 3 ? points : spare;
-    done += done == 0 ? next_sweep<true>(from, to, stages, 0, twiddles)
-                      : next_sweep<false>(from, to, stages, done, twiddles);
+    const int left = stages - done;
+    Pack<Real>* to = from == spare || (last && left <= 3) ? points : spare;
+    done += done == 0 ? next_sweep<true>(from, to, length, 0, left, twiddles)
+                      : next_sweep<false>(from, to, length, done, left, twiddles);
     from = to;
   }
+  return from;
 }
 
 }  // namespace
 
 template <class Real>
-void transform_tile(const Tile<Real>& tile, const Complex<Real>* twiddles) {
-  vectorised([tile, twiddles] {
-    for (Index g = 0; g < tile.groups(); ++g)
-      transform_group(tile.group(g), tile.group(tile.groups()), tile.stages, twiddles);
+TileStages<Real>::TileStages(Index length, Domain domain)
+    : length_(length),
+      binary_stages_(std::countr_zero(static_cast<std::uint64_t>(length))),
+      binary_twiddles_(staged_table<Real>(binary_stages_)) {
+  Index done = Index{1} << binary_stages_;
+  std::vector<Index> primes = prime_factors(length / done);
+  std::ranges::reverse(primes);  // an early sweep has fewer twiddles to apply, which saves most at a large radix
+  for (const Index prime : primes) {
+    odd_sweeps_.emplace_back(static_cast<int>(prime), done, length, domain);
+    done *= prime;
+  }
+}
+
+template <class Real>
+void TileStages<Real>::run(const Tile<Real>& tile) const {
+  if (odd_sweeps_.empty()) {
+    // Powers of two get a loop of their own: in the mixed one, the shortest take up to 40% longer.
+    return vectorised([tile, stages = binary_stages_, twiddles = binary_twiddles_->data()] {
+      for (Index g = 0; g < tile.groups(); ++g) {
+        run_binary_stages(tile.group(g), tile.group(tile.groups()), Index{1} << stages, stages, twiddles, true);
+      }
+    });
+  }
+  vectorised([this, tile] {
+    for (Index g = 0; g < tile.groups(); ++g) run_mixed(tile.group(g), tile.group(tile.groups()));
   });
 }
 
-template void transform_tile(const Tile<float>&, const Complex<float>*);
-template void transform_tile(const Tile<double>&, const Complex<double>*);
+template <class Real>
+void TileStages<Real>::run_mixed(Pack<Real>* points, Pack<Real>* spare) const {
+  Pack<Real>* from = run_binary_stages(points, spare, length_, binary_stages_, binary_twiddles_->data(), false);
+  for (const OddSweep<Real>& odd : odd_sweeps_) {
+    Pack<Real>* to = from == spare || &odd == &odd_sweeps_.back() ? points : spare;
+    odd.run(from, to);
+    from = to;
+  }
+}
+
+template class TileStages<float>;
+template class TileStages<double>;
 
 }  // namespace texfft::detail::cpu

@@ -8,7 +8,7 @@ namespace texfft::test {
 namespace {
 
 TEST(CpuReference, AgreesWithTheDefiningSum) {
-  for (const Index length : {1, 2, 3, 7, 64, 100, 256}) {
+  for (const Index length : {1, 2, 3, 7, 64, 100, 101, 231, 256}) {
     const Values points = random_values(length, {Precision::f64, Domain::complex});
     Values sums(length);
     for (Index k = 0; k < length; ++k) {

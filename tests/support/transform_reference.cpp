@@ -4,6 +4,7 @@
 #include <numbers>
 #include <numeric>
 
+#include <texfft/core/factors.hpp>
 #include <texfft/tests/support/transform.hpp>
 
 namespace texfft::test {
@@ -33,6 +34,43 @@ Values power_of_two_dft(const Values& points) {
   }
   Values spectrum(points.size());
   split_even_odd(points.data(), 1, spectrum.data(), std::ssize(points), roots);
+  return spectrum;
+}
+
+/// Transforms `length` points, `stride` apart, as interleaved parts whose number is its least prime factor. `roots` are
+/// those of the whole transform, of length * stride points.
+void split_by_primes(const Exact* from, Index stride, Exact* to, Index length, const Values& roots) {
+  if (length == 1) {
+    *to = *from;
+    return;
+  }
+  Index parts = 2;
+  while (length % parts != 0) ++parts;
+  const Index part = length / parts;
+  for (Index p = 0; p < parts; ++p) split_by_primes(from + p * stride, parts * stride, to + p * part, part, roots);
+  Values terms(parts);
+  for (Index k = 0; k < part; ++k) {
+    for (Index p = 0; p < parts; ++p) terms[p] = to[p * part + k] * roots[p * k * stride];
+    for (Index q = 0; q < parts; ++q) {
+      Exact sum = terms[0];
+      for (Index p = 1, turn = q; p < parts; ++p, turn += turn + q < parts ? q : q - parts) {
+        sum += terms[p] * roots[turn * part * stride];
+      }
+      to[q * part + k] = sum;
+    }
+  }
+}
+
+/// The roots of the latest length are kept.
+Values factored_dft(const Values& points) {
+  const Index length = std::ssize(points);
+  thread_local Values roots;
+  if (std::ssize(roots) != length) {
+    roots.resize(length);
+    for (Index k = 0; k < length; ++k) roots[k] = 2 * k <= length ? unit_root(k, length) : std::conj(roots[length - k]);
+  }
+  Values spectrum(length);
+  split_by_primes(points.data(), 1, spectrum.data(), length, roots);
   return spectrum;
 }
 
@@ -105,7 +143,10 @@ Exact unit_root(Index k, Index length) {
 }
 
 Values reference_dft(Values points) {
-  return std::has_single_bit(points.size()) ? power_of_two_dft(points) : chirp_dft(std::move(points));
+  constexpr Index kLargestSummedPrime = 40;  // beyond it the chirp is about as quick
+  if (std::has_single_bit(points.size())) return power_of_two_dft(points);
+  if (detail::is_smooth(std::ssize(points), kLargestSummedPrime)) return factored_dft(points);
+  return chirp_dft(std::move(points));
 }
 
 Values reference_transform(const Problem& problem, Direction direction, const Values& input) {

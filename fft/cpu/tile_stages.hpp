@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include <texfft/fft/cpu/odd_sweep.hpp>
+#include <texfft/fft/cpu/tile.hpp>
+
+namespace texfft::detail::cpu {
+
+/// Forward transforms of a tile's lines, in natural order: radix-2 stages, then a sweep for each odd prime factor.
+///
+/// `Domain::real` needs an odd length. It reads only real parts, and gives only the points up to length / 2, for half
+/// the work.
+template <class Real>
+class TileStages {
+ public:
+  /// No prime factor of `length` exceeds kLargestPrime.
+  TileStages(Index length, Domain domain);
+
+  void run(const Tile<Real>& tile) const;
+
+ private:
+  void run_mixed(Pack<Real>* points, Pack<Real>* spare) const;
+
+  Index length_;
+  int binary_stages_;
+  Table<Real> binary_twiddles_;
+  std::vector<OddSweep<Real>> odd_sweeps_;
+};
+
+}  // namespace texfft::detail::cpu
