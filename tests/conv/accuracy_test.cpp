@@ -1,5 +1,6 @@
 #include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/device_test.hpp>
+#include <texfft/tests/support/many_cases.hpp>
 
 // Convolutions of seeded data against direct sums. Every check also watches the signal and the memory around the
 // output.
@@ -21,12 +22,13 @@ void expect_in_random_modes(Convolution convolution, int modes, const Options& o
 void expect_random_convolutions(std::uint64_t seed, int count, Index most_points, Index most_taps,
                                 const Options& options) {
   Dice dice(seed);
-  for (int i = 0; i < count && !testing::Test::HasFailure(); ++i) {
+  std::vector<Convolution> drawn;
+  while (std::ssize(drawn) < count) {
     const Convolution convolution = random_convolution(dice, most_points, most_taps);
     // A few sums that happen to cancel have no relative accuracy in any arithmetic, so those signals are left out.
-    if (count_of(convolution.signal) < 16 || count_of(output_shape(convolution)) < 16) continue;
-    expect_matches_reference(convolution, options, 0, i % 4);
+    if (count_of(convolution.signal) >= 16 && count_of(output_shape(convolution)) >= 16) drawn.push_back(convolution);
   }
+  check_each(options.device, count, [&](Index i) { expect_matches_reference(drawn[i], options, 0, i % 4); });
 }
 
 TEST_P(ConvAccuracy, EveryModeBoundaryAndAnchor) {
@@ -97,11 +99,11 @@ TEST_P(ConvAccuracy, OverSixtyFiveThousandRows) {
 }
 
 TEST_P(ConvAccuracy, RandomSmallConvolutions) {
-  expect_random_convolutions(1, by_device(600, 6, 16), 512, 64, options());
+  expect_random_convolutions(1, by_device(500, 5, 140), 512, 64, options());
 }
 
 TEST_P(ConvAccuracy, RandomLargeConvolutions) {
-  expect_random_convolutions(2, by_device(30, 2, 8), 32768, 512, options());
+  expect_random_convolutions(2, by_device(30, 2, 60), 32768, 512, options());
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <texfft/core/integers.hpp>
 #include <texfft/tests/support/device_test.hpp>
+#include <texfft/tests/support/many_cases.hpp>
 #include <texfft/tests/support/random_problem.hpp>
 #include <texfft/tests/support/transform.hpp>
 
@@ -38,13 +39,14 @@ void expect_real(const Shape& lengths, Precision precision, const Options& optio
 
 void expect_random_problems(std::uint64_t seed, int count, Index most_points, const Options& options) {
   Dice dice(seed);
-  for (int i = 0; i < count && !testing::Test::HasFailure(); ++i) {
-    const Problem problem = random_problem(dice, most_points);
+  std::vector<Problem> problems(count);
+  for (Problem& problem : problems) problem = random_problem(dice, most_points);
+  check_each(options.device, count, [&](Index i) {
+    const Problem& problem = problems[i];
     SCOPED_TRACE(text_of(problem));
     // Zero strides and lone values make the error far from typical, so the looser bound holds here.
-    expect_matches_reference(Plan(problem, options), problem.precision == Precision::f32 ? 1e-6 : 2e-15,
-                             dice.between(0, 3));
-  }
+    expect_matches_reference(Plan(problem, options), problem.precision == Precision::f32 ? 1e-6 : 2e-15, i % 4);
+  });
 }
 
 Shape powers(int first, int last, int step = 1) {
@@ -125,11 +127,11 @@ TEST_P(Accuracy, PaddedAndCut) {
   expect_matches_reference({.shape = {9, 40}, .kind = Kind::complex_to_real, .lengths = {16, 32}}, options());
 }
 
-TEST_P(Accuracy, RandomSmallProblems) { expect_random_problems(1, by_device(1500, 6, 12), 1024, options()); }
+TEST_P(Accuracy, RandomSmallProblems) { expect_random_problems(1, by_device(1500, 6, 120), 1024, options()); }
 
-TEST_P(Accuracy, MoreRandomSmallProblems) { expect_random_problems(2, by_device(1500, 6, 12), 128, options()); }
+TEST_P(Accuracy, MoreRandomSmallProblems) { expect_random_problems(2, by_device(1500, 6, 100), 128, options()); }
 
-TEST_P(Accuracy, RandomLargeProblems) { expect_random_problems(3, by_device(100, 2, 8), 32768, options()); }
+TEST_P(Accuracy, RandomLargeProblems) { expect_random_problems(3, by_device(100, 2, 80), 32768, options()); }
 
 }  // namespace
 }  // namespace texfft::test

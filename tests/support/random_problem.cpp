@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
 
 namespace texfft::test {
@@ -37,7 +38,12 @@ std::vector<int> Dice::permutation(int count) {
 
 Index Dice::extent(Index most) {
   const Index power = detail::power_of_two(static_cast<int>(between(0, detail::ceil_log2(most + 1) - 1)));
-  return one_in(2) ? power : std::min(most, between(power, 2 * power));
+  if (one_in(3)) return power;
+  Index extent = std::min(most, between(power, 2 * power));
+  if (one_in(2)) return extent;
+  const Index largest_prime = pick({5, 13, 31});
+  while (!detail::is_smooth(extent, largest_prime)) --extent;
+  return extent;
 }
 
 Problem random_problem(Dice& dice, Index most_points) {

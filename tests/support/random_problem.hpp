@@ -23,7 +23,7 @@ class Dice {
   /// 0 to count - 1 in any order.
   std::vector<int> permutation(int count);
 
-  /// 1 to `most`, evenly in the logarithm, and a power of two half of the time.
+  /// 1 to `most`, evenly in the logarithm, and about equally often a power of two, smooth, or any number.
   Index extent(Index most);
 
  private:
