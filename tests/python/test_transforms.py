@@ -122,7 +122,7 @@ def test_a_plan_stands_apart_from_the_cache(noise):
     plan = texfft.Plan(x, axes=-1, norm="ortho", devices="cpu")
     assert_close(plan.forward(x), scipy.fft.fft(x, norm="ortho"))
     assert_close(plan.inverse(np.asfortranarray(x)), scipy.fft.ifft(x, norm="ortho"))
-    assert "10 complex" in str(plan)
+    assert "Bluestein" in str(plan)
     assert texfft.cache_info() == before
     with pytest.raises(ValueError, match=r"the plan is for \(4, 1009\)"):
         plan.forward(x.T)
