@@ -51,7 +51,7 @@ file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS core/*.cuh lut/*.cuh fft/*.cu
 target_sources(texfft_objects PRIVATE ${library_sources} ${multigpu_sources})
 # The CPU engine passes vectors by value, but only to functions that are inlined. GCC 12 can take the address in a
 # loop over x[k] and x[n - k] for a null pointer, and then drops the loop.
-file(GLOB cpu_sources fft/cpu/*.cpp fft/chirp.cpp)
+file(GLOB cpu_sources fft/cpu/*.cpp)
 set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-fno-delete-null-pointer-checks")
 texfft_embed(texfft_objects library_headers ${device_headers})
 
@@ -73,6 +73,7 @@ if(TEXFFT_COMMAND)
   add_subdirectory(perf)
   add_subdirectory(cli)
   add_subdirectory(perf/fftw)
+  add_subdirectory(perf/survey)
 endif()
 
 if(TEXFFT_PYTHON)

@@ -6,6 +6,7 @@
 
 #include <texfft/cli/commands.hpp>
 #include <texfft/cli/messages.hpp>
+#include <texfft/core/limits.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -113,6 +114,9 @@ void add_plan(CLI::App& program, PlanFlags& flags) {
   for (const char* flag : {"--mode", "--boundary", "--anchor", "--correlate"}) command.get_option(flag)->needs(filter);
   for (const char* flag : {"--inverse", "--length", "--in-place"}) command.get_option(flag)->excludes(filter);
   add_engine_flags(command, flags.engine);
+  command.add_option("--gpu", flags.gpu, "Plan for this model of GPU, which need not be here")
+      ->transform(CLI::IsMember(detail::modelled_gpus(), CLI::ignore_case))
+      ->excludes("--device");
   command.callback([&flags] { run_plan(flags); });
 }
 

@@ -73,6 +73,7 @@ struct PlanFlags {
   TransformFlags transform;
   FilterFlags filtering;
   EngineFlags engine;
+  std::string gpu;  ///< of `detail::modelled_gpus`, to plan for instead of a device
 };
 
 void run_fft(const FftFlags& flags);

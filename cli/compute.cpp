@@ -8,6 +8,7 @@
 #include <texfft/cli/messages.hpp>
 #include <texfft/conv/convolver.hpp>
 #include <texfft/core/cuda.hpp>
+#include <texfft/core/gpus.hpp>
 #include <texfft/fft/arrays.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/multigpu/multi_convolver.hpp>
@@ -25,7 +26,10 @@ std::optional<int> integer_in(std::string_view word) {
 std::vector<int> gpus_named(const std::string& name) {
   std::vector<int> gpus;
   if (name == "all") {
-    if (gpu_count() == 0) refuse("--device all needs a GPU, and CUDA finds none");
+    const detail::GpuCensus census = detail::count_gpus();
+    if (census.count == 0) {
+      refuse("--device all needs a GPU, and CUDA finds none", census.obstacle.empty() ? "" : ": ", census.obstacle);
+    }
     for (int gpu = 0; gpu < gpu_count(); ++gpu) gpus.push_back(gpu);
     return gpus;
   }

@@ -1,47 +1,72 @@
-#include <algorithm>
 #include <iostream>
 
 #include <texfft/cli/commands.hpp>
 #include <texfft/cli/compute.hpp>
 #include <texfft/cli/messages.hpp>
 #include <texfft/conv/convolver.hpp>
+#include <texfft/conv/planner/planner.hpp>
+#include <texfft/fft/gpu_engine.hpp>
+#include <texfft/fft/layout.hpp>
 #include <texfft/fft/plan.hpp>
+#include <texfft/fft/planner/planner.hpp>
 
 namespace texfft::cli {
 namespace {
 
-Plan plan_for(const PlanFlags& flags, const Options& options) {
-  return Plan({.shape = flags.shape,
-               .batch = flags.batch,
-               .precision = flags.precision,
-               .kind = flags.transform.kind(),
-               .axes = flags.axes,
-               .lengths = flags.transform.lengths,
-               .placement = flags.in_place ? Placement::in_place : Placement::out_of_place},
-              options);
+Problem problem_of(const PlanFlags& flags) {
+  return {.shape = flags.shape,
+          .batch = flags.batch,
+          .precision = flags.precision,
+          .kind = flags.transform.kind(),
+          .axes = flags.axes,
+          .lengths = flags.transform.lengths,
+          .placement = flags.in_place ? Placement::in_place : Placement::out_of_place};
 }
 
-Convolver convolver_for(const PlanFlags& flags, const Options& options) {
-  const ElementType type{flags.precision, flags.transform.real ? Domain::real : Domain::complex};
+Convolution convolution_of(const PlanFlags& flags) {
+  const Domain domain = flags.transform.real ? Domain::real : Domain::complex;
   Convolution convolution = flags.filtering.applied_to(
-      {.signal = flags.shape, .filter = flags.filter, .precision = type.precision, .domain = type.domain});
+      {.signal = flags.shape, .filter = flags.filter, .precision = flags.precision, .domain = domain});
   convolution.axes = flags.axes;
   if (flags.batch != 1) {
     convolution.signal.insert(convolution.signal.begin(), flags.batch);
     for (int& axis : convolution.axes) axis += axis >= 0 ? 1 : 0;
   }
-  output_shape(convolution);  // refuses a bad shape before the filter is allocated
-  const Array zeros(flags.filter, type);
-  std::fill_n(zeros.data(), zeros.bytes(), 0);
-  return {convolution, zeros.data(), options};
+  return convolution;
+}
+
+std::string describe(const detail::Schedule& schedule) {
+  return detail::concat(schedule.launches.empty() ? "nothing to compute\n" : schedule.describe(),
+                        "workspace: ", schedule.region_start(detail::Slot::count), " bytes\n");
+}
+
+/// The planner's answer alone: nothing is compiled.
+std::string schedule_on(const detail::Limits& gpu, const PlanFlags& flags) {
+  const detail::Source source = detail::find_source(flags.engine.twiddles);
+  const detail::Target target = detail::target_for(flags.precision, {.tuning = flags.engine.tuning}, gpu);
+  if (flags.filter.empty()) {
+    const detail::Steps steps = detail::decompose(problem_of(flags), detail::radices_for(source));
+    return detail::remark_on_source(steps, source) + describe(plan_transform(steps, target));
+  }
+  const detail::Geometry geometry = detail::geometry_of(convolution_of(flags));
+  if (detail::element_count(geometry.output_shape) == 0) return describe(detail::Schedule{});
+  const detail::ConvSchedule schedule = plan_convolution(geometry, target);
+  return describe_tiles(schedule.tiles, geometry.type.domain) + describe(schedule.convolve);
 }
 
 }  // namespace
 
 void run_plan(const PlanFlags& flags) {
+  if (!flags.gpu.empty()) {
+    const detail::Limits& gpu = detail::modelled_gpus().at(flags.gpu);
+    std::cout << schedule_on(gpu, flags);
+    say("planned for a modelled ", gpu.name);
+    return;
+  }
   const Options options = options_from(flags.engine);
-  std::cout << (flags.filter.empty() ? plan_for(flags, options).describe() : convolver_for(flags, options).describe());
-  say("planned for ", describe(options));
+  std::cout << (flags.filter.empty() ? Plan(problem_of(flags), options).describe()
+                                     : detail::convolver_without_filter(convolution_of(flags), options).describe());
+  say("planned for ", cli::describe(options));
 }
 
 }  // namespace texfft::cli

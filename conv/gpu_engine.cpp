@@ -3,16 +3,13 @@
 #include <ranges>
 
 #include <texfft/core/integers.hpp>
-#include <texfft/core/text.hpp>
 
 namespace texfft::detail {
 namespace {
 
-Wheel wheel_of(Index count) { return Wheel::of(static_cast<unsigned>(count)); }
-
 /// The spectra of all filters lie end to end, in the filters' order.
 Index spectrum_points(const Geometry& geometry, const Tiles& tiles) {
-  Index points = power_of_two(tiles.total_bits());
+  Index points = tiles.tile_points();
   for (const ConvAxis& axis : geometry.batch) points *= axis.filter;
   return points;
 }
@@ -23,7 +20,7 @@ ConvArguments signal_arguments(const Geometry& geometry, const Tiles& tiles) {
   for (std::size_t i = 0; i < tiles.axes.size(); ++i) {
     const ConvAxis& axis = geometry.convolved[i];
     const AxisTiles& cut = tiles.axes[i];
-    arguments.axes[i] = {.tiles = wheel_of(cut.count),
+    arguments.axes[i] = {.tiles = FastDivisor::of(cut.count),
                          .step = static_cast<int>(cut.step),
                          .lead = static_cast<int>(cut.lead),
                          .origin = axis.shift - cut.lead,
@@ -34,10 +31,10 @@ ConvArguments signal_arguments(const Geometry& geometry, const Tiles& tiles) {
   }
   BatchAxis* next = arguments.batch;
   for (const bool bank : {false, true}) {
-    Index spectrum_stride = power_of_two(tiles.total_bits());
+    Index spectrum_stride = tiles.tile_points();
     for (const ConvAxis& axis : geometry.batch | std::views::reverse) {
       if (is_bank(axis) == bank) {
-        *next++ = {wheel_of(axis.output), axis.signal_stride, axis.output_stride,
+        *next++ = {FastDivisor::of(axis.output), axis.signal_stride, axis.output_stride,
                    axis.filter > 1 ? spectrum_stride : 0};
       }
       spectrum_stride *= axis.filter;
@@ -51,7 +48,7 @@ ConvArguments filter_arguments(const Geometry& geometry, const Tiles& tiles, con
   const bool reversed = geometry.operation == Operation::correlate;
   ConvArguments arguments{};
   arguments.border = Border::zero;
-  const double scale = 1 / static_cast<double>(power_of_two(tiles.total_bits()));
+  const double scale = 1 / static_cast<double>(tiles.tile_points());
   arguments.set_factors({reversed ? -1.0 : 1.0, scale, scale});
   Index first = 0;
   for (std::size_t i = 0; i < tiles.axes.size(); ++i) {
@@ -62,7 +59,7 @@ ConvArguments filter_arguments(const Geometry& geometry, const Tiles& tiles, con
   }
   BatchAxis* next = arguments.batch;
   for (const ConvAxis& axis : geometry.batch | std::views::reverse) {
-    if (axis.filter > 1) *next++ = {.wheel = wheel_of(axis.filter), .signal_stride = axis.filter_stride};
+    if (axis.filter > 1) *next++ = {.extent = FastDivisor::of(axis.filter), .signal_stride = axis.filter_stride};
   }
   arguments.array(Slot::input) =
       const_cast<std::byte*>(static_cast<const std::byte*>(filter)) + first * geometry.type.bytes();
@@ -99,18 +96,7 @@ std::size_t GpuConvEngine::spectrum_bytes() const {
 }
 
 std::string GpuConvEngine::describe() const {
-  const Tiles& tiles = schedule_.tiles;
-  Shape lengths;
-  Shape steps;
-  for (const AxisTiles& axis : tiles.axes) {
-    lengths.push_back(axis.lead + axis.step);
-    steps.push_back(axis.step);
-  }
-  return concat("overlap-save: ", tiles.count, lengths.size() == 1 ? " segments of " : " tiles of ",
-                join(lengths, " x "), " samples, of which ", join(steps, " x "), " are kept",
-                geometry_.type.domain == Domain::real ? "; each is transformed as half as many complex points" : "",
-                tiles.filters > 1 ? concat("; each is transformed once for ", tiles.filters, " filters") : "", "\n",
-                convolve_.describe());
+  return describe_tiles(schedule_.tiles, geometry_.type.domain) + convolve_.describe();
 }
 
 std::unique_ptr<ConvEngine> make_gpu_engine(const Geometry& geometry, const Options& options) {

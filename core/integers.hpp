@@ -1,27 +1,20 @@
 #pragma once
 
 #include <bit>
-#include <cstdint>
+#include <functional>
+#include <numeric>
 
+#include <texfft/core/device/integers.cuh>
 #include <texfft/core/types.hpp>
 
 namespace texfft::detail {
 
-constexpr Index power_of_two(int exponent) { return Index{1} << exponent; }
+/// The least power of two that is not below `value`.
+constexpr Index ceil_power_of_two(Index value) { return power_of_two(ceil_log2(value)); }
 
-constexpr bool is_power_of_two(Index value) { return std::has_single_bit(static_cast<std::uint64_t>(value)); }
-
-/// The least `n` with 2^n >= value, for value >= 1.
-constexpr int ceil_log2(Index value) { return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(value - 1))); }
-
-template <class Integer>
-constexpr Integer ceil_div(Integer value, std::type_identity_t<Integer> divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
-template <class Integer>
-constexpr Integer round_up(Integer value, std::type_identity_t<Integer> multiple) {
-  return ceil_div(value, multiple) * multiple;
+template <class Range>
+Index product_of(const Range& factors) {
+  return std::accumulate(factors.begin(), factors.end(), Index{1}, std::multiplies<Index>());
 }
 
 }  // namespace texfft::detail

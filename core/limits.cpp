@@ -27,7 +27,21 @@ Limits ask(int gpu) {
           .texture1d_width = linear_width,
           .texture2d_width = properties.maxTexture2D[0],
           .texture2d_height = properties.maxTexture2D[1],
-          .pitch_alignment = static_cast<Index>(properties.texturePitchAlignment)};
+          .pitch_alignment = static_cast<Index>(properties.texturePitchAlignment),
+          .resident_threads = properties.maxThreadsPerMultiProcessor};
+}
+
+Limits modelled(const char* name, int architecture, int multiprocessors, Index shared_kib, Index l2_mib,
+                int cluster_blocks, int resident_threads) {
+  const Index reserved_kib = architecture >= 80 ? 1 : 0;
+  return {.name = name,
+          .architecture = architecture,
+          .multiprocessors = multiprocessors,
+          .shared_bytes_per_block = shared_kib << 10,
+          .shared_bytes_per_multiprocessor = (shared_kib + reserved_kib) << 10,
+          .l2_bytes = l2_mib << 20,
+          .cluster_blocks = cluster_blocks,
+          .resident_threads = resident_threads};
 }
 
 std::mutex mutex;
@@ -38,6 +52,14 @@ std::map<int, Limits>& known_limits() {
 }
 
 }  // namespace
+
+const std::map<std::string, Limits>& modelled_gpus() {
+  static const std::map<std::string, Limits> gpus = {{"t4", modelled("T4", 75, 40, 64, 4, 1, 1024)},
+                                                     {"a100", modelled("A100", 80, 108, 163, 40, 1, 2048)},
+                                                     {"h100", modelled("H100", 90, 132, 227, 50, 16, 2048)},
+                                                     {"rtx5090", modelled("RTX 5090", 120, 170, 99, 96, 8, 1536)}};
+  return gpus;
+}
 
 void forget_limits() {
   const std::scoped_lock lock(mutex);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include <texfft/core/types.hpp>
@@ -20,9 +21,14 @@ struct Limits {
   Index texture2d_width = 0;
   Index texture2d_height = 0;
   Index pitch_alignment = 0;
+  int resident_threads = 0;  ///< of a multiprocessor
 };
 
 const Limits& limits_of(int gpu);
+
+/// Four generations of GPU as their data sheets give them, to plan for without having one. Their keys are "t4", "a100",
+/// "h100" and "rtx5090".
+const std::map<std::string, Limits>& modelled_gpus();
 
 /// For tests that swap the machine under the library. Earlier results of `limits_of` dangle.
 void forget_limits();

@@ -16,21 +16,30 @@ namespace texfft {
 /// writes there, and you need a `__syncthreads()` before you write there yourself afterwards.
 template <class Real, int Length, int Points = (Length < 16 ? Length : 16), int Lines = 1>
 class BlockFft {
-  static TEXFFT_HOST_DEVICE constexpr int log2(int n) { return n > 1 ? 1 + log2(n / 2) : 0; }
-
   static_assert((Length & (Length - 1)) == 0 && (Points & (Points - 1)) == 0 && (Lines & (Lines - 1)) == 0,
                 "Length, Points and Lines must be powers of two");
-  static_assert(Points >= 2 && Points <= detail::kMostPoints && Points <= Length, "a thread holds 2 to 32 points");
+  static_assert(Points >= 2 && Points <= detail::kLargestRadix && Points <= Length, "a thread holds 2 to 32 points");
 
-  using Tile =
-      detail::Tile<Real, log2(Length), log2(Points), Lines, detail::Order::along_line, detail::Order::along_line>;
+  /// Runs of `Points`, then one of what is left.
+  template <int Rest, int... Radices>
+  static auto tile() {
+    if constexpr (Rest > Points) {
+      return tile<Rest / Points, Radices..., Points>();
+    } else {
+      constexpr auto kAlong = detail::Order::along_line;
+      return detail::Tile<Real, Length / Points * Lines, Lines, Length / Points, kAlong, kAlong, false, Radices...,
+                          Rest>();
+    }
+  }
+
+  using Tile = decltype(tile<Length>());
 
  public:
   static constexpr int kThreads = Tile::kLineThreads * Lines;
-  static constexpr int kSharedBytes = Tile::kPitch * Lines * sizeof(Complex<Real>);
+  static constexpr int kSharedBytes = Tile::kLinePitch * Lines * sizeof(Complex<Real>);
   static_assert(kThreads <= 1024, "a block has at most 1024 threads: give each more points");
 
-  static TEXFFT_DEVICE int line() { return seat().lane; }
+  static TEXFFT_DEVICE int line() { return seat().line; }
   static TEXFFT_DEVICE int index(int i) { return seat().thread + i * Tile::kLineThreads; }
 
   static TEXFFT_DEVICE void forward(Complex<Real> (&points)[Points], TableHandle table, void* shared) {
@@ -56,7 +65,8 @@ class BlockFft {
     detail::Twiddles<detail::StagedSource<Real, Storage::texture1d>, kTwiddleStages> twiddles(table, nullptr);
     if (again) twiddles.again();
     detail::Exchange exchange = {static_cast<char*>(shared), true};
-    detail::block_fft<Tile, 0, 0, false>(points, twiddles, exchange, {seat()}, {seat()});
+    using Pass = detail::Twiddling<1, detail::kBinaryRoots, false>;
+    detail::block_fft<Tile, Pass>(points, points, twiddles, exchange, {seat()}, {seat()});
   }
 };
 

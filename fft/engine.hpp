@@ -32,6 +32,9 @@ class Engine {
   [[nodiscard]] virtual std::string describe() const = 0;
 };
 
+/// What the device and the twiddle source of `options` can serve.
+Radices radices_for(const Options& options);
+
 /// `options.device` is resolved.
 std::unique_ptr<Engine> make_cpu_engine(const Steps& steps, const Options& options);
 std::unique_ptr<Engine> make_gpu_engine(const Steps& steps, const Options& options);

@@ -14,13 +14,19 @@ class GpuEngine : public Engine {
 
   void run(const Call& call) const override;
   [[nodiscard]] std::size_t workspace_bytes() const override { return program_.workspace_bytes(); }
-  [[nodiscard]] std::string describe() const override { return program_.describe(); }
+  [[nodiscard]] std::string describe() const override;
 
   [[nodiscard]] const Program& program() const { return program_; }
 
  private:
   Program program_;
   bool complex_output_;
+  std::string remark_;
 };
+
+Radices radices_for(const Source& source);
+
+/// A line that says why a length with radices of its own goes by Bluestein's algorithm, if one does.
+std::string remark_on_source(const Steps& steps, const Source& source);
 
 }  // namespace texfft::detail

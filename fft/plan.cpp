@@ -69,11 +69,9 @@ struct Plan::State {
 };
 
 Plan::Plan(const Problem& problem, const Options& options)
-    : state_(std::make_shared<State>(
-          problem, detail::arrays_of(problem),
-          detail::decompose(problem,
-                            options.device.resolved().is_gpu() ? detail::Radices::binary : detail::Radices::mixed),
-          detail::resolved(options))) {}
+    : state_(std::make_shared<State>(problem, detail::arrays_of(problem),
+                                     detail::decompose(problem, detail::radices_for(options)),
+                                     detail::resolved(options))) {}
 
 void Plan::forward(InputPointer input, OutputPointer output, Stream stream, WorkspaceView workspace) const {
   state_->run(Direction::forward, input, output, stream, workspace);

@@ -3,20 +3,17 @@
 #include <functional>
 
 #include <texfft/core/device.hpp>
-#include <texfft/fft/device/arguments.cuh>
 #include <texfft/fft/planner/target.hpp>
-#include <texfft/fft/schedule.hpp>
+#include <texfft/fft/render.hpp>
 #include <texfft/lut/table.hpp>
 
 namespace texfft::detail {
 
-/// What NVRTC compiles for one launch of a schedule.
-KernelSource kernel_source(const Schedule& schedule, const Launch& launch, const Source& source);
-
-/// The target for a plan with these options, whose device is a GPU.
+/// The target for a plan with these options, on a GPU with these limits or on their own device.
+Target target_for(Precision precision, const Options& options, const Limits& limits);
 Target target_for(Precision precision, const Options& options);
 
-/// A schedule on a GPU: its kernels compiled and its tables bound. Transforms and convolutions both run as one.
+/// A schedule on a GPU: its kernels compiled and its tables built. Transforms and convolutions both run as one.
 class Program {
  public:
   using Planner = std::function<Schedule(const Target&)>;
@@ -28,36 +25,37 @@ class Program {
   /// `Arguments`. The caller sets the arrays that it owns, the signs and the scale; the rest is set here.
   void run(Arguments& arguments, void* workspace, Stream stream) const;
 
-  [[nodiscard]] std::size_t workspace_bytes() const;
+  [[nodiscard]] std::size_t workspace_bytes() const { return schedule_.region_start(Slot::count); }
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  [[nodiscard]] const Source& source() const { return source_; }
   [[nodiscard]] const Table& table() const { return *table_; }
+  /// Of the tables of roots, which only lengths other than powers of two have.
+  [[nodiscard]] Index root_bytes() const;
   /// The most that any of its kernels uses.
   [[nodiscard]] Resources resources() const;
   [[nodiscard]] std::string describe() const;
 
  private:
-  struct Chirp {
-    DeviceBuffer chirp;
-    DeviceBuffer spectrum;
-    DeviceBuffer turns;
+  /// A launch with what it reads.
+  struct Loaded {
+    RenderedLaunch rendered;
+    std::shared_ptr<const Kernel> kernel;
+    TableHandle roots;
+    Index root_bytes = 0;
+    std::vector<std::pair<Slot, void*>> arrays;
+    std::vector<std::shared_ptr<const void>> owners;
   };
 
-  /// Where each part of the workspace starts.
-  struct Offsets {
-    Index scratch, spectra, counters, end;
-  };
-
-  void load_kernels();
+  void load();
+  void build_tables(const Launch& launch, Loaded& loaded) const;
   [[nodiscard]] Grid grid_of(const Launch& launch) const;
   [[nodiscard]] int cluster_without_room() const;
-  [[nodiscard]] Offsets offsets() const;
 
   int gpu_;
   Source source_;
   Schedule schedule_;
   std::shared_ptr<const Table> table_;
-  std::vector<Chirp> chirps_;
-  std::vector<std::shared_ptr<const Kernel>> kernels_;
+  std::vector<Loaded> loaded_;
 };
 
 }  // namespace texfft::detail

@@ -1,55 +1,90 @@
 #pragma once
 
+// What the planner hands to a `Program`: all that a GPU must do for a problem, as plain data.
+
+#include <map>
 #include <string>
-#include <vector>
 
 #include <texfft/core/kernel.hpp>
+#include <texfft/fft/device/tile_shape.cuh>
+#include <texfft/fft/planner/chain.hpp>
+#include <texfft/fft/planner/method.hpp>
 
 namespace texfft::detail {
 
-/// The tables of one Bluestein transform.
-struct ChirpTables {
-  Index length = 0;
-  /// The padded length's digits, first pass first, and each one's weight where the spectrum is stored.
-  std::vector<int> digit_bits;
-  Shape stored_weights;
-  bool turns = false;  ///< whether it is half of a real transform, which needs `Slot::turns`
+/// Sets of `count` lines take `places` places in the tiles: see fft/device/line_order.cuh.
+struct LineOrder {
+  Index count = 1;
+  Index places = 1;
+  Index band = 0;  ///< above 0 where mirror images share a tile
 };
 
-/// One kernel launch, as plain data.
-struct Launch {
-  std::string kernel;              ///< "direct" or "trailing"
-  std::string template_arguments;  ///< those after the arguments' type and the twiddles'
-  Grid grid;                       ///< without the twiddle source's own shared memory
-  bool fetch_each = false;
+/// A pass as blocks run it. Its load and store are left out where it meets the next pass of its leg.
+struct TiledPass : Pass {
+  TileShape tile;
+  /// Number its lines within a unit, fastest first. Those that vary within a block or a cluster lead.
+  Digits line_digits;
+  LineOrder order;
+  Index unit_places = 1;
 
-  // As in Arguments.
-  Index units = 0;
+  [[nodiscard]] Index tile_points() const { return tile.lines * length(); }
+};
+
+/// Passes that one block, or one cluster, runs on the same points without going back to memory.
+struct Leg {
+  std::vector<TiledPass> passes;
+  int own_digits = 1;  ///< how many digits vary within the block or the cluster, the pass's own included
+  int cluster_blocks = 1;
+
+  /// Between the points of a line of that pass, as it receives them in shared memory. Within a block, sender and
+  /// receiver both lie across their lines, and an odd pitch keeps them off each other's banks.
+  [[nodiscard]] int handover_pitch(const TiledPass& receiver) const {
+    return cluster_blocks > 1 ? receiver.tile.lines : receiver.tile.lines | 1;
+  }
+};
+
+/// How the legs of a trailing launch keep in step: see fft/device/pace.cuh.
+struct Pace {
+  Index group_units = 0;
+  Index group_tiles = 0;
+  Index group_bytes = 0;  ///< what one leg hands to the next at a time
   int lag_tiles = 0;
-
   int ring_groups = 0;  ///< 0 when no scratch is used twice
   Index counters = 0;
-  Index group_bytes = 0;  ///< what one leg of a trailing launch hands to the next at a time
-  int chirp = -1;         ///< in Schedule::chirps
-  std::string summary;
 };
 
-/// All that a GPU must do for a problem. Making one needs no GPU.
+/// One kernel launch. Its unit of work is the least set of points that its passes can finish among themselves.
+struct Launch {
+  LaunchMethod method;
+  std::vector<Leg> legs;
+  Digits unit_digits;  ///< count the units, fastest first
+  Index units = 0;
+  Grid grid;  ///< without the twiddle source's own shared memory
+  Pace pace;
+  Index ahead_tiles = 0;  ///< how far its first pass prefetches
+  Index chirp_length = 0;
+  std::vector<TableUse> tables;
+
+  [[nodiscard]] bool trails() const { return legs.size() > 1; }
+};
+
 struct Schedule {
   Precision precision = Precision::f32;
   std::vector<Launch> launches;
-  std::vector<ChirpTables> chirps;
   int table_stages = 1;  ///< the twiddle source must serve the stages below this
-
-  // Complex elements of workspace, by Slot.
-  Index staging_elements = 0;
-  Index scratch_elements = 0;
-  Index spectra_elements = 0;
+  /// The bytes of each region of the workspace.
+  std::map<Slot, Index> regions;
 
   // What the kernels are compiled with, for policies from outside fft/.
   std::string arguments_type = "Arguments";
+  std::string transform_policy = "Transform";
   std::vector<std::string> includes = {"texfft/fft/device/kernels.cuh"};
   std::vector<Header> extra_headers;
+
+  /// Makes a region at least so large.
+  void reserve(Slot slot, Index bytes);
+  /// Where a region starts in the workspace. That of `Slot::count` is the workspace's size.
+  [[nodiscard]] Index region_start(Slot slot) const;
 
   /// Runs `later` after this, in the same workspace.
   void append(const Schedule& later);

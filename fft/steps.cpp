@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 #include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
@@ -46,6 +47,37 @@ View staging_for(const Arrays& arrays, const View& input) {
   return {Place::staging, shape, dense_strides(room)};
 }
 
+/// `lengths` has an entry for each axis: 0 unless a step transforms it with its own radices.
+void mark_fixed(View& view, const Shape& lengths) {
+  const auto is_full = [&](int axis, Index extent) {
+    return lengths[axis] > 0 && (extent == lengths[axis] || extent == lengths[axis] / 2 + 1);
+  };
+  std::vector<int> axes(lengths.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  std::ranges::stable_sort(axes, {}, [&](int axis) { return std::pair(std::abs(view.strides[axis]), -axis); });
+  view.fixed_shape = view.fixed_strides = std::vector<bool>(axes.size());
+  int below = -1;  // the axis before, while all strides so far are fixed
+  for (const int axis : axes) {
+    const Index stride = view.strides[axis];
+    const bool dense = below >= 0 && stride % view.strides[below] == 0 &&
+                       is_full(below, view.place == Place::staging ? lengths[below] : stride / view.strides[below]);
+    view.fixed_shape[axis] = is_full(axis, view.shape[axis]);
+    view.fixed_strides[axis] = stride == 1 || dense;
+    if (view.shape[axis] > 1 || lengths[axis] > 1) below = view.fixed_strides[axis] ? axis : -1;
+  }
+}
+
+void relate(Steps& steps) {
+  Shape lengths(steps.steps.front().to.shape.size());
+  for (const Step& step : steps.steps) lengths[step.axis] = step.algorithm.bluestein ? 0 : step.length;
+  steps.steps.front().first = steps.steps.back().last = true;
+  for (Step& step : steps.steps) {
+    step.aliased = step.from.place == step.to.place || steps.in_place;
+    mark_fixed(step.from, lengths);
+    mark_fixed(step.to, lengths);
+  }
+}
+
 }  // namespace
 
 Algorithm Algorithm::of(Kind kind, Index length, Radices radices) {
@@ -79,6 +111,7 @@ Steps decompose(const Problem& problem, Radices radices) {
   }
   if (current.place == Place::staging) result.staging_elements = target.shape[0] * target.strides[0];
   if (problem.kind == Kind::complex_to_real) add_real_step();
+  relate(result);
   return result;
 }
 

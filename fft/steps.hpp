@@ -11,7 +11,8 @@ inline constexpr int kMaxStages = 30;
 /// Longer powers of two are refused. Any other length is padded to over twice its size, so it may be half as long.
 inline constexpr Index kMaxLength = Index{1} << kMaxStages;
 
-/// The prime factors that an engine has butterflies for. A length with any other goes by Bluestein's algorithm.
+/// The prime factors that there are twiddles for: 2 alone, or all up to kLargestPrime. A length with any other goes by
+/// Bluestein's algorithm.
 enum class Radices { binary, mixed };
 inline constexpr int kLargestPrime = 31;
 
@@ -37,6 +38,12 @@ struct View {
   Place place;
   Shape shape;
   Shape strides;
+  Index origin = 0;  ///< the offset of its first element
+
+  /// For each axis, whether the value follows from the transform's lengths alone. A kernel has those compiled in, and
+  /// is given the others at run time.
+  std::vector<bool> fixed_shape;
+  std::vector<bool> fixed_strides;
 };
 
 /// Forward transforms along one axis. `from` and `to` differ in extent along that axis only, and may share a place,
@@ -52,6 +59,9 @@ struct Step {
   View from;
   View to;
   Algorithm algorithm;
+  bool first = false;    ///< of its problem
+  bool last = false;     ///< of its problem
+  bool aliased = false;  ///< it may overwrite what it reads
 };
 
 /// An inverse transform runs the same steps: the first conjugates what it reads, and the last what it writes if that is
@@ -67,6 +77,6 @@ struct Steps {
 };
 
 /// Throws InvalidArgument, naming the value, for a bad axis, length, stride or size.
-Steps decompose(const Problem& problem, Radices radices = Radices::binary);
+Steps decompose(const Problem& problem, Radices radices = Radices::mixed);
 
 }  // namespace texfft::detail

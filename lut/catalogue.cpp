@@ -17,19 +17,23 @@ struct BuiltIn {
   std::string_view template_name;
   std::string_view argument;
   bool exact;
+  std::string_view only_binary;
 };
 
 constexpr std::string_view kInterpolated = "texture-interpolated";
 
 constexpr std::array<BuiltIn, 10> kBuiltIns = {{
     {"texture1d", "staged", "StagedSource", "Storage::texture1d", true},
-    {"texture1d-strided", "strided", "StridedSource", "", true},
+    {"texture1d-strided", "strided", "StridedSource", "", true,
+     "its stages stride through the roots of one power of two"},
     {"texture2d", "grid", "GridSource", "Storage::texture2d", true},
     {"texture2d-pitched", "grid", "GridSource", "Storage::texture2d_pitched", true},
-    {kInterpolated, "interpolated", "InterpolatedSource", "1024", false},
+    {kInterpolated, "interpolated", "InterpolatedSource", "1024", false,
+     "it interpolates at binary fractions of a turn"},
     {"global", "staged", "StagedSource", "Storage::global", true},
-    {"shared", "staged", "StagedSource", "Storage::shared", true},
-    {"constant", "constant", "StagedSource", "Storage::constant", true},
+    {"shared", "staged", "StagedSource", "Storage::shared", true,
+     "other roots would not leave the tile its shared memory"},
+    {"constant", "constant", "StagedSource", "Storage::constant", true, "a kernel's constant bank holds one table"},
     {"sincospi", "sincospi", "SincospiSource", "", false},
     {"fast-sincos", "fast_sincos", "FastSincosSource", "", false},
 }};
@@ -41,7 +45,8 @@ Source built_in(std::string_view name) {
             .template_name = std::string(source.template_name),
             .more_arguments = source.argument.empty() ? "" : concat(", ", source.argument),
             .includes = {concat("texfft/lut/sources/", source.file, ".cuh")},
-            .exact = source.exact};
+            .exact = source.exact,
+            .only_binary = source.only_binary};
   }
   throw InvalidArgument(
       concat("unknown twiddle source '", name, "': choose one of ", join(source_names()), ", or a .cuh file"));
@@ -76,7 +81,8 @@ Source from_file(const std::string& path) {
   return {.name = path,
           .template_name = "::TwiddleSource",
           .includes = {"texfft/lut/device/source.cuh", header},
-          .headers = {{header, concat("#line 1 ", literal(path), "\n", read_text_file(path), "\n")}}};
+          .headers = {{header, concat("#line 1 ", literal(path), "\n", read_text_file(path), "\n")}},
+          .only_binary = "W(stage, i) gives the roots of powers of two"};
 }
 
 }  // namespace

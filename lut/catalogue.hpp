@@ -16,6 +16,8 @@ struct Source {
   std::vector<std::string> includes;
   std::vector<Header> headers;  ///< the user's file
   bool exact = false;           ///< every twiddle is the exact value, rounded once
+  /// Why it serves powers of two alone, and other lengths go by Bluestein's algorithm. Empty if it serves all.
+  std::string_view only_binary;
 
   [[nodiscard]] std::string type(Precision precision) const;
   /// Adds what `kernel` needs in order to name `type`.

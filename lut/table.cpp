@@ -121,6 +121,8 @@ std::shared_ptr<const Kernel> Table::load_reader(const KernelSource& source) con
   return kernel;
 }
 
+Storage Table::storage() const { return builder_->facts.storage; }
+
 Index Table::shared_bytes() const { return builder_->facts.storage == Storage::shared ? round_up(bytes(), 128) : 0; }
 
 std::string twiddles_type(const Source& source, Precision precision, int stages) {

@@ -26,6 +26,7 @@ class Table {
   [[nodiscard]] std::shared_ptr<const Kernel> load_reader(const KernelSource& source) const;
 
   [[nodiscard]] TableHandle handle() const { return {entries_.memory.get(), texture_ ? texture_->handle() : 0}; }
+  [[nodiscard]] Storage storage() const;
   [[nodiscard]] Index bytes() const { return entries_.bytes(); }
   /// What each block must set aside for the table: `Twiddles::kSharedBytes`.
   [[nodiscard]] Index shared_bytes() const;

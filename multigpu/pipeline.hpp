@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include <texfft/multigpu/lane.hpp>
+#include <texfft/multigpu/chunk_ring.hpp>
 
 namespace texfft::detail::multi {
 
-/// Runs work on a team, a lane for each member, wherever the arrays lie.
+/// Runs work on a team, a ring for each member, wherever the arrays lie.
 class Pipeline {
  public:
   Pipeline(Work work, Team& team);
@@ -21,7 +21,7 @@ class Pipeline {
  private:
   Work work_;
   Team& team_;
-  std::vector<Lane> lanes_;
+  std::vector<ChunkRing> rings_;
 };
 
 }  // namespace texfft::detail::multi

@@ -7,31 +7,10 @@
 
 namespace texfft::detail {
 
-/// One wheel of the odometer that counts tiles. It divides numbers below 2^31 by a multiplication.
-struct Wheel {
-  unsigned count = 1;
-  unsigned multiplier = 1;
-  int shift = 0;
-
-  static TEXFFT_HOST_DEVICE Wheel of(unsigned count) {
-    int shift = 31;
-    while ((1UL << (shift - 31)) < count) ++shift;
-    return {count, static_cast<unsigned>(((1UL << shift) + count - 1) / count), shift};
-  }
-
-  /// Returns this wheel's digit of `number`, and leaves the rest there.
-  TEXFFT_HOST_DEVICE unsigned take(unsigned& number) const {
-    const auto rest = static_cast<unsigned>(static_cast<unsigned long>(number) * multiplier >> shift);
-    const unsigned digit = number - rest * count;
-    number = rest;
-    return digit;
-  }
-};
-
 /// Overlap-save along one axis. Position p of tile t holds sample `origin + t step + p`, and from p = `lead` on it
 /// yields output `t step + p - lead`.
 struct TiledAxis {
-  Wheel tiles;
+  FastDivisor tiles;
   int step;
   int lead;
   Index origin;
@@ -43,7 +22,7 @@ struct TiledAxis {
 };
 
 struct BatchAxis {
-  Wheel wheel;
+  FastDivisor extent;
   Index signal_stride;
   Index output_stride;
   Index spectrum_stride;

@@ -12,9 +12,8 @@ struct LoadTile {
     const ConvArguments& arguments = worker.block.arguments;
     const Tiling tiling(arguments, Where::offset(worker));
     const int distance = point_distance<Where, Tiling>(worker);
-    const auto* address =
-        find<Worker>(arguments, tiling, Where::position(worker, 0).first, distance * (Worker::Tile::kPoints - 1));
-    if (address == nullptr) {
+    auto sample = find<Worker>(arguments, tiling, Where::position(worker, 0).first, distance * (Worker::kPoints - 1));
+    if (sample.address == nullptr) {
 #pragma unroll
       for (int part = 0; part < Tiling::kParts; ++part) load_at_a_border(worker, tiling, part);
       return;
@@ -22,31 +21,36 @@ struct LoadTile {
     worker.each([&](auto& point, int /*i*/) {
 #pragma unroll
       for (int part = 0; part < Tiling::kParts; ++part) {
-        part_of<Tiling::kParts>(point, part) = load_read_only(address + part * signal_half(arguments));
+        part_of<Tiling::kParts>(point, part) = read(sample + part * signal_half(arguments));
       }
-      address += distance * Tiling::stride(arguments.axes[0].signal_stride, 0);
+      sample = sample + distance * Tiling::stride(arguments.axes[0].signal_stride, 0);
     });
   }
 
   template <class Worker>
-  static TEXFFT_DEVICE void prefetch_point(const Worker& worker, int i) {
+  static TEXFFT_DEVICE void request(const Worker& worker) {
     const ConvArguments& arguments = worker.block.arguments;
     const Tiling tiling(arguments, Where::offset(worker));
-    if (const auto* address = find<Worker>(arguments, tiling, Where::position(worker, i).value(), 0)) {
+    const auto sample = find<Worker>(arguments, tiling, Where::position(worker, 0).value(), 0);
+    if (sample.address == nullptr) return;
 #pragma unroll
-      for (int part = 0; part < Tiling::kParts; ++part) prefetch(address + part * signal_half(arguments));
-    }
+    for (int part = 0; part < Tiling::kParts; ++part) (sample + part * signal_half(arguments)).request();
   }
 
  private:
+  template <class Worker>
+  using Signal = Accessor<Slot::input, SampleOf<Worker, Tiling>>;
+
+  static TEXFFT_DEVICE auto read(auto sample) { return sample.template load<Cache::reused>(); }
+
   static TEXFFT_DEVICE Index signal_half(const ConvArguments& arguments) {
     return Tiling::kHalf * Tiling::stride(arguments.axes[Tiling::kLast].signal_stride, Tiling::kLast);
   }
 
   /// The point at `position`, or null unless the signal holds all parts of it and of those up to `reach` beyond it.
-  template <class Worker, class Sample = SampleOf<Worker, Tiling>>
-  static TEXFFT_DEVICE const Sample* find(const ConvArguments& arguments, const Tiling& tiling, int position,
-                                          int reach) {
+  template <class Worker>
+  static TEXFFT_DEVICE Signal<Worker> find(const ConvArguments& arguments, const Tiling& tiling, int position,
+                                           int reach) {
     Index offset = tiling.signal_offset;
     bool inside = true;
 #pragma unroll
@@ -57,51 +61,79 @@ struct LoadTile {
       inside &= sample >= 0 && sample < tiled.signal - beyond;
       offset += sample * Tiling::stride(tiled.signal_stride, axis);
     }
-    return inside ? Axis<Slot::input, 1>::start<const Sample>(arguments, offset) : nullptr;
+    return inside ? Signal<Worker>::at(arguments, offset) : Signal<Worker>{};
   }
 
-  template <class Worker, class Sample = SampleOf<Worker, Tiling>>
+  /// A thread's samples of one part: `first + i distance` along the slowest axis, which starts at `start`.
+  template <class Worker>
+  struct Column {
+    Signal<Worker> start;
+    bool zeros;  ///< it lies beyond a border of zeros of another axis
+    Index stride;
+    Index first;
+    int distance;
+    int part;
+
+    [[nodiscard]] TEXFFT_DEVICE int reach() const { return distance * (Worker::kPoints - 1); }
+  };
+
+  template <class Worker>
   static TEXFFT_DEVICE void load_at_a_border(Worker& worker, const Tiling& tiling, int part) {
     const ConvArguments& arguments = worker.block.arguments;
     const int position = Where::position(worker, 0).first;
-    const auto* line = Axis<Slot::input, 1>::start<const Sample>(arguments, tiling.signal_offset);
-    bool zeros = false;
+    const TiledAxis& slowest = arguments.axes[0];
+    Column<Worker> column = {Signal<Worker>::at(arguments, tiling.signal_offset),
+                             false,
+                             Tiling::stride(slowest.signal_stride, 0),
+                             slowest.origin + tiling.along(arguments, 0, part, position),
+                             point_distance<Where, Tiling>(worker),
+                             part};
 #pragma unroll
     for (int axis = 1; axis < Tiling::kRank; ++axis) {
       const TiledAxis& across = arguments.axes[axis];
       const Index sample =
           fold(arguments.border, across.origin + tiling.along(arguments, axis, part, position), across.signal);
-      zeros |= sample < 0;
-      line += (sample < 0 ? 0 : sample) * Tiling::stride(across.signal_stride, axis);
+      column.zeros |= sample < 0;
+      column.start = column.start + (sample < 0 ? 0 : sample) * Tiling::stride(across.signal_stride, axis);
     }
-
-    const TiledAxis& axis = arguments.axes[0];
-    const Index stride = Tiling::stride(axis.signal_stride, 0);
-    const Index first = axis.origin + tiling.along(arguments, 0, part, position);
-    const int distance = point_distance<Where, Tiling>(worker);
-    const int reach = distance * (Worker::Tile::kPoints - 1);
-    const auto fill = [&](auto sample_of) {
-      worker.each([&](auto& point, int i) { part_of<Tiling::kParts>(point, part) = sample_of(i); });
-    };
-    if (period_of(arguments.border, axis.signal) == 0 || (first >= 0 && first + reach < axis.signal)) {
-      // Counted from the nearest sample that exists, the clamping fits 32 bits.
-      const Index nearest = clamped<Index>(first, 0, axis.signal - 1);
-      const auto skipped = static_cast<int>(clamped<Index>(nearest - first, -1, reach + 1));
-      const auto last = static_cast<int>(clamped<Index>(axis.signal - 1 - nearest, 0, reach));
-      const Sample* start = line + nearest * stride;
-      fill([&](int i) { return load_read_only(start + clamped(i * distance - skipped, 0, last) * stride); });
-      if (arguments.border != Border::zero) return;
-      worker.each([&](auto& point, int i) {
-        const bool exists = !zeros && i * distance >= skipped && i * distance - skipped <= last;
-        if (!exists) part_of<Tiling::kParts>(point, part) = Sample{};
-      });
+    const bool inside = column.first >= 0 && column.first + column.reach() < slowest.signal;
+    if (inside || period_of(arguments.border, slowest.signal) == 0) {
+      load_clamped(worker, column);
     } else {
-      Index samples[Worker::Tile::kPoints];
-#pragma unroll 1  // each `fold` holds a long division
-      for (int i = 0; i < Worker::Tile::kPoints; ++i)
-        samples[i] = fold(arguments.border, first + i * distance, axis.signal);
-      fill([&](int i) { return load_read_only(line + samples[i] * stride); });
+      load_periodic(worker, column);
     }
+  }
+
+  /// Reads the nearest sample that exists, and then puts in the zeros. Counted from the first such, all fits 32 bits.
+  template <class Worker>
+  static TEXFFT_DEVICE void load_clamped(Worker& worker, const Column<Worker>& column) {
+    const Index extent = worker.block.arguments.axes[0].signal;
+    const Index nearest = clamped<Index>(column.first, 0, extent - 1);
+    const auto skipped = static_cast<int>(clamped<Index>(nearest - column.first, -1, column.reach() + 1));
+    const auto last = static_cast<int>(clamped<Index>(extent - 1 - nearest, 0, column.reach()));
+    const Signal<Worker> start = column.start + nearest * column.stride;
+    worker.each([&](auto& point, int i) {
+      part_of<Tiling::kParts>(point, column.part) =
+          read(start + clamped(i * column.distance - skipped, 0, last) * column.stride);
+    });
+    if (worker.block.arguments.border != Border::zero) return;
+    worker.each([&](auto& point, int i) {
+      const bool exists = !column.zeros && i * column.distance >= skipped && i * column.distance - skipped <= last;
+      if (!exists) part_of<Tiling::kParts>(point, column.part) = {};
+    });
+  }
+
+  template <class Worker>
+  static TEXFFT_DEVICE void load_periodic(Worker& worker, const Column<Worker>& column) {
+    const ConvArguments& arguments = worker.block.arguments;
+    Index samples[Worker::kPoints];
+#pragma unroll 1  // each `fold` holds a long division
+    for (int i = 0; i < Worker::kPoints; ++i) {
+      samples[i] = fold(arguments.border, column.first + i * column.distance, arguments.axes[0].signal);
+    }
+    worker.each([&](auto& point, int i) {
+      part_of<Tiling::kParts>(point, column.part) = read(column.start + samples[i] * column.stride);
+    });
   }
 };
 

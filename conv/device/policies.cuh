@@ -18,14 +18,15 @@ struct Twist {
   static TEXFFT_DEVICE void apply(Worker& worker) {
     const auto turn = [&](int i) {
       const int n = Tiling::coordinate(Where::position(worker, i).value(), Tiling::kLast);
-      return conjugate(worker.block.twiddles.template at<Tiling::kLastBits>(Tiling::kLastBits + 1, n));
+      constexpr int kStages = ceil_log2(Tiling::kLastLength);
+      return conjugate(worker.block.twiddles.template at<kStages>(kStages + 1, n));
     };
     const auto first = turn(0);
     worker.each([&](auto& point, int i) {
       if constexpr (Tiling::kRank > 1) {
         point = point * first;
-      } else if constexpr (Worker::Tile::kPoints < kMostPoints) {  // measured faster than fetching each
-        point = point * first * conjugate(fixed_turn<typename Worker::Real>(i * 16 / Worker::Tile::kPoints));
+      } else if constexpr (Worker::kPoints < kLargestRadix) {  // measured faster than fetching each
+        point = point * first * conjugate(fixed_root<typename Worker::Real, 4 * Worker::kPoints>(i));
       } else {
         point = point * turn(i);
       }
@@ -38,11 +39,11 @@ template <class Where, class Tiling>
 struct MultiplyByFilter {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
-    using Spectrum = Axis<Slot::spectrum, 1>;
+    using Spectrum = Axis<Slot::spectrum, Fixed<1>>;
     const Tiling tiling(worker.block.arguments, Where::offset(worker));
-    const auto* start = Spectrum::start<typename Worker::Point>(worker.block.arguments, tiling.spectrum_offset);
+    const auto spectrum = Spectrum::at<typename Worker::Point>(worker.block.arguments, tiling.spectrum_offset);
     worker.each(
-        [&](auto& point, int i) { point = point * Spectrum::load<Cache::reused>(start, Where::position(worker, i)); });
+        [&](auto& point, int i) { point = point * spectrum.template load<Cache::reused>(Where::position(worker, i)); });
   }
 };
 

@@ -11,8 +11,7 @@ namespace texfft::detail {
 /// `value` where it lies within [low, high], and else the nearer end.
 template <class T>
 TEXFFT_DEVICE T clamped(T value, T low, T high) {
-  const T raised = value < low ? low : value;
-  return raised > high ? high : raised;
+  return lesser(greater(value, low), high);
 }
 
 /// A point of a complex signal is one sample, and a point of a real signal is two.

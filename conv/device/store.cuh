@@ -19,15 +19,16 @@ struct StoreTile {
       const TiledAxis& tiled = arguments.axes[axis];
       offset += (tiling.along(arguments, axis, 0, position) - tiled.lead) * Tiling::stride(tiled.output_stride, axis);
     }
-    auto* address = Axis<Slot::output, 1>::start<SampleOf<Worker, Tiling>>(arguments, offset);
+    auto sample = Accessor<Slot::output, SampleOf<Worker, Tiling>>::at(arguments, offset);
     const Index half = Tiling::kHalf * Tiling::stride(arguments.axes[Tiling::kLast].output_stride, Tiling::kLast);
     const unsigned kept[] = {kept_points(worker, tiling, 0), kept_points(worker, tiling, Tiling::kParts - 1)};
     worker.each([&](auto& point, int i) {
 #pragma unroll
       for (int part = 0; part < Tiling::kParts; ++part) {
-        if ((kept[part] >> i & 1) != 0) store_streaming(address + part * half, part_of<Tiling::kParts>(point, part));
+        if ((kept[part] >> i & 1) == 0) continue;
+        (sample + part * half).template store<Cache::streaming>(part_of<Tiling::kParts>(point, part));
       }
-      address += point_distance<Where, Tiling>(worker) * Tiling::stride(arguments.axes[0].output_stride, 0);
+      sample = sample + point_distance<Where, Tiling>(worker) * Tiling::stride(arguments.axes[0].output_stride, 0);
     });
   }
 
@@ -39,7 +40,7 @@ struct StoreTile {
     const int position = Where::position(worker, 0).first;
     const int distance = point_distance<Where, Tiling>(worker);
     const auto points_before = [&](auto samples) {
-      const auto within = clamped<decltype(samples)>(samples, 0, distance * Worker::Tile::kPoints);
+      const auto within = clamped<decltype(samples)>(samples, 0, distance * Worker::kPoints);
       return static_cast<unsigned>((1UL << (static_cast<unsigned>(within) + distance - 1) / distance) - 1);
     };
     unsigned kept = ~0U;

@@ -10,20 +10,20 @@ TEXFFT_HOST_DEVICE constexpr int last_of(int first, auto... rest) {
   return first;
 }
 
-/// Tiles of 2^Bits points along each axis. To the passes they look like a dense array of tiles, `Filters` copies of
-/// each; this finds a tile's place in the real arrays.
+/// Tiles of `Lengths` points along each axis, all powers of two. To the passes they look like a dense array of tiles,
+/// `Filters` copies of each; this finds a tile's place in the real arrays.
 ///
 /// A tile of a real signal has two `Parts`. It is twice as long along the last axis, and its halves ride as the real
 /// and imaginary parts: see `Twist`.
-template <int Parts, bool Contiguous, int SignalAxes, int BankAxes, unsigned Filters, int... Bits>
+template <int Parts, int Contiguous, int SignalAxes, int BankAxes, unsigned Filters, int... Lengths>
 struct Tiling {
   static constexpr int kParts = Parts;
-  static constexpr int kRank = sizeof...(Bits);
+  static constexpr int kRank = sizeof...(Lengths);
   static constexpr int kLast = kRank - 1;
 
-  static constexpr int kLastBits = last_of(Bits...);
+  static constexpr int kLastLength = last_of(Lengths...);
   /// From the first part of a point to the last, along the last axis.
-  static constexpr int kHalf = (Parts - 1) << kLastBits;
+  static constexpr int kHalf = (Parts - 1) * kLastLength;
 
   unsigned tile[kRank];
   Index signal_offset = 0;
@@ -31,7 +31,7 @@ struct Tiling {
   Index spectrum_offset = 0;
 
   TEXFFT_DEVICE Tiling(const ConvArguments& arguments, Index offset) {
-    const auto copy = static_cast<LineNumber>(offset) >> (Bits + ...);
+    const auto copy = static_cast<LineNumber>(offset) / (LineNumber{Lengths} * ...);
     auto number = static_cast<unsigned>(copy / Filters);
     auto filter = static_cast<unsigned>(copy % Filters);
 #pragma unroll
@@ -41,7 +41,7 @@ struct Tiling {
 #pragma unroll
     for (int axis = 0; axis < SignalAxes + BankAxes; ++axis) {
       const BatchAxis& batch = arguments.batch[axis];
-      const unsigned index = batch.wheel.take(axis < SignalAxes ? number : filter);
+      const unsigned index = batch.extent.take(axis < SignalAxes ? number : filter);
       signal_offset += index * batch.signal_stride;
       output_offset += index * batch.output_stride;
       spectrum_offset += index * batch.spectrum_stride;
@@ -50,7 +50,7 @@ struct Tiling {
 
   /// Along `axis`, of part `part` of the point at `position` in the tile.
   static TEXFFT_DEVICE int coordinate(int position, int axis, int part = 0) {
-    constexpr int kBits[] = {Bits...};
+    constexpr int kBits[] = {ceil_log2(Lengths)...};
 #pragma unroll
     for (int later = kLast; later > axis; --later) position >>= kBits[later];
     return (axis == 0 ? position : position & ((1 << kBits[axis]) - 1)) + (axis == kLast ? part * kHalf : 0);
@@ -63,7 +63,7 @@ struct Tiling {
   }
 
   /// A stride along `axis`, known to the compiler where it is 1.
-  static TEXFFT_DEVICE Index stride(int given, int axis) { return Contiguous && axis == kLast ? 1 : given; }
+  static TEXFFT_DEVICE Index stride(int given, int axis) { return Contiguous != 0 && axis == kLast ? 1 : given; }
 };
 
 }  // namespace texfft::detail

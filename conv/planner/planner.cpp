@@ -17,80 +17,91 @@ namespace {
 constexpr int kTile = 0;
 constexpr int kFilter = 1;
 
-/// Overlap-save as chains of passes over a dense array of tiles, by one method.
+/// The digits that the first passes of `method` give each axis of a tile.
+Expected<std::vector<Shape>> digits_of(const Tiles& tiles, const Method& method) {
+  const Shape lengths = lengths_of(method);
+  if (lengths.front() == tiles.tile_points()) {  // the whole tile is one line
+    const PassMethod& first = method[0].legs[0][0];
+    const Index held = first.radices.empty() ? method[0].points : first.radices[0];
+    // See conv/device/samples.cuh.
+    if (held > tiles.axes.front().length) return Refusal{"a thread's points would span several axes"};
+    return std::vector<Shape>{{lengths.front()}};
+  }
+  std::vector<Shape> digits;
+  auto next = lengths.begin();
+  for (const AxisTiles& axis : tiles.axes) {
+    Shape& own = digits.emplace_back();
+    while (product_of(own) < axis.length && next != lengths.end()) own.push_back(*next++);
+    if (own.empty() || product_of(own) != axis.length) return Refusal{"the passes do not multiply to the tile"};
+  }
+  return digits;
+}
+
+/// Overlap-save as chains of passes over a dense array of tiles.
 class Chains {
  public:
-  Chains(const Geometry& geometry, const Tiles& tiles, const Method& method)
-      : geometry_(geometry), tiles_(tiles), extents_({tiles.count, 1}), handed_over_(method[0].legs[0].size() > 1) {
-    const std::vector<int> stages = stages_of(method);
-    if (stages.front() == tiles.total_bits()) {  // the whole tile is one line
-      extents_.push_back(0);
-      splits_ = {Split::of(kFilter + 1, {stages.front()}, extents_)};
-      splits_.front().packed_axes = tiles.bits();
-      valid_ = method[0].points <= power_of_two(tiles.axes.front().bits);  // see conv/device/samples.cuh
-      return;
+  Chains(const Geometry& geometry, const Tiles& tiles, const std::vector<Shape>& digits, bool handed_over)
+      : geometry_(geometry), tiles_(tiles), extents_({{tiles.count, false}, {1}}), handed_over_(handed_over) {
+    for (const Shape& lengths : digits) {
+      extents_.emplace_back();
+      splits_.push_back(Split::of(static_cast<int>(extents_.size()) - 1, lengths, extents_));
     }
-    auto next = stages.begin();
-    for (const AxisTiles& axis : tiles.axes) {
-      std::vector<int> bits;
-      int left = axis.bits;
-      for (; left > 0 && next != stages.end(); left -= *next++) bits.push_back(*next);
-      if (left != 0 || bits.empty()) return;
-      extents_.push_back(0);
-      splits_.push_back(Split::of(static_cast<int>(extents_.size()) - 1, bits, extents_));
-    }
-    valid_ = true;
+    if (digits.size() < tiles.axes.size()) splits_.front().packed_axes = tiles.lengths();
   }
-
-  /// Whether the method's first passes add up to the tile's axes.
-  [[nodiscard]] bool valid() const { return valid_; }
 
   [[nodiscard]] Chain convolve() const {
     const auto banks = std::ranges::count_if(geometry_.batch, is_bank);
     const ConvAxis& last = geometry_.convolved.back();
     const bool contiguous = std::max(last.signal_stride, last.output_stride) <= 1;
-    const std::string tiling = tiling_type(contiguous, std::ssize(geometry_.batch) - banks, banks, tiles_.filters);
-    const Policy multiply = {"MultiplyByFilter", locate(handed_over_, tiles_.filters), tiling};
+    const Shape tiling = tiling_of(contiguous, std::ssize(geometry_.batch) - banks, banks, tiles_.filters);
+    const Location signal = locate(false, tiles_.filters);
+    const Policy multiply = {Foreign{"MultiplyByFilter", kTiling, tiling}, locate(handed_over_, tiles_.filters)};
     Chain chain =
         make_chain(tiles_.filters == 1 ? round_trip(extents_, splits_, multiply) : bank(multiply), tiles_.filters);
-    chain.passes.front().load = {"LoadTile", locate(false, tiles_.filters), tiling};
+    chain.passes.front().load = tile_transfer("LoadTile", Slot::input, signal, tiling);
     if (real()) {
-      const Policy twist = {"Twist", locate(false, tiles_.filters), tiling};
+      const Policy twist = {Foreign{"Twist", kTiling, tiling}, signal};
       chain.passes.front().body.insert(chain.passes.front().body.begin(), twist);
       chain.passes.back().body.push_back(twist);
     }
-    chain.passes.back().body.push_back({"Conjugate"});
-    chain.passes.back().store = {"StoreTile", locate(false, tiles_.filters), tiling};
+    chain.passes.back().body.push_back({Pointwise::conjugate});
+    chain.passes.back().store = tile_transfer("StoreTile", Slot::output, signal, tiling);
     return chain;
   }
 
   [[nodiscard]] Chain transform_filters() const {
-    Shape extents = extents_;
-    extents[kTile] = 1;
+    Values extents = extents_;
+    extents[kTile].n = 1;
     const std::vector<ConvAxis> batch = filter_batch(geometry_);
-    for (const ConvAxis& axis : batch) extents[kTile] *= axis.filter;
+    for (const ConvAxis& axis : batch) extents[kTile].n *= axis.filter;
     Chain chain = make_chain(forward_passes(extents, splits_), 1);
     for (Pass& pass : chain.passes) {
-      pass.load = {"Load", locate(handed_over_, 1), axis_type(Slot::spectrum, 1)};
-      pass.store = {"Store", locate(handed_over_, 1), axis_type(Slot::spectrum, 1)};
+      pass.load = pass.store = Transfer{.slot = Slot::spectrum, .location = locate(handed_over_, 1)};
     }
-    const std::string tiling = tiling_type(false, std::ssize(batch), 0, 1);
-    chain.passes.front().load = {"LoadTile", locate(false, 1), tiling};
-    chain.passes.front().body.insert(chain.passes.front().body.begin(),
-                                     real() ? Policy{"Twist", locate(false, 1), tiling} : Policy{"Orient"});
-    chain.passes.back().body.push_back({"Scale"});
+    const Shape tiling = tiling_of(false, std::ssize(batch), 0, 1);
+    Pass& first = chain.passes.front();
+    first.load = tile_transfer("LoadTile", Slot::input, locate(false, 1), tiling);
+    first.body.insert(first.body.begin(),
+                      real() ? Policy{Foreign{"Twist", kTiling, tiling}, locate(false, 1)} : Policy{Pointwise::orient});
+    chain.passes.back().body.push_back({Pointwise::scale});
     return chain;
   }
 
  private:
+  static constexpr std::string_view kTiling = "Tiling";
+
+  static Transfer tile_transfer(std::string_view name, Slot slot, const Location& location, const Shape& tiling) {
+    return {.format = Format::foreign, .slot = slot, .location = location, .foreign = {name, kTiling, tiling}};
+  }
+
   [[nodiscard]] bool real() const { return geometry_.type.domain == Domain::real; }
 
   /// In the signal's order, or in the one that a spectrum has after a handover.
   [[nodiscard]] Location locate(bool handed_over, Index filters) const {
-    Weights offset(extents_.size());
-    offset[kFilter] = power_of_two(tiles_.total_bits());
-    offset[kTile] = filters * offset[kFilter];
-    return {offset, spectrum_weights(extents_.size(), splits_, handed_over), 1};
+    Location location = at_positions(spectrum_weights(extents_.size(), splits_, handed_over));
+    location.offset[kFilter] = {tiles_.tile_points()};
+    location.offset[kTile] = {filters * tiles_.tile_points()};
+    return location;
   }
 
   [[nodiscard]] Chain make_chain(std::vector<Pass> passes, Index filters) const {
@@ -101,52 +112,53 @@ class Chains {
   [[nodiscard]] std::vector<Pass> bank(const Policy& multiply) const {
     std::vector<Pass> passes = forward_passes(extents_, splits_);
     for (Pass& pass : passes) pass.scratch = Slot::spectra;
-    Shape extents = extents_;
-    extents[kFilter] = tiles_.filters;
+    Values extents = extents_;
+    extents[kFilter] = {tiles_.filters};
     std::vector<Pass> back = returning_passes(extents, splits_);
-    back.front().body.insert(back.front().body.begin(), {multiply, {"Conjugate"}});
+    back.front().body.insert(back.front().body.begin(), {multiply, {Pointwise::conjugate}});
     passes.insert(passes.end(), back.begin(), back.end());
     return passes;
   }
 
-  [[nodiscard]] std::string tiling_type(bool contiguous, Index signal_axes, Index bank_axes, Index filters) const {
-    return concat(std::boolalpha, "Tiling<", real() ? 2 : 1, ", ", contiguous, ", ", signal_axes, ", ", bank_axes, ", ",
-                  filters, ", ", join(tiles_.bits()), ">");
+  /// The arguments of `Tiling` in conv/device/tiling.cuh.
+  [[nodiscard]] Shape tiling_of(bool contiguous, Index signal_axes, Index bank_axes, Index filters) const {
+    Shape arguments = {real() ? 2 : 1, contiguous ? 1 : 0, signal_axes, bank_axes, filters};
+    std::ranges::copy(tiles_.lengths(), std::back_inserter(arguments));
+    return arguments;
   }
 
   const Geometry& geometry_;
   const Tiles& tiles_;
-  Shape extents_;
+  Values extents_;
   std::vector<Split> splits_;
   bool handed_over_;
-  bool valid_ = false;
 };
 
 Method method_by_rule(const Tiles& tiles, const Target& target) {
   const Rules rules = {target, tiles.points()};
   const Meeting meeting = meeting_of(tiles, target);
-  std::vector<int> digits;
+  Shape digits;
   if (meeting == Meeting::memory) {
     for (const AxisTiles& axis : tiles.axes) {
       const Access access = &axis == &tiles.axes.back() ? Access::rows : Access::columns;
-      for (const int bits : rules.split_for_round_trip(axis.bits, access)) digits.push_back(bits);
+      std::ranges::copy(rules.split_for_round_trip(axis.length, access), std::back_inserter(digits));
     }
     return rules.for_round_trip(digits, Access::rows, tiles.filters == 1);
   }
-  const int bits = tiles.total_bits();
+  const Index points = tiles.tile_points();
   if (meeting == Meeting::block) {
-    LaunchMethod launch = with_room_for_a_round_trip(rules.launch({bits}, Access::rows));
-    for (; launch.points > power_of_two(tiles.axes.front().bits); launch.points /= 2) launch.threads *= 2;
+    LaunchMethod launch = with_room_for_a_round_trip(rules.launch({points}, Access::rows));
+    for (; launch.points > tiles.axes.front().length; launch.points /= 2) launch.threads *= 2;
     if (tiles.filters > 1) {
-      launch.legs = {{bits}, {bits}};
+      launch.legs = in_own_legs({points, points});
       launch.ahead_kib = 0;  // L2 is for the spectra
     }
     return {launch};
   }
-  digits = tiles.axes.size() == 1 ? std::vector{bits / 2, (bits + 1) / 2} : tiles.bits();
-  std::vector<int> leg = digits;
+  digits = tiles.axes.size() == 1 ? even_factors(points, 2) : tiles.lengths();
+  Shape leg = digits;
   leg.insert(leg.end(), digits.rbegin() + 1, digits.rend());
-  return {rules.one_leg(leg, bits)};
+  return {rules.one_leg(leg, points)};
 }
 
 /// The forward half of `method`: as one leg if its first holds all of it, and else a launch for each pass.
@@ -158,9 +170,9 @@ Method forward_half(const Method& method, const Chain& chain, const Target& targ
     half[0].legs[0].resize(chain.passes.size());
     return half;
   }
-  const Rules rules = {target, chain.passes[0].extents[kTile] * chain.order[kTile]};
+  const Rules rules = {target, chain.passes[0].extents[kTile].n * chain.order[kTile]};
   for (const Pass& pass : chain.passes) {
-    half.push_back(rules.launch({pass.stages()}, &pass == &chain.passes.back() ? Access::rows : Access::columns));
+    half.push_back(rules.launch({pass.length()}, &pass == &chain.passes.back() ? Access::rows : Access::columns));
   }
   return half;
 }
@@ -192,18 +204,18 @@ ConvSchedule plan_convolution(const Geometry& geometry, const Target& target) {
         concat("neighbours along a convolved axis lie ", stride, " elements apart; a GPU takes under 2^31"));
   }
   const Tiles tiles = choose_tiles(geometry, target);
-  const std::string signature = concat(tiles.filters > 1 ? "bank " : "conv ", join(tiles.bits(), "x"));
-  std::vector<Method> methods = target.tuned({signature}, tiles.points());
+  std::vector<Method> methods = target.tuned({signature_of(tiles)}, tiles.points());
   methods.push_back(method_by_rule(tiles, target));
   for (const Method& method : methods) {
-    const Chains chains(geometry, tiles, method);
-    if (!chains.valid()) continue;
+    const Expected<std::vector<Shape>> digits = digits_of(tiles, method);
+    if (!digits) continue;
+    const Chains chains(geometry, tiles, *digits, method[0].legs[0].size() > 1);
     const Chain filters = chains.transform_filters();
-    const std::optional<Schedule> convolve = assemble(chains.convolve(), method, target);
-    const std::optional<Schedule> transform = assemble(filters, forward_half(method, filters, target), target);
+    const Expected<Schedule> convolve = assemble(chains.convolve(), method, target);
+    const Expected<Schedule> transform = assemble(filters, forward_half(method, filters, target), target);
     if (convolve && transform) return {tiles, with_policies(*convolve), with_policies(*transform)};
   }
-  throw Unsupported(concat("tiles of 2^", tiles.total_bits(), " points do not fit ", target.limits.name));
+  throw Unsupported(concat("tiles of ", tiles.tile_points(), " points do not fit ", target.limits.name));
 }
 
 }  // namespace texfft::detail

@@ -7,7 +7,7 @@ namespace texfft::detail {
 
 /// Overlap-save along one axis: see TiledAxis in conv/device/arguments.cuh.
 struct AxisTiles {
-  int bits = 0;  ///< of its complex points; along the last axis of a real signal it holds twice as many samples
+  Index length = 0;  ///< in complex points; along the last axis of a real signal it holds twice as many samples
   Index lead = 0;
   Index step = 0;
   Index count = 0;
@@ -20,10 +20,10 @@ struct Tiles {
   Index filters = 1;     ///< that each tile meets
   int table_stages = 0;  ///< that the twiddle source must serve
 
-  [[nodiscard]] std::vector<int> bits() const;
-  [[nodiscard]] int total_bits() const;
+  [[nodiscard]] Shape lengths() const;
+  [[nodiscard]] Index tile_points() const;
   /// That the inverse transforms move.
-  [[nodiscard]] Index points() const { return count * filters << total_bits(); }
+  [[nodiscard]] Index points() const { return count * filters * tile_points(); }
 };
 
 /// Whether a batch axis runs over filters for one signal.
@@ -35,7 +35,13 @@ enum class Meeting { block, cluster, memory };
 Meeting meeting_of(const Tiles& tiles, const Target& target);
 
 /// The tiles that the cost model finds cheapest. A tuning entry "tile 15x15" for the filter's shape overrides it, its
-/// passes standing for the tile's bits.
+/// passes standing for the tile's lengths.
 Tiles choose_tiles(const Geometry& geometry, const Target& target);
+
+/// In a tuning file: "conv 6x5".
+std::string signature_of(const Tiles& tiles);
+
+/// One line.
+std::string describe_tiles(const Tiles& tiles, Domain domain);
 
 }  // namespace texfft::detail

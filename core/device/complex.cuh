@@ -33,7 +33,7 @@ TEXFFT_HOST_DEVICE Complex<Real> conjugate(Complex<Real> z) {
 
 /// -j z: a quarter turn clockwise, which is exact.
 template <class Real>
-TEXFFT_HOST_DEVICE Complex<Real> quarter_turn(Complex<Real> z) {
+TEXFFT_HOST_DEVICE constexpr Complex<Real> quarter_turn(Complex<Real> z) {
   return {z.im, -z.re};
 }
 

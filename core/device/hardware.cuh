@@ -40,7 +40,7 @@ TEXFFT_DEVICE void cluster_barrier() {
 
 /// Counts the bytes that a cluster stores into one of its blocks, round after round. Each block has one, at the same
 /// place in its shared memory.
-struct Inbox {
+struct Mbarrier {
   unsigned long state;
 };
 
@@ -55,17 +55,17 @@ TEXFFT_DEVICE unsigned cluster_address(const void* local, int rank) {
   return remote;
 }
 
-/// One thread opens the block's inbox, once. A cluster barrier must come before each round of stores.
-TEXFFT_DEVICE void open_inbox(Inbox* inbox) {
-  asm volatile("mbarrier.init.shared.b64 [%0], 1;\nfence.mbarrier_init.release.cluster;" ::"r"(shared_address(inbox))
+/// One thread opens the block's mbarrier, once. A cluster barrier must come before each round of stores.
+TEXFFT_DEVICE void init_mbarrier(Mbarrier* mbarrier) {
+  asm volatile("mbarrier.init.shared.b64 [%0], 1;\nfence.mbarrier_init.release.cluster;" ::"r"(shared_address(mbarrier))
                : "memory");
 }
 
-/// Starts a store to `local` in block `rank`, whose inbox counts it as it lands.
+/// Starts a store to `local` in block `rank`, whose mbarrier counts it as it lands.
 template <class Real>
-TEXFFT_DEVICE void cluster_store(Complex<Real>* local, Inbox* inbox, int rank, Complex<Real> value) {
+TEXFFT_DEVICE void cluster_store(Complex<Real>* local, Mbarrier* mbarrier, int rank, Complex<Real> value) {
   const unsigned to = cluster_address(local, rank);
-  const unsigned counter = cluster_address(inbox, rank);
+  const unsigned counter = cluster_address(mbarrier, rank);
   if constexpr (sizeof(Real) == 4) {
     asm volatile("st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.f32 [%0], {%1, %2}, [%3];" ::"r"(to),
                  "f"(value.re), "f"(value.im), "r"(counter)
@@ -78,9 +78,9 @@ TEXFFT_DEVICE void cluster_store(Complex<Real>* local, Inbox* inbox, int rank, C
 }
 
 /// Every thread waits until the `bytes` of a round have landed in this block, and then sees them. Rounds count from 0.
-TEXFFT_DEVICE void await_stores(Inbox* inbox, int round, int bytes) {
+TEXFFT_DEVICE void await_stores(Mbarrier* mbarrier, int round, int bytes) {
   if (thread_index() == 0) {
-    asm volatile("mbarrier.arrive.expect_tx.relaxed.cta.shared.b64 _, [%0], %1;" ::"r"(shared_address(inbox)),
+    asm volatile("mbarrier.arrive.expect_tx.relaxed.cta.shared.b64 _, [%0], %1;" ::"r"(shared_address(mbarrier)),
                  "r"(bytes)
                  : "memory");
   }
@@ -88,7 +88,7 @@ TEXFFT_DEVICE void await_stores(Inbox* inbox, int round, int bytes) {
       "{\n.reg .pred landed;\n"
       "again: mbarrier.try_wait.parity.relaxed.cluster.shared.b64 landed, [%0], %1;\n"
       "@!landed bra again;\n}\n"
-      "fence.acquire.sync_restrict::shared::cluster.cluster;" ::"r"(shared_address(inbox)),
+      "fence.acquire.sync_restrict::shared::cluster.cluster;" ::"r"(shared_address(mbarrier)),
       "r"(round % 2)
       : "memory");
 }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include <texfft/fft/chirp.hpp>
+#include <texfft/fft/cpu/chirp.hpp>
 #include <texfft/fft/cpu/lanes.hpp>
 #include <texfft/fft/cpu/tables.hpp>
 #include <texfft/fft/steps.hpp>

@@ -2,27 +2,38 @@
 
 // What the host passes to every kernel. Everything else about a launch is in its template arguments.
 
+#include <texfft/core/device/integers.cuh>
 #include <texfft/lut/device/storage.cuh>
 
 namespace texfft::detail {
 
 /// The arrays that a launch may name.
 enum class Slot {
-  input,
-  output,
+  input,     ///< the user's, read by a problem's first pass
+  output,    ///< the user's, written by its last
+  interim,   ///< the output's memory, while it holds what later passes overwrite
   staging,   ///< between the steps of a problem
   scratch,   ///< between the passes of a step
   spectra,   ///< a signal's transformed tiles, kept for a bank of filters
   spectrum,  ///< what a round trip multiplies by: a filter's spectrum, or a chirp's
   chirp,
-  turns,  ///< the twiddles that untangle a real transform whose length is no power of two
+  turns,     ///< the twiddles around the half spectrum of a real transform by Bluestein's algorithm
+  counters,  ///< of a trailing launch
   count,
+};
+
+/// What the caches should do with an access.
+enum class Cache {
+  streaming,  ///< nobody comes back for it
+  shared,     ///< it passes between the blocks of one launch, through L2
+  ordinary,   ///< no hint
+  reused,     ///< it is read again, and this launch does not write it
 };
 
 /// The launch's ticket counter has a cache line to itself; the counters of finished tiles follow it.
 inline constexpr int kFirstProgressCounter = 32;
 
-/// The start of a block's shared memory holds its ticket, or in a cluster its inbox. What follows starts on a row of
+/// The start of a block's shared memory holds its ticket, or in a cluster its mbarrier. What follows starts on a row of
 /// the banks, without which a cluster's remote stores take a quarter longer.
 inline constexpr int kHeaderBytes = 128;
 
@@ -35,17 +46,25 @@ struct Factors {
   Real output_im;
 };
 
+/// How many extents and strides a launch can be given at run time. Any more are compiled in.
+inline constexpr int kMostGivenValues = 12;
+inline constexpr int kMostGivenDivisors = 4;
+
 struct Arguments {
   void* arrays[static_cast<int>(Slot::count)];
   TableHandle table;
+  TableHandle roots;
   /// How many times the launch repeats its unit of work: a transform, a plane or a strip of columns.
   Index units;
   Factors<float> single_factors;
   Factors<double> double_factors;
 
-  // For `trailing` launches.
-  unsigned* counters;
-  int lag_tiles;
+  int lag_tiles;     ///< of a trailing launch
+  int chirp_length;  ///< of a transform by Bluestein's algorithm
+
+  // See `Given` in fft/device/address.cuh.
+  Index values[kMostGivenValues];
+  FastDivisor divisors[kMostGivenDivisors];
 
   TEXFFT_HOST_DEVICE void*& array(Slot slot) { return arrays[static_cast<int>(slot)]; }
 

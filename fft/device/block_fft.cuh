@@ -21,48 +21,102 @@ struct Exchange {
   }
 };
 
-/// A thread's place in a pass: its seat, and the index that earlier passes give its line (see RunTwiddles).
-struct Post {
-  Seat seat;
-  int outer = 0;
-};
-
-/// Transforms a tile's lines without leaving the block: runs of stages in registers, with an exchange between runs.
-/// A thread enters with the points of post `in` and leaves with those of post `out`. With one thread to a line there is
-/// no exchange, and every order gives the same seats.
-template <class Tile, int Outer, unsigned AxisStarts, bool FetchEach, int Done = 0, class Twiddles>
-TEXFFT_DEVICE void block_fft(typename Tile::Point (&points)[Tile::kPoints], const Twiddles& twiddles,
-                             Exchange& exchange, Post in, Post out) {
+/// Run `Run` of a tile: its butterflies, and the exchange after it. tile_shape.cuh draws the indices.
+template <class Tile, int Run>
+class TileRun {
   using Point = typename Tile::Point;
-  using Run = RunTwiddles<typename Tile::Real, Done, Outer, AxisStarts, FetchEach, Twiddles>;
-  constexpr int kStages = Tile::kStages - Done < Tile::kThreadStages ? Tile::kStages - Done : Tile::kThreadStages;
-  constexpr int kRuns = Tile::kPoints >> kStages;  // more than one only in a short last run
-  constexpr int kDoneMask = (1 << Done) - 1;
+  using Before = typename Tile::template Before<Run>;
+  static constexpr int kRadix = Before::kRadix;
+  static constexpr int kTurns = Before::kTurns;
+  static constexpr int kDone = Tile::shape().done(Run);
+  static constexpr unsigned kKept = Tile::shape().kept(Run);
+  static constexpr int kPeriod = Tile::shape().padding(Run).period;
+  static constexpr int kPad = Tile::shape().padding(Run).points;
 
-  if constexpr (kStages > 0) {
+ public:
+  static constexpr int kPoints = Before::kPoints;
+
+  template <class Pass, class Twiddles>
+  static TEXFFT_DEVICE void compute(Point (&points)[kPoints], const Twiddles& twiddles, int thread, int outer) {
+    using OfButterfly = RunTwiddles<typename Tile::Real, Pass, Tile::kLength, kDone, Twiddles>;
 #pragma unroll
-    for (int run = 0; run < kRuns; ++run) {
-      Point picked[1 << kStages];
+    for (int turn = 0; turn < kTurns; ++turn) {
+      if (!Before::has_turn(thread, turn)) continue;
+      Point picked[kRadix];
 #pragma unroll
-      for (int i = 0; i < 1 << kStages; ++i) picked[i] = points[run + i * kRuns];
-      thread_fft<kStages>(picked, Run{twiddles, (in.seat.thread + run * Tile::kLineThreads) & kDoneMask, in.outer});
+      for (int r = 0; r < kRadix; ++r) picked[r] = points[turn + r * kTurns];
+      thread_fft(picked, OfButterfly{twiddles, static_cast<int>(butterfly_of(thread, turn) % kKept), outer});
 #pragma unroll
-      for (int i = 0; i < 1 << kStages; ++i) points[run + i * kRuns] = picked[i];
+      for (int r = 0; r < kRadix; ++r) points[turn + r * kTurns] = is_mirrored(r) ? conjugate(picked[r]) : picked[r];
     }
   }
 
-  if constexpr (Done + kStages < Tile::kStages) {
-    // Stockham: the run's outputs go between the bits that are done and those still to do.
-    const int inner = in.seat.thread & kDoneMask;
+  static TEXFFT_DEVICE void write(const Point (&points)[kPoints], Point* shared, Seat seat) {
+    constexpr int kGroup = Tile::shape().kept(Run + 1);
+#pragma unroll
+    for (int turn = 0; turn < kTurns; ++turn) {
+      if (!Before::has_turn(seat.thread, turn)) continue;
+      const auto group = static_cast<int>(butterfly_of(seat.thread, turn) / kKept);
+      const auto k = static_cast<int>(butterfly_of(seat.thread, turn) % kKept);
+      Point* to =
+          shared + Tile::place(seat.line, Tile::kUniform ? slot(group * kGroup + k) : group * (kGroup + kPad) + k);
+#pragma unroll
+      for (int r = 0; r < kRadix; ++r) {
+        if (!is_mirrored(r)) {
+          to[Tile::place(0, slot(r * kDone))] = points[turn + r * kTurns];
+        } else if (k > 0) {
+          to[Tile::place(0, (kRadix - r) * kDone - 2 * k)] = points[turn + r * kTurns];
+        }
+      }
+    }
+  }
+
+  /// What the next run starts from.
+  template <class Next>
+  static TEXFFT_DEVICE void read(Point (&points)[Next::kPoints], const Point* shared, Seat seat) {
+#pragma unroll
+    for (int turn = 0; turn < Next::kTurns; ++turn) {
+      if (!Next::has_turn(seat.thread, turn)) continue;
+      const int start = Tile::kUniform ? 0 : turn * Tile::kLineThreads;
+      const Point* from = shared + Tile::place(seat.line, slot(seat.thread + start));
+#pragma unroll
+      for (int i = turn; i < Next::kPoints; i += Next::kTurns) {
+        points[i] = from[Tile::place(0, slot(Next::position(0, i).ahead - start))];
+      }
+    }
+  }
+
+ private:
+  static TEXFFT_DEVICE unsigned butterfly_of(int thread, int turn) { return thread + turn * Tile::kLineThreads; }
+  static TEXFFT_DEVICE bool is_mirrored(int r) { return Tile::kReal && r > kRadix / 2; }
+  static TEXFFT_DEVICE int slot(int j) { return Padding{kPeriod, kPad}.slot(j); }
+};
+
+/// A thread's seat, and the index that earlier passes give the line of that seat (see RunTwiddles).
+struct OuterSeat : Seat {
+  int outer = 0;
+};
+
+/// Transforms a tile's lines without leaving the block: runs in registers, with an exchange between them. A thread
+/// enters with the `points` of seat `in`, and leaves with the `result` of seat `out`. With one run there is no
+/// exchange, and every order gives the same seats. `Pass` is a Twiddling.
+template <class Tile, class Pass, int Run = 0>
+TEXFFT_DEVICE void block_fft(typename Tile::Point (&points)[TileRun<Tile, Run>::kPoints],
+                             typename Tile::Point (&result)[Tile::Output::kPoints], const auto& twiddles,
+                             Exchange& exchange, OuterSeat in, OuterSeat out) {
+  using Point = typename Tile::Point;
+  TileRun<Tile, Run>::template compute<Pass>(points, twiddles, in.thread, in.outer);
+  if constexpr (Run + 1 < Tile::kRuns) {
+    using Next = typename Tile::template Before<Run + 1>;
     auto* shared = exchange.claim<Point>();
-    Point* to = shared + in.seat.lane * Tile::kPitch + Tile::slot((in.seat.thread - inner) * Tile::kPoints + inner);
-#pragma unroll
-    for (int i = 0; i < Tile::kPoints; ++i) to[Tile::slot(i << Done)] = points[i];
+    TileRun<Tile, Run>::write(points, shared, in);
     block_barrier();
-    const Point* from = shared + out.seat.lane * Tile::kPitch + Tile::slot(out.seat.thread);
+    Point next[Next::kPoints];
+    TileRun<Tile, Run>::template read<Next>(next, shared, out);
+    block_fft<Tile, Pass, Run + 1>(next, result, twiddles, exchange, out, out);
+  } else {
 #pragma unroll
-    for (int i = 0; i < Tile::kPoints; ++i) points[i] = from[Tile::slot(i * Tile::kLineThreads)];
-    block_fft<Tile, Outer, AxisStarts, FetchEach, Done + kStages>(points, twiddles, exchange, out, out);
+    for (int i = 0; i < Tile::Output::kPoints; ++i) result[i] = points[i];
   }
 }
 

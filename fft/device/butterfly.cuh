@@ -1,33 +1,41 @@
 #pragma once
 
 #include <texfft/core/device/hardware.cuh>
+#include <texfft/lut/device/roots.cuh>
 
 namespace texfft::detail {
 
-/// That a thread runs at once, and the points that it then holds.
-inline constexpr int kMostThreadStages = 5;
-inline constexpr int kMostPoints = 1 << kMostThreadStages;
+/// exp(-2 j pi p / Order), for each p, computed by the compiler.
+template <class Real, int Order>
+struct RootsOfUnity {
+  Complex<Real> roots[Order] = {};
 
-/// exp(-j pi p / 32) for 0 <= p < 32. Loops that call it are unrolled, so it folds to a constant.
-template <class Real>
-TEXFFT_DEVICE Complex<Real> fixed_turn(int p) {
-  // clang-format off
-  constexpr double kCosine[17] = {
-      1, 0.99518472667219688624, 0.98078528040323044913, 0.95694033573220886494, 0.92387953251128675613,
-      0.88192126434835502971, 0.83146961230254523708, 0.77301045336273696081, 0.7071067811865475244,
-      0.63439328416364549822, 0.55557023301960222474, 0.47139673682599764856, 0.38268343236508977173,
-      0.29028467725446236764, 0.19509032201612826785, 0.098017140329560601994, 0};
-  // clang-format on
-  const int q = p % 16;
-  const Complex<Real> w = {static_cast<Real>(kCosine[q]), static_cast<Real>(-kCosine[16 - q])};
-  return p < 16 ? w : quarter_turn(w);
+  TEXFFT_HOST_DEVICE constexpr RootsOfUnity() {
+    for (int p = 0; p < Order; ++p) {
+      if (Order % 4 == 0 && p >= Order / 4) {
+        roots[p] = quarter_turn(roots[p - Order / 4]);
+      } else {
+        roots[p] =
+            2 * p > Order ? Complex<Real>{roots[Order - p].re, -roots[Order - p].im} : exact_turn<Real>(2 * p, Order);
+      }
+    }
+  }
+};
+
+/// exp(-2 j pi p / Order). Loops that call it are unrolled, so it folds to a constant.
+template <class Real, int Order>
+TEXFFT_DEVICE Complex<Real> fixed_root(int p) {
+  constexpr RootsOfUnity<Real, Order> kTable;
+  return kTable.roots[p % Order];
 }
 
-/// z exp(-j pi p / 32), with no arithmetic where that is exact.
-template <class Real>
+/// z exp(-2 j pi p / Order), for p < Order, with no arithmetic for its whole quarter turns.
+template <int Order, class Real>
 TEXFFT_DEVICE Complex<Real> turned(Complex<Real> z, int p) {
-  const Complex<Real> w = p % 16 == 0 ? z : z * fixed_turn<Real>(p % 16);
-  return p < 16 ? w : quarter_turn(w);
+  constexpr int kQuarter = Order % 4 == 0 ? Order / 4 : Order;
+  const Complex<Real> w = p % kQuarter == 0 ? z : z * fixed_root<Real, Order>(p % kQuarter);
+  const Complex<Real> v = p / kQuarter % 2 == 0 ? w : quarter_turn(w);
+  return p / kQuarter < 2 ? v : Complex<Real>{-v.re, -v.im};
 }
 
 /// (a + w b, a - w b) in six fused multiply-adds: the difference is 2 a minus the sum.
@@ -38,6 +46,40 @@ TEXFFT_DEVICE void butterfly(Complex<Real> a, Complex<Real> b, Complex<Real> w, 
   sum.im = multiply_add(w.im, b.re, multiply_add(w.re, b.im, a.im));
   difference.re = multiply_add(Real{2}, a.re, -sum.re);
   difference.im = multiply_add(Real{2}, a.im, -sum.im);
+}
+
+/// The transform of an odd prime number of points, in place; if `twiddled`, of each x[r] w[r]. Points r and Prime - r
+/// meet the same cosine and opposite sines, so outputs k and Prime - k share two sums over half the points.
+template <int Prime, class Real>
+TEXFFT_DEVICE void odd_butterfly(Complex<Real> (&x)[Prime], const Complex<Real> (&w)[Prime], bool twiddled) {
+  constexpr int kHalf = Prime / 2;
+  Complex<Real> sums[kHalf + 1];
+  Complex<Real> differences[kHalf + 1];
+  const Complex<Real> first = x[0];
+#pragma unroll
+  for (int r = 1; r <= kHalf; ++r) {
+    if (twiddled) {
+      butterfly(x[r] * w[r], x[Prime - r], w[Prime - r], sums[r], differences[r]);
+    } else {
+      sums[r] = x[r] + x[Prime - r];
+      differences[r] = x[r] - x[Prime - r];
+    }
+    x[0] = x[0] + sums[r];
+  }
+#pragma unroll
+  for (int k = 1; k <= kHalf; ++k) {
+    Complex<Real> cosines = first;
+    Complex<Real> sines = differences[1] * fixed_root<Real, Prime>(k).im;
+#pragma unroll
+    for (int r = 1; r <= kHalf; ++r) {
+      const Complex<Real> root = fixed_root<Real, Prime>(k * r);
+      cosines = {multiply_add(sums[r].re, root.re, cosines.re), multiply_add(sums[r].im, root.re, cosines.im)};
+      if (r == 1) continue;
+      sines = {multiply_add(differences[r].re, root.im, sines.re), multiply_add(differences[r].im, root.im, sines.im)};
+    }
+    x[k] = cosines - quarter_turn(sines);
+    x[Prime - k] = cosines + quarter_turn(sines);
+  }
 }
 
 }  // namespace texfft::detail

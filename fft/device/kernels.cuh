@@ -2,11 +2,12 @@
 
 // The two kernels of the library. `Twiddles` is the source's reader, and a leg is a list of passes (see pass.cuh).
 
+#include <texfft/fft/device/coalesce.cuh>
+#include <texfft/fft/device/half_spectrum.cuh>
 #include <texfft/fft/device/handover.cuh>
 #include <texfft/fft/device/pace.cuh>
 #include <texfft/fft/device/policies.cuh>
 #include <texfft/fft/device/real.cuh>
-#include <texfft/fft/device/tangle.cuh>
 #include <texfft/lut/device/twiddles.cuh>
 
 namespace texfft::detail {
@@ -15,7 +16,7 @@ namespace texfft::detail {
 template <class Twiddles, class ArgumentsType>
 TEXFFT_DEVICE Block<ArgumentsType, Twiddles> enter(const ArgumentsType& arguments) {
   char* table = shared_memory() + kHeaderBytes;
-  return {arguments, Twiddles(arguments.table, table), Exchange{table + Twiddles::kSharedBytes}};
+  return {arguments, Twiddles(arguments.table, table, arguments.roots), Exchange{table + Twiddles::kSharedBytes}};
 }
 
 /// Each block runs one tile of one leg.
@@ -23,7 +24,16 @@ template <class ArgumentsType, class Twiddles, int Threads, int Residents, class
 TEXFFT_KERNEL(Threads, Residents)
 direct(const ArgumentsType arguments) {
   auto block = enter<Twiddles>(arguments);
-  Leg::run(block, 0, arguments.units, block_index());
+  Leg::run(block, {0, static_cast<LineNumber>(arguments.units), block_index()});
+}
+
+/// Runs the leg with that number, and returns what it does.
+template <class First, class... Rest>
+TEXFFT_DEVICE bool run_leg(int number, auto& block, Share share) {
+  if constexpr (sizeof...(Rest) > 0) {
+    if (number > 0) return run_leg<Rest...>(number - 1, block, share);
+  }
+  return First::run(block, share);
 }
 
 /// Runs several legs in one launch, each so closely behind the one before that it finds its input in L2. A block draws
@@ -34,9 +44,7 @@ trailing(const ArgumentsType arguments) {
   const Job job = Pace::start(arguments);
   if (!job.exists) return;
   auto block = enter<Twiddles>(arguments);
-  int leg = 0;
-  bool ran = false;
-  (void)((job.leg == leg++ && (ran = Legs::run(block, job.first_unit, job.end_unit, job.tile), true)) || ...);
+  const bool ran = run_leg<Legs...>(job.leg, block, job.share);
   // Nobody waits for the last leg's stores, and in a ring it has reported its loads.
   if (job.leg + 1 < int{sizeof...(Legs)} || !ran) Pace::finish(arguments);
 }

@@ -9,8 +9,7 @@
 // The planner sets the lag and the ring so that a block waits only for lower tickets. Those belong to blocks that are
 // already running, so no order of scheduling can deadlock.
 
-#include <texfft/core/device/hardware.cuh>
-#include <texfft/fft/device/arguments.cuh>
+#include <texfft/fft/device/pass.cuh>
 
 namespace texfft::detail {
 
@@ -19,9 +18,7 @@ struct Job {
   bool exists;  ///< false before the leg's start and after its end
   int leg;
   int group;
-  unsigned tile;
-  Index first_unit;
-  Index end_unit;
+  Share share;
 };
 
 /// With `RingGroups` above 0, a group takes the place in scratch of the one that many before it. Every thread of the
@@ -32,7 +29,7 @@ class Pace {
   /// Draws the block's ticket, and waits until the leg before has written its group.
   static TEXFFT_DEVICE Job start(const Arguments& arguments) {
     if (thread_index() == 0) {
-      ticket() = fetch_and_increment(arguments.counters);
+      ticket() = fetch_and_increment(counters(arguments));
       const Job drawn = job(arguments);
       if (drawn.exists && drawn.leg > 0) await(counter(arguments, drawn.leg - 1, drawn.group));
     }
@@ -63,11 +60,17 @@ class Pace {
     const auto group = static_cast<int>(static_cast<unsigned>(turn) / GroupTiles);
     const Index first = Index{group} * GroupUnits;
     const Index end = GroupUnits == 1 || first + GroupUnits < arguments.units ? first + GroupUnits : arguments.units;
-    return {turn >= 0 && first < arguments.units, leg, group, static_cast<unsigned>(turn) % GroupTiles, first, end};
+    const Share share = {static_cast<LineNumber>(first), static_cast<LineNumber>(end),
+                         static_cast<unsigned>(turn) % GroupTiles};
+    return {turn >= 0 && first < arguments.units, leg, group, share};
+  }
+
+  static TEXFFT_DEVICE unsigned* counters(const Arguments& arguments) {
+    return static_cast<unsigned*>(arguments.arrays[static_cast<int>(Slot::counters)]);
   }
 
   static TEXFFT_DEVICE unsigned* counter(const Arguments& arguments, int leg, int group) {
-    return arguments.counters + kFirstProgressCounter + Index{group} * Legs + leg;
+    return counters(arguments) + kFirstProgressCounter + Index{group} * Legs + leg;
   }
 
   static TEXFFT_DEVICE void await(const unsigned* finished) {

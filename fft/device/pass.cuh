@@ -1,11 +1,11 @@
 #pragma once
 
-// A pass is a list of policies that act in turn on a thread's points: a load, radix-2 stages, a store, and between them
-// whatever the problem needs. A policy is a struct with `static void apply(auto& worker)`, which every thread of the
-// block calls together.
+// A pass is a list of policies that act in turn on a thread's points: a load, a transform, a store, and between them
+// whatever the problem needs. A policy is a struct with `static apply(auto& worker)`, which every thread of the block
+// calls together. One that changes which points a thread holds returns the worker for the policies after it.
 
-#include <texfft/fft/device/address.cuh>
 #include <texfft/fft/device/block_fft.cuh>
+#include <texfft/fft/device/line_order.cuh>
 
 namespace texfft::detail {
 
@@ -18,82 +18,101 @@ struct Block {
   int handovers = 0;  ///< across the cluster, so far
 };
 
-/// The block's share of a launch, counted in points: it starts at `first`, and lanes from `end` on have no line.
+/// The block's share of a launch: tile `tile` of the units from `first_unit` up to `end_unit`.
 struct Share {
-  LineNumber first;
-  LineNumber end;
-  bool ragged;  ///< false promises that every lane has a line
+  LineNumber first_unit;
+  LineNumber end_unit;
+  unsigned tile;
 };
 
-/// A line's number as `first + ahead`, which have no bit in common. `ahead` is a constant, and costs no arithmetic.
-struct LineSum {
-  unsigned first;
-  unsigned ahead;
-};
-
-/// Lane c of a tile takes the c-th line of the block's share. In every order of lines, `number` undoes `line`.
-struct LinesInOrder {
-  static TEXFFT_DEVICE LineNumber line(LineNumber number) { return number; }
-  static TEXFFT_DEVICE LineSum number(LineSum line) { return line; }
-};
-
-/// One thread in one pass.
-template <class TileType, class LineOrder, class BlockType>
+/// One thread in one pass, whose units of work have `UnitPlaces` places for lines.
+template <class TileType, class LineOrder, LineNumber UnitPlaces, class BlockType, class LayoutType>
 struct Worker {
   using Tile = TileType;
   using Lines = LineOrder;
+  using Layout = LayoutType;
   using Real = typename Tile::Real;
   using Point = typename Tile::Point;
+  template <class Other>
+  using With = Worker<Tile, Lines, UnitPlaces, BlockType, Other>;
+  static constexpr int kPoints = Layout::kPoints;
 
   BlockType& block;
   Share share;
   Seat seat;
   LineNumber line;
-  /// A lane without a line repeats the tile's first, so that only stores need to ask.
-  bool live;
-  Point points[Tile::kPoints];
+  bool live;  ///< see PlacedLine
+  Point points[kPoints];
 
-  TEXFFT_DEVICE Worker(BlockType& block, Share share) : block(block), share(share) { sit(Tile::kIn); }
+  /// `checked` says that the seat is among `places_in(share)`.
+  TEXFFT_DEVICE Worker(BlockType& block, Share share, Seat seat, bool checked = false)
+      : block(block), share(share), seat(seat) {
+    const auto place = static_cast<unsigned>(seat.line);
+    const bool inside = checked || UnitPlaces % Tile::kLines == 0 || place < places_in(share);
+    const PlacedLine placed = Lines::line(block.arguments, first_place(share) + (inside ? place : 0));
+    line = placed.line;
+    live = inside && placed.live;
+  }
 
-  TEXFFT_DEVICE void sit(Order order) {
-    seat = Tile::seat(order, thread_index());
-    const LineNumber first = share.first >> Tile::kStages;
-    live = !share.ragged || first + seat.lane < share.end >> Tile::kStages;
-    line = Lines::line(live ? first + seat.lane : first);
+  static TEXFFT_DEVICE LineNumber first_place(Share share) {
+    return share.first_unit * UnitPlaces + share.tile * LineNumber{Tile::kLines};
+  }
+  static TEXFFT_DEVICE LineNumber end_place(Share share) { return share.end_unit * UnitPlaces; }
+  /// How many of the tile's places lie before the end.
+  static TEXFFT_DEVICE unsigned places_in(Share share) {
+    if constexpr (UnitPlaces % Tile::kLines == 0) return Tile::kLines;
+    return static_cast<unsigned>(lesser(end_place(share) - first_place(share), Tile::kLines));
   }
 
   [[nodiscard]] TEXFFT_DEVICE const Factors<Real>& factors() const { return block.arguments.template factors<Real>(); }
 
+  /// Of point `i`, in the line.
+  [[nodiscard]] TEXFFT_DEVICE Position position(int i) const { return Layout::position(seat.thread, i); }
+
   /// Calls `action(point, i)` for each of the thread's points.
   TEXFFT_DEVICE void each(auto action) {
 #pragma unroll
-    for (int i = 0; i < Tile::kPoints; ++i) action(points[i], i);
+    for (int turn = 0; turn < Layout::kTurns; ++turn) {
+      if (!Layout::has_turn(seat.thread, turn)) continue;
+#pragma unroll
+      for (int i = turn; i < kPoints; i += Layout::kTurns) {
+        if (Layout::holds(seat.thread, i)) action(points[i], i);
+      }
+    }
   }
 };
 
-template <class Tile, class Lines, class... Policies>
+template <class Policy, class... Rest>
+TEXFFT_DEVICE void apply_in_turn(auto& worker) {
+  if constexpr (requires { Policy::apply(worker).live; }) {
+    auto next = Policy::apply(worker);
+    if constexpr (sizeof...(Rest) > 0) apply_in_turn<Rest...>(next);
+  } else {
+    Policy::apply(worker);
+    if constexpr (sizeof...(Rest) > 0) apply_in_turn<Rest...>(worker);
+  }
+}
+
+template <class Tile, class Lines, LineNumber UnitPlaces, class... Policies>
 struct Pass {
-  static constexpr int kTileElements = Tile::kElements;
+  template <class BlockType>
+  using Start = Worker<Tile, Lines, UnitPlaces, BlockType, typename Tile::Input>;
 
   template <class BlockType>
   static TEXFFT_DEVICE void run(BlockType& block, Share share) {
-    Worker<Tile, Lines, BlockType> worker(block, share);
-    (Policies::apply(worker), ...);
+    Start<BlockType> worker(block, share, Tile::seat(Tile::kIn, thread_index()));
+    apply_in_turn<Policies...>(worker);
   }
 };
 
-/// Passes that one block, or one cluster, runs on the same points without going back to memory. A unit of the launch's
-/// work has `UnitElements` points.
-template <LineNumber UnitElements, class First, class... Rest>
+/// Passes that one block, or one cluster, runs on the same points without going back to memory.
+template <class First, class... Rest>
 struct Leg {
-  static constexpr LineNumber kUnitElements = UnitElements;
-  static constexpr LineNumber kTileElements = First::kTileElements;
-
-  /// Runs tile `tile` of the units from `first_unit` up to `end_unit`. Returns whether they reach that far.
-  static TEXFFT_DEVICE bool run(auto& block, LineNumber first_unit, LineNumber end_unit, unsigned tile) {
-    const Share share = {first_unit * UnitElements + tile * kTileElements, end_unit * UnitElements,
-                         UnitElements % kTileElements != 0};
-    if (share.first >= share.end) return false;
+  /// Returns whether the share's units reach as far as its tile.
+  template <class BlockType>
+  static TEXFFT_DEVICE bool run(BlockType& block, Share share) {
+    using Start = typename First::template Start<BlockType>;
+    if (Start::first_place(share) >= Start::end_place(share)) return false;
     First::run(block, share);
     (Rest::run(block, share), ...);
     return true;

@@ -1,53 +1,116 @@
 #pragma once
 
-// Loads and stores of real arrays. An even length packs two reals into a point (see tangle.cuh); an odd one cannot.
+// Loads and stores of real arrays, and of the spectra of those of odd length.
+//
+// An even length packs two reals into a point: see half_spectrum.cuh. An odd one keeps half of its first pass's outputs
+// (see tile_shape.cuh), so later passes have half the lines, and the last store mirrors what lies past the middle.
+//
+// The other way, a Hermitian sequence a + j b has an even a and an odd b. If H is the spectrum of the reals a + b, then
+// its own is Re H - Im H at n, and Re H + Im H at -n. So it runs as a real transform too, as Hartley's does.
 
 #include <texfft/fft/device/pass.cuh>
 
 namespace texfft::detail {
 
 template <class Where, class Axis, Cache Use>
-struct LoadReal {
+struct LoadReals {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
-    const auto* start = Axis::template start<typename Worker::Real>(worker.block.arguments, Where::offset(worker));
-    worker.each([&](auto& point, int i) { point = {Axis::template load<Use>(start, Where::position(worker, i)), 0}; });
+    const auto axis = Axis::template of<typename Worker::Real, Where>(worker);
+    worker.each([&](auto& point, int i) { point = {axis.template load<Use>(Where::position(worker, i)), 0}; });
+  }
+
+  template <class Worker>
+  static TEXFFT_DEVICE void request(const Worker& worker) {
+    Axis::template of<typename Worker::Real, Where>(worker).request(Where::position(worker, 0).value());
   }
 };
 
 template <class Where, class Axis, Cache Use>
-struct StoreReal {
+struct StoreReals {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
     if (!worker.live) return;
-    auto* start = Axis::template start<typename Worker::Real>(worker.block.arguments, Where::offset(worker));
-    worker.each([&](auto point, int i) { Axis::template store<Use>(start, Where::position(worker, i), point.re); });
+    const auto axis = Axis::template of<typename Worker::Real, Where>(worker);
+    worker.each([&](auto point, int i) { axis.template store<Use>(Where::position(worker, i), point.re); });
   }
 };
 
 /// Completes a Hermitian sequence of odd `Length` from its first half. The imaginary part of point 0 is ignored.
-template <class Where, class Axis, int Length, Cache Use>
+template <class Where, class Axis, Cache Use, class Length>
 struct LoadHermitian {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
-    const auto* start = Axis::template start<typename Worker::Point>(worker.block.arguments, Where::offset(worker));
+    const auto axis = Axis::template of<typename Worker::Point, Where>(worker);
+    const auto length = static_cast<int>(Length::of(worker.block.arguments));
     worker.each([&](auto& point, int i) {
       const Position at = Where::position(worker, i);
       point = {};
-      if (!at.below<Length>()) return;
-      const bool mirrored = at.value() > Length / 2;
-      point = Axis::template load<Use>(start, {mirrored ? Length - at.value() : at.value(), 0});
+      if (!kIsFixed<Length> && (at.ahead >= Length::kMost || at.value() >= length)) return;
+      const bool mirrored = at.value() > length / 2;
+      point = axis.template load<Use>({mirrored ? length - at.value() : at.value(), 0});
       point.im = at.value() == 0 ? 0 : mirrored ? -point.im : point.im;
+    });
+  }
+
+  /// The second half of the positions asks for the first again.
+  template <class Worker>
+  static TEXFFT_DEVICE void request(const Worker& worker) {
+    const int position = Where::position(worker, 0).value();
+    if (2 * position < Length::of(worker.block.arguments)) {
+      Axis::template of<typename Worker::Point, Where>(worker).request(position);
+    }
+  }
+};
+
+/// Makes the reals a + b of a Hermitian sequence.
+struct AddParts {
+  static TEXFFT_DEVICE void apply(auto& worker) {
+    worker.each([](auto& point, int /*i*/) { point = {point.re + point.im, 0}; });
+  }
+};
+
+/// Whether a point also stands for its mirror image. The first pass had `Period` points, and the multiples of that are
+/// all there.
+template <int Period, int Length>
+TEXFFT_DEVICE bool stands_for_two(Position at) {
+  return Period == Length ? at.value() != 0 : at.first % Period != 0;
+}
+
+/// Stores the first half of a Hermitian spectrum of odd `Length`.
+template <class Where, class Axis, Cache Use, int Length, int Period>
+struct StoreHermitian {
+  template <class Worker>
+  static TEXFFT_DEVICE void apply(Worker& worker) {
+    if (!worker.live) return;
+    const auto axis = Axis::template of<typename Worker::Point, Where>(worker);
+    worker.each([&](auto point, int i) {
+      const Position at = Where::position(worker, i);
+      if (at.ahead <= Length / 2 && at.value() <= Length / 2) {
+        axis.template store<Use>(at, point);
+      } else if (stands_for_two<Period, Length>(at)) {
+        axis.template store<Use>({Length - at.first, -at.ahead}, conjugate(point));
+      }
     });
   }
 };
 
-/// Whether pairs of the axis can move as one: a view need only be aligned to its element.
-template <class Axis, class Real>
-TEXFFT_DEVICE bool pairs_are_aligned(const Real* start) {
-  return Axis::kStride == 1 && Axis::kExtent % 2 == 0 &&
-         reinterpret_cast<unsigned long>(start) % (2 * sizeof(Real)) == 0;
-}
+/// Stores the `Length` reals that H gives.
+template <class Where, class Axis, Cache Use, int Length, int Period>
+struct StoreHartley {
+  template <class Worker>
+  static TEXFFT_DEVICE void apply(Worker& worker) {
+    if (!worker.live) return;
+    const auto axis = Axis::template of<typename Worker::Real, Where>(worker);
+    worker.each([&](auto point, int i) {
+      const Position at = Where::position(worker, i);
+      axis.template store<Use>(at, point.re - point.im);
+      if (stands_for_two<Period, Length>(at)) {
+        axis.template store<Use>({Length - at.first, -at.ahead}, point.re + point.im);
+      }
+    });
+  }
+};
 
 /// The place of real `part` (0 or 1) of the pair at `at`.
 TEXFFT_DEVICE Position in_pair(Position at, int part) { return {2 * at.first, 2 * at.ahead + part}; }
@@ -57,23 +120,20 @@ template <class Where, class Axis, Cache Use>
 struct LoadPairs {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
-    const auto* start = Axis::template start<typename Worker::Real>(worker.block.arguments, Where::offset(worker));
-    if (pairs_are_aligned<Axis>(start)) {
-      const auto* pairs = reinterpret_cast<const typename Worker::Point*>(start);
-      worker.each(
-          [&](auto& point, int i) { point = Axis::Paired::template load<Use>(pairs, Where::position(worker, i)); });
+    const auto axis = Axis::template of<typename Worker::Real, Where>(worker);
+    if (axis.has_pairs()) {
+      worker.each([&](auto& point, int i) { point = axis.pairs().template load<Use>(Where::position(worker, i)); });
     } else {
       worker.each([&](auto& point, int i) {
         const Position at = Where::position(worker, i);
-        point = {Axis::template load<Use>(start, in_pair(at, 0)), Axis::template load<Use>(start, in_pair(at, 1))};
+        point = {axis.template load<Use>(in_pair(at, 0)), axis.template load<Use>(in_pair(at, 1))};
       });
     }
   }
 
   template <class Worker>
-  static TEXFFT_DEVICE void prefetch_point(const Worker& worker, int i) {
-    const auto* start = Axis::template start<typename Worker::Real>(worker.block.arguments, Where::offset(worker));
-    Axis::request(start, 2 * Where::position(worker, i).value());
+  static TEXFFT_DEVICE void request(const Worker& worker) {
+    Axis::template of<typename Worker::Real, Where>(worker).request(2 * Where::position(worker, 0).value());
   }
 };
 
@@ -82,15 +142,13 @@ struct StorePairs {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
     if (!worker.live) return;
-    auto* start = Axis::template start<typename Worker::Real>(worker.block.arguments, Where::offset(worker));
-    if (pairs_are_aligned<Axis>(start)) {
-      auto* pairs = reinterpret_cast<typename Worker::Point*>(start);
-      worker.each(
-          [&](auto point, int i) { Axis::Paired::template store<Use>(pairs, Where::position(worker, i), point); });
+    const auto axis = Axis::template of<typename Worker::Real, Where>(worker);
+    if (axis.has_pairs()) {
+      worker.each([&](auto point, int i) { axis.pairs().template store<Use>(Where::position(worker, i), point); });
     } else {
       worker.each([&](auto point, int i) {
-        Axis::template store<Use>(start, in_pair(Where::position(worker, i), 0), point.re);
-        Axis::template store<Use>(start, in_pair(Where::position(worker, i), 1), point.im);
+        axis.template store<Use>(in_pair(Where::position(worker, i), 0), point.re);
+        axis.template store<Use>(in_pair(Where::position(worker, i), 1), point.im);
       });
     }
   }

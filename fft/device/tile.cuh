@@ -1,65 +1,103 @@
 #pragma once
 
-// A tile is what one block transforms: several lines of one length. Of a line's T threads, thread t holds the points
-// t, t + T, t + 2 T and so on. The planner uses this header too, to size shared memory.
+// A tile's shape (see tile_shape.cuh) as types, for the kernels.
 
-#include <texfft/core/device/complex.cuh>
+#include <texfft/fft/device/tile_shape.cuh>
 
 namespace texfft::detail {
 
-/// Which way neighbouring threads lie, and so which way memory should be contiguous.
-enum class Order { along_line, across_lines };
-
-/// Thread `thread` of line `lane` of the tile.
+/// Thread `thread` of line `line` of the tile.
 struct Seat {
   int thread;
-  int lane;
+  int line;
 };
 
-/// Shared memory has one pad every 2^pad_bits points, which spreads an exchange's stores over the banks.
-TEXFFT_HOST_DEVICE constexpr int pad_bits(int stages, int thread_stages) {
-  const int line_thread_bits = stages - thread_stages < 4 ? stages - thread_stages : 4;
-  return thread_stages > line_thread_bits ? thread_stages : line_thread_bits;
-}
+/// Position `first + ahead` along a line or an axis. `first` is the thread's own, and `ahead` a constant.
+struct Position {
+  int first;
+  int ahead;
 
-/// The distance between lines in shared memory. Threads that lie across lines need the lines to start in different
-/// banks.
-TEXFFT_HOST_DEVICE constexpr int line_pitch(int stages, int thread_stages, int lines, int point_bytes, bool across) {
-  const int padded = (1 << stages) + (1 << (stages - pad_bits(stages, thread_stages)));
-  if (!across || lines == 1) return padded;
-  const int bank_points = 128 / point_bytes;
-  const int apart = lines < bank_points ? bank_points / lines : 1;
-  return ((padded + apart - 1) / apart | 1) * apart;
-}
+  [[nodiscard]] TEXFFT_HOST_DEVICE int value() const { return first + ahead; }
+};
 
-/// `Lines` lines of 2^Stages points, 2^ThreadStages to a thread. Threads are seated in order `In` when they load and
-/// in order `Out` when they store.
-template <class RealType, int Stages, int ThreadStages, int Lines, Order In, Order Out>
+/// Which points of its line a thread holds. The `Threads` of a line take `Count` butterflies in turns, and each has
+/// `Radix` points, `Step` apart. Point i is the (i / kTurns)-th of turn i mod kTurns.
+///
+/// A `Folded` layout holds half of a Hermitian spectrum, and a point past the middle stands for its mirror image. With
+/// `Idle`, some threads of the block have no seat.
+template <int Threads, int Count, int Radix, int Step, bool Idle, bool Folded = false>
+struct Layout {
+  static constexpr int kRadix = Radix;
+  static constexpr int kTurns = ceil_div(Count, Threads);
+  static constexpr int kPoints = kTurns * Radix;
+
+  static TEXFFT_HOST_DEVICE bool has_turn(int thread, int turn) {
+    return (!Idle && (turn + 1) * Threads <= Count) || thread < Count - turn * Threads;
+  }
+
+  static TEXFFT_HOST_DEVICE bool is_mirrored(int i) { return Folded && i / kTurns > Radix / 2; }
+
+  /// Butterfly 0 is its own mirror image.
+  static TEXFFT_HOST_DEVICE bool holds(int thread, int i) {
+    return has_turn(thread, i % kTurns) && !(is_mirrored(i) && i % kTurns == 0 && (Count == 1 || thread == 0));
+  }
+
+  static TEXFFT_HOST_DEVICE Position position(int thread, int i) {
+    const int ahead = i % kTurns * Threads + i / kTurns * Step;
+    return is_mirrored(i) ? Position{Radix * Step - ahead - thread, 0} : Position{thread, ahead};
+  }
+};
+
+/// `Lines` lines, each of `LineThreads` threads, in a block of `Threads`.
+template <class RealType, int Threads, int Lines, int LineThreads, Order In, Order Out, bool RealInput, int... Radices>
 struct Tile {
   using Real = RealType;
   using Point = Complex<Real>;
-  static constexpr int kStages = Stages;
-  static constexpr int kThreadStages = ThreadStages;
-  static constexpr int kLines = Lines;
-  static constexpr int kPoints = 1 << ThreadStages;
-  static constexpr int kLineThreads = 1 << (Stages - ThreadStages);
-  static constexpr int kElements = Lines << Stages;
-  static constexpr Order kIn = In;
-  static constexpr Order kOut = Out;
-  static constexpr int kPadBits = pad_bits(Stages, ThreadStages);
-  static constexpr int kPitch =
-      line_pitch(Stages, ThreadStages, Lines, sizeof(Point), In == Order::across_lines || Out == Order::across_lines);
 
-  static TEXFFT_HOST_DEVICE Seat seat(Order order, unsigned thread) {
-    if (order == Order::along_line) {
-      return {static_cast<int>(thread % kLineThreads), static_cast<int>(thread / kLineThreads % Lines)};
-    }
-    return {static_cast<int>(thread / Lines % kLineThreads), static_cast<int>(thread % Lines)};
+  static TEXFFT_HOST_DEVICE constexpr TileShape shape() {
+    TileShape shape = {sizeof(Point), Lines, LineThreads, In, Out, RealInput};
+    ((shape.radices[shape.runs++] = Radices), ...);
+    return shape;
   }
 
-  /// Where point `i` of a line stands in shared memory. For a and b with no bit in common, slot(a + b) = slot(a) +
-  /// slot(b).
-  static TEXFFT_HOST_DEVICE int slot(int i) { return i + (i >> kPadBits); }
+  static constexpr int kThreads = Threads;
+  static constexpr int kLines = Lines;
+  static constexpr int kLineThreads = LineThreads;
+  static constexpr int kLength = (Radices * ...);
+  static constexpr int kRuns = sizeof...(Radices);
+  static constexpr int kOutputs = shape().kept(kRuns);  ///< of a line
+  static constexpr Order kIn = In;
+  static constexpr Order kOut = Out;
+  static constexpr bool kReal = RealInput;
+  static constexpr bool kUniform = shape().uniform();
+  static constexpr bool kIdle = Lines * LineThreads < Threads;
+
+  /// Point j of line n stands at n kLinePitch + j kPointPitch in shared memory, if there is no padding.
+  static constexpr int kLinePitch = shape().interleaved() ? 1 : shape().pitch();
+  static constexpr int kPointPitch = shape().interleaved() ? Lines : 1;
+
+  /// Of what run `Run` reads.
+  template <int Run>
+  using Before = Layout<LineThreads, shape().butterflies(Run), shape().radices[Run], shape().butterflies(Run), kIdle>;
+
+  using Input = Before<0>;
+  /// A uniform tile ends as it starts, so that a second transform can follow.
+  using Output =
+      Layout<LineThreads, shape().butterflies(kUniform ? 0 : kRuns - 1), shape().radices[kUniform ? 0 : kRuns - 1],
+             kUniform ? LineThreads : shape().done(kRuns - 1), kIdle, RealInput>;
+
+  /// A thread without a seat gets a number that no turn reaches.
+  static TEXFFT_HOST_DEVICE Seat seat(Order order, unsigned thread) {
+    if (kIdle && thread >= Lines * LineThreads) return {kLength, 0};
+    if (order == Order::along_line) {
+      return {static_cast<int>(thread % LineThreads),
+              static_cast<int>(kUniform ? thread / LineThreads % Lines : thread / LineThreads)};
+    }
+    return {static_cast<int>(kUniform ? thread / Lines % LineThreads : thread / Lines),
+            static_cast<int>(thread % Lines)};
+  }
+
+  static TEXFFT_HOST_DEVICE int place(int line, int j) { return line * kLinePitch + j * kPointPitch; }
 };
 
 }  // namespace texfft::detail

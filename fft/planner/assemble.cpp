@@ -4,32 +4,13 @@
 #include <utility>
 
 #include <texfft/core/integers.hpp>
-#include <texfft/core/text.hpp>
-#include <texfft/fft/planner/leg.hpp>
+#include <texfft/fft/planner/tiling.hpp>
 
 namespace texfft::detail {
 namespace {
 
-/// Small units are grouped up to this many tiles, so that few lanes idle and few counters are cleared.
+/// Small units are grouped up to this many tiles, so that few lines of a tile are empty and few counters are cleared.
 constexpr Index kLeastGroupTiles = 8;
-
-using Legs = std::vector<std::span<Pass>>;
-
-Legs legs_of(std::vector<Pass>& passes, const Method& method) {
-  Legs legs;
-  std::size_t first = 0;
-  for (const LaunchMethod& launch : method) {
-    for (const std::vector<int>& leg : launch.legs) {
-      legs.push_back(std::span(passes).subspan(first, leg.size()));
-      first += leg.size();
-    }
-  }
-  return legs;
-}
-
-bool needs_scratch(const Legs& legs) {
-  return std::ranges::any_of(legs, [](std::span<Pass> leg) { return !leg.back().store; });
-}
 
 /// How much scratch there is: room for `kept` times the `digits`, reused every `ring_units` if that is not 0.
 struct Room {
@@ -38,123 +19,183 @@ struct Room {
   Index ring_units = 0;
 };
 
-/// Sends through dense scratch whatever passes between two legs and has no place yet.
-void add_scratch(const Legs& legs, const Room& room, Schedule& schedule) {
-  for (std::size_t i = 1; i < legs.size(); ++i) {
-    Pass& writer = legs[i - 1].back();
-    Pass& reader = legs[i].front();
-    if (writer.store) continue;
-    const Index elements = product_of(writer.extents, room.digits);
-    const auto policy = [&](const char* name, const Pass& pass) {
-      Location location = {dense_weights(writer.extents, room.digits), Weights(pass.extents.size())};
-      for (std::size_t digit = 0; digit < pass.extents.size(); ++digit) {
-        if (pass.extents[digit] != writer.extents[digit]) location.offset[digit] = 0;  // a broadcast
-      }
-      location.stride = std::exchange(location.offset[pass.digit], 0);
-      location.position[pass.digit] = 1;
-      location.ring_units = room.ring_units;
-      location.ring_stride = room.ring_units > 0 ? elements : 0;
-      return Policy{name, location, axis_type(writer.scratch, location.stride)};
-    };
-    writer.store = policy("Store", writer);
-    reader.load = policy("Load", reader);
-    Index& reserved = writer.scratch == Slot::spectra ? schedule.spectra_elements : schedule.scratch_elements;
-    reserved = std::max(reserved, elements * room.kept);
-  }
+/// Sends what passes between two legs through dense scratch, unless it has a place already.
+void add_scratch(Pass& writer, Pass& reader, const Room& room, const Target& target, Schedule& schedule) {
+  if (writer.store) return;
+  const Values extents = writer.extents_after();
+  const Index elements = product_of(extents, room.digits);
+  const auto transfer = [&](const Values& own_extents, int own_digit) {
+    Location location = {dense_weights(extents, room.digits), Weights(extents.size())};
+    for (std::size_t digit = 0; digit < extents.size(); ++digit) {
+      if (own_extents[digit] != extents[digit]) location.offset[digit] = {};  // a broadcast
+    }
+    location.stride = std::exchange(location.offset[own_digit], {});
+    location.position[own_digit] = 1;
+    location.ring_units = room.ring_units;
+    location.ring_stride = room.ring_units > 0 ? elements : 0;
+    return Transfer{.slot = writer.scratch, .location = location};
+  };
+  writer.store = transfer(extents, writer.digit);
+  reader.load = transfer(reader.extents, reader.digit);
+  schedule.reserve(writer.scratch, elements * room.kept * target.point_bytes());
 }
 
-/// Sets the groups, the lag and the ring of a trailing launch; returns the kernel's template arguments for them.
+/// Sets the groups, the lag and the ring of a trailing launch.
 ///
 /// A lag of at least a group makes a leg wait only for lower tickets. The ring holds one lag for each leg, so the first
 /// leg follows the last round the ring as each other leg follows the one before it.
-std::string set_pace(const Grouping& grouping, const Legs& legs, const LaunchMethod& method, const Target& target,
-                     Launch& launch, Schedule& schedule) {
-  const Pass& first = legs.front().front();
-  const Index tile = tile_elements(first, method);
-  const Index group_units = ceil_div(kLeastGroupTiles * tile, grouping.unit_elements(first));
-  Index group_tiles = 0;
-  for (const std::span<Pass> leg : legs) {
-    const Index elements = group_units * grouping.unit_elements(leg.front());
-    group_tiles = std::max(group_tiles, ceil_div(elements, tile_elements(leg.front(), method)));
-    launch.group_bytes = std::max(launch.group_bytes, elements * target.point_bytes());
+void set_pace(const Unit& unit, const Target& target, Launch& launch, Schedule& schedule) {
+  Pace& pace = launch.pace;
+  const TiledPass& first = launch.legs.front().passes.front();
+  pace.group_units = ceil_div(kLeastGroupTiles * first.tile.lines, first.unit_places);
+  for (const Leg& leg : launch.legs) {
+    const TiledPass& pass = leg.passes.front();
+    const Index places = pace.group_units * pass.unit_places;
+    pace.group_tiles = std::max(pace.group_tiles, ceil_div(places, pass.tile.lines));
+    pace.group_bytes = std::max(pace.group_bytes, places * pass.length() * target.point_bytes());
   }
-  const Index count = std::ssize(legs);
-  const Index groups = ceil_div(launch.units, group_units);
-  const Index lag = std::max(Index{method.lag_kib} * 1024 / (tile * target.point_bytes()), group_tiles);
-  if (needs_scratch(legs)) {
-    launch.ring_groups = static_cast<int>(ceil_div(count * lag, group_tiles));
-    const Index ring_units = launch.ring_groups * group_units;
-    add_scratch(legs, {sorted_by(grouping.inner, grouping.chain.order), std::min(ring_units, launch.units), ring_units},
-                schedule);
+  const Index legs = std::ssize(launch.legs);
+  const Index groups = ceil_div(launch.units, pace.group_units);
+  const Index tile_bytes = first.tile_points() * target.point_bytes();
+  const Index lag = std::max(Index{launch.method.lag_kib} * 1024 / tile_bytes, pace.group_tiles);
+  for (Index i = 1; i < legs; ++i) {
+    Pass& writer = launch.legs[i - 1].passes.back();
+    if (writer.store) continue;
+    pace.ring_groups = static_cast<int>(ceil_div(legs * lag, pace.group_tiles));
+    const Index ring_units = pace.ring_groups * pace.group_units;
+    const Room ring = {sorted_by(unit.inner, unit.order), std::min(ring_units, launch.units), ring_units};
+    add_scratch(writer, launch.legs[i].passes.front(), ring, target, schedule);
   }
-  launch.lag_tiles = static_cast<int>(std::min(lag, groups * group_tiles));
-  launch.grid.blocks = count * (groups * group_tiles + (count - 1) * launch.lag_tiles);
-  launch.counters = kFirstProgressCounter + groups * count;
-
-  const std::string pace = concat("Pace<", count, ", ", group_units, ", ", group_tiles, ", ", launch.ring_groups, ">");
-  if (launch.ring_groups > 0) {
-    legs.front().back().body.push_back({concat("AwaitRoom<", pace, ">")});
-    std::vector<Policy>& last = legs.back().front().body;
-    last.insert(last.begin(), {concat("FreeRoom<", pace, ">")});
-  }
-  return pace + ", ";
+  pace.lag_tiles = static_cast<int>(std::min(lag, groups * pace.group_tiles));
+  pace.counters = kFirstProgressCounter + groups * legs;
+  launch.grid.blocks = legs * (groups * pace.group_tiles + (legs - 1) * pace.lag_tiles);
+  schedule.reserve(Slot::counters, pace.counters * Index{sizeof(unsigned)});
 }
 
-std::string summary(const Launch& launch, const LaunchMethod& method) {
-  std::string kind = "one block";
-  if (launch.grid.cluster_blocks > 1) kind = concat("cluster of ", launch.grid.cluster_blocks);
-  if (method.legs.size() > 1) kind = launch.ring_groups > 0 ? "trailing pass through a ring" : "trailing pass";
-  std::vector<Index> lengths;
-  for (const int stages : method.stages()) lengths.push_back(power_of_two(stages));
-  return concat(kind, ", ", join(lengths, " x "), " points, ", launch.grid.blocks, " blocks of ", launch.grid.threads,
-                " threads [", to_text({method}), "]");
+/// Streaming accesses leave L2 to what passes between legs and launches. Where input and output both fit L2 with room
+/// to spare, they should stay for the next launch. A leg alone measured faster without the hint on its load: by 2%
+/// where it holds whole lines, and by 9% where it prefetches rows that are narrower than a cache line.
+void set_caches(const Target& target, Launch& launch) {
+  for (Leg& leg : launch.legs) {
+    for (std::optional<Transfer>* end : {&leg.passes.front().load, &leg.passes.back().store}) {
+      if (*end) (*end)->cache = Cache::shared;
+    }
+  }
+  TiledPass& first = launch.legs.front().passes.front();
+  TiledPass& last = launch.legs.back().passes.back();
+  const Index bytes =
+      launch.units * product_of(first.extents, first.line_digits) * first.length() * target.point_bytes();
+  const Cache outer = bytes <= target.limits.l2_bytes / 6 ? Cache::ordinary : Cache::streaming;
+  const bool whole_lines = &first != &last || first.tile.in == Order::along_line;
+  const bool plain = !launch.trails() && (whole_lines || launch.method.ahead_kib > 0);
+  if (first.load) {
+    const bool rereads = first.load->format == Format::half_spectrum || first.load->format == Format::hermitian;
+    first.load->cache = rereads ? Cache::reused : plain ? Cache::ordinary : outer;
+  }
+  if (last.store) last.store->cache = outer;
 }
 
-bool add_launch(Chain chain, LaunchMethod method, const Target& target, Schedule& schedule) {
-  if (target.fetch != Fetch::automatic) method.fetch_each = target.fetch == Fetch::each;
-  const bool trailing = method.legs.size() > 1;
-  Grouping grouping = group(std::move(chain),
-                            method.stages().size() > 1 ? ceil_div<Index>(method.strip_bytes, target.point_bytes()) : 0);
-  const Legs legs = legs_of(grouping.chain.passes, {method});
-
-  Launch launch = {.kernel = trailing ? "trailing" : "direct",
-                   .template_arguments = concat(method.threads, ", ", method.residents, ", "),
-                   .grid = {.threads = method.threads},
-                   .fetch_each = method.fetch_each,
-                   .units = grouping.units()};
-  if (trailing) {
-    launch.template_arguments += set_pace(grouping, legs, method, target, launch, schedule);
-  } else {
-    const Pass& pass = legs.front().front();
-    launch.grid.blocks = ceil_div(launch.units * grouping.unit_elements(pass), tile_elements(pass, method));
+/// `points` are those of a line at that end.
+bool is_dense(const Launch& launch, const TiledPass& pass, const Transfer& end, Index points) {
+  const Location& location = end.location;
+  const bool plain = end.format == Format::points || end.format == Format::reals || end.format == Format::pairs;
+  if (!plain || end.bound || location.ring_units > 0 || pass.order.count != pass.order.places) return false;
+  Index distance = end.format == Format::pairs ? 2 * points : points;
+  for (const Digits* digits : {&pass.line_digits, &launch.unit_digits}) {
+    for (const int digit : *digits) {
+      if (pass.extents[digit].n == 1 && digit != 0) continue;
+      if (location.offset[digit].n != distance || location.position[digit] != 0) return false;
+      distance *= pass.extents[digit].n;
+    }
   }
+  return location.stride.n * location.position[pass.digit] == 1;
+}
 
-  std::vector<std::string> types;
-  for (const std::span<Pass> leg : legs) {
-    const std::optional<LegCode> code = write_leg(grouping, leg, method, target);
-    if (!code || (trailing && code->cluster_blocks > 1)) return false;
-    types.push_back(code->type);
-    launch.grid.shared_bytes = std::max(launch.grid.shared_bytes, kHeaderBytes + code->exchange_bytes);
-    launch.grid.cluster_blocks = code->cluster_blocks;
+/// Only rows have anything to gain, and a mirrored line's partner must be the line itself. The method then says only
+/// what took effect.
+void set_coalescing(Launch& launch) {
+  const auto coalesce = [&](TiledPass& pass, std::optional<Transfer>& end, Order order, Index points) {
+    if (!end || order != Order::along_line || end->format == Format::foreign || end->chirp_most > 0) return false;
+    end->dense = is_dense(launch, pass, *end, points);
+    return end->coalesced = true;
+  };
+  const bool loads = std::exchange(launch.method.coalesce_load, false);
+  const bool stores = std::exchange(launch.method.coalesce_store, false);
+  for (Leg& leg : launch.legs) {
+    TiledPass& first = leg.passes.front();
+    TiledPass& last = leg.passes.back();
+    launch.method.coalesce_load |= loads && coalesce(first, first.load, first.tile.in, first.length());
+    launch.method.coalesce_store |=
+        stores && last.order.band == 0 && coalesce(last, last.store, last.tile.out, last.tile.kept(last.tile.runs));
   }
-  launch.template_arguments += join(types);
-  launch.summary = summary(launch, method);
-  schedule.launches.push_back(launch);
-  return launch.grid.shared_bytes <= target.limits.shared_bytes_per_block && launch.grid.blocks <= kMaxBlocks;
 }
 
 }  // namespace
 
-std::optional<Schedule> assemble(Chain chain, const Method& method, const Target& target) {
-  if (!std::ranges::equal(chain.passes, stages_of(method), {}, &Pass::stages)) return {};
-  Schedule schedule = {.precision = target.precision, .table_stages = chain.table_stages};
-  // Scratch that outlives a launch holds the whole batch. Within a single launch it becomes a ring.
-  if (method.size() > 1) add_scratch(legs_of(chain.passes, method), {digits_in_order(chain, chain.order)}, schedule);
+Expected<Launch> launch_of(const Unit& unit, const LaunchMethod& method, const Target& target, Schedule& schedule) {
+  Launch launch = {
+      .method = method, .unit_digits = unit.outer, .units = unit.count(), .grid = {.threads = method.threads}};
+  if (target.fetch != Fetch::automatic) launch.method.fetch_each = target.fetch == Fetch::each;
+  std::span<const Pass> rest = unit.passes;
+  for (const LegMethod& passes : method.legs) {
+    Expected<Leg> leg = tile_leg(unit, rest.first(passes.size()), passes, method, target);
+    if (!leg) return leg.refusal();
+    if (method.legs.size() > 1 && leg->cluster_blocks > 1) return Refusal{"a cluster cannot trail"};
+    launch.grid.cluster_blocks = leg->cluster_blocks;
+    launch.legs.push_back(std::move(*leg));
+    rest = rest.subspan(passes.size());
+  }
 
-  auto next = chain.passes.begin();
+  const TiledPass& first = launch.legs.front().passes.front();
+  launch.ahead_tiles = Index{method.ahead_kib} * 1024 / target.point_bytes() / first.tile_points();
+  launch.grid.blocks = ceil_div(launch.units * first.unit_places, first.tile.lines);
+  if (launch.trails()) set_pace(unit, target, launch, schedule);
+  set_caches(target, launch);
+  set_coalescing(launch);
+  for (const Leg& leg : launch.legs) {
+    launch.grid.shared_bytes = std::max(launch.grid.shared_bytes, kHeaderBytes + exchange_bytes(leg));
+  }
+  if (launch.grid.shared_bytes > target.limits.shared_bytes_per_block) return Refusal{"a tile outgrows shared memory"};
+  if (launch.grid.blocks > kMaxBlocks) return Refusal{"a launch would need too many blocks"};
+  return launch;
+}
+
+std::vector<std::vector<Pass>> cut(const Chain& chain, const Method& method, const Target& target, Schedule& schedule) {
+  std::vector<Pass> passes = chain.passes;
+  // Scratch that outlives a launch holds the whole batch. Within a single launch it becomes a ring.
+  if (method.size() > 1) {
+    const Room whole = {digits_in_order(passes, chain.order)};
+    std::size_t done = 0;
+    for (const LaunchMethod& launch : method) {
+      for (const LegMethod& leg : launch.legs) {
+        done += leg.size();
+        if (done < passes.size()) add_scratch(passes[done - 1], passes[done], whole, target, schedule);
+      }
+    }
+  }
+  std::vector<std::vector<Pass>> launches;
+  auto next = std::make_move_iterator(passes.begin());
   for (const LaunchMethod& launch : method) {
-    const auto first = std::exchange(next, next + std::ssize(launch.stages()));
-    if (!add_launch({{first, next}, chain.order}, launch, target, schedule)) return {};
+    const auto first = std::exchange(next, next + std::ssize(launch.lengths()));
+    launches.emplace_back(first, next);
+  }
+  return launches;
+}
+
+Expected<Schedule> assemble(const Chain& chain, const Method& method, const Target& target) {
+  if (!std::ranges::equal(chain.passes, lengths_of(method), {}, &Pass::length)) {
+    return Refusal{"the method's passes have other lengths"};
+  }
+  Schedule schedule = {.precision = target.precision, .table_stages = chain.table_stages};
+  std::vector<std::vector<Pass>> passes = cut(chain, method, target, schedule);
+  for (std::size_t i = 0; i < method.size(); ++i) {
+    const Index strip = ceil_div<Index>(method[i].strip_bytes, target.point_bytes());
+    Expected<Launch> launch =
+        launch_of(Unit::of(std::move(passes[i]), chain.order, strip), method[i], target, schedule);
+    if (!launch) return launch.refusal();
+    launch->chirp_length = chain.chirp_length;
+    launch->tables = chain.tables;
+    schedule.launches.push_back(std::move(*launch));
   }
   return schedule;
 }

@@ -1,97 +1,130 @@
 #pragma once
 
-// The planner's picture of a computation, before it is cut into launches.
-//
-// A point is named by its digits: the axes of the array, a long axis being split into several. A pass transforms one
-// digit, and the others number its lines. Digit 0 is the batch.
+// A computation as a chain of passes, before it is cut into launches. Each policy here stands for one of fft/device/,
+// and fft/render.cpp writes it out as that.
 
 #include <optional>
-#include <string>
-#include <vector>
+#include <string_view>
+#include <variant>
 
-#include <texfft/core/types.hpp>
 #include <texfft/fft/device/arguments.cuh>
+#include <texfft/fft/planner/digits.hpp>
 
 namespace texfft::detail {
 
-/// One for each digit.
-using Weights = std::vector<Index>;
-
-/// The host's side of `Where` in fft/device/address.cuh: offset and position are weighted sums of the digits.
-struct Location {
-  Weights offset;
-  Weights position;
-  Index stride = 0;  ///< of the position
-  Index origin = 0;  ///< added to the offset
-
-  /// A ring adds (unit mod ring_units) ring_stride to the offset.
-  Index ring_units = 0;
-  Index ring_stride = 0;
-
-  /// How far apart in memory the neighbouring values of each digit are. A broadcast digit counts as the slowest.
-  [[nodiscard]] Weights distances() const;
+/// A policy from outside fft/, which the kernels know as `name<Where, parameter<arguments...>>`.
+struct Foreign {
+  std::string_view name;
+  std::string_view parameter;
+  Shape arguments;
 };
 
-/// A device policy: `name<Where, arguments>`, or just `name` without a location.
+/// The end of an axis, which is given at run time and is at `most` so far.
+struct Bound {
+  Index extent;
+  Index most;
+};
+
+/// How the points of a line stand in an array.
+enum class Format {
+  points,
+  reals,          ///< one to a point
+  pairs,          ///< two reals to a point
+  half_spectrum,  ///< of an even number of reals, so that the line needs pre- or post-processing
+  hermitian,      ///< the half spectrum of an odd number of reals
+  hartley,        ///< the reals that such a spectrum gives: see fft/device/real.cuh
+  foreign,
+};
+
+/// A pass's load or store.
+struct Transfer {
+  Format format = Format::points;
+  Slot slot = Slot::scratch;
+  Location location;
+  std::optional<Bound> bound;
+  Foreign foreign;
+
+  // Of the real formats.
+  Index length = 0;        ///< of the step's complex transform
+  Index chirp_most = 0;    ///< above 0 if that goes by Bluestein's algorithm: the longest with the same padded length
+  Index period = 0;        ///< the length of the step's first pass
+  bool outermost = false;  ///< it also does what `Pointwise::orient` or `scale` would
+
+  // Set as the pass joins a launch.
+  Cache cache = Cache::ordinary;
+  bool coalesced = false;
+  bool dense = false;  ///< the lines lie end to end, each a plain run of its points
+};
+
+/// The pass's butterflies. The position of a line is the outer index that earlier passes of the axis give it.
+struct Butterflies {
+  Index outer_points = 1;    ///< that those passes have done
+  unsigned axis_starts = 0;  ///< see `Twiddling` in fft/device/run_twiddles.cuh
+  bool binary = true;        ///< the axis is a power of two, so the twiddle source's own table serves it
+};
+
+/// Multiplies by the table in `slot`.
+struct Product {
+  Slot slot;
+  Index chirp_most = 0;  ///< as in Transfer, if the table ends at the chirp's length
+};
+
+enum class Pointwise { conjugate, orient, scale, add_parts };
+
+/// What a pass does between its load and its store. A pointwise policy has an empty location.
 struct Policy {
-  std::string name;
-  std::optional<Location> location;
-  std::string arguments;
-  bool rereads = false;  ///< a load that reads its input more than once
+  std::variant<Butterflies, Product, Pointwise, Foreign> action;
+  Location location;
 };
-
-inline const std::string kTransform = "Transform";
 
 struct Pass {
-  Shape extents;
+  Values extents;
   int digit = 0;
-  /// Left out between two passes, they become scratch or shared memory. Each gets a `Cache` as its last argument.
-  std::optional<Policy> load;
+  /// Left out between two passes, they become scratch or shared memory.
+  std::optional<Transfer> load;
   std::vector<Policy> body;
-  std::optional<Policy> store;
+  std::optional<Transfer> store;
   Slot scratch = Slot::scratch;  ///< where a store that was left out goes
-  Index mirror_half = 0;         ///< for a store that untangles: see MirroredLines
+  bool real = false;             ///< its lines are real and of odd length, and it keeps half of their spectra
 
-  [[nodiscard]] int stages() const;
+  [[nodiscard]] Index length() const { return extents[digit].n; }
+  [[nodiscard]] Values extents_after() const;
+  /// The digits that give the lines their position, fastest first, if the store needs each point's mirror image.
+  [[nodiscard]] Digits mirrored_digits() const;
+};
+
+/// The spectrum of Bluestein's chirp. The padded length's digits come first pass first, each with its weight.
+struct ChirpSpectrum {
+  Index length = 0;
+  Shape digit_lengths;
+  Weights stored_weights;
+};
+
+/// A table that passes read from `slot`.
+struct TableUse {
+  Slot slot;
+  std::variant<RootRow, ChirpSpectrum> contents;
 };
 
 struct Chain {
   std::vector<Pass> passes;
   /// Scratch is dense, with its digits in the order of these weights.
   Weights order;
-  int table_stages = 1;
+  int table_stages = 1;  ///< the twiddle source must serve the stages below this
+  Index chirp_length = 0;
+  std::vector<TableUse> tables;
 };
 
-/// The digits of one transformed axis, most significant first in the input.
-struct Split {
-  std::vector<int> digits;
-  std::vector<int> bits;
-  /// Where the one digit is a whole tile of several axes, their bits: see `AxisStarts` in fft/device/thread_fft.cuh.
-  std::vector<int> packed_axes;
-
-  /// Adds the axis's extra digits to `extents`; its first digit is `digit`.
-  static Split of(int digit, const std::vector<int>& bits, Shape& extents);
-
-  [[nodiscard]] int total_bits() const;
-  /// Of a position in the signal, over `count` digits.
-  [[nodiscard]] Weights signal_weights(std::size_t count) const;
-  /// Of a frequency: decimation in time reverses the digits.
-  [[nodiscard]] Weights frequency_weights(std::size_t count) const;
-};
-
-/// "Axis<Slot::input, stride, extent>"; without an extent, an axis whose end no point passes.
-std::string axis_type(Slot slot, Index stride, std::optional<Index> extent = {});
-
-/// A pass for each digit, with only its stages: from signal to frequencies.
-std::vector<Pass> forward_passes(const Shape& extents, const std::vector<Split>& axes);
+/// A pass for each digit, with only its butterflies: from signal to frequencies.
+std::vector<Pass> forward_passes(const Values& extents, const std::vector<Split>& axes);
 
 /// The same transform on data in the order that `forward_passes` leaves, so that nothing is reordered between the two.
 /// It takes the digits last to first, and ends in the signal's order.
-std::vector<Pass> returning_passes(const Shape& extents, const std::vector<Split>& axes);
+std::vector<Pass> returning_passes(const Values& extents, const std::vector<Split>& axes);
 
 /// Forward, times `spectrum`, conjugated, and forward again: the conjugate of the convolution, not yet divided by the
 /// number of points. The two middle passes are one.
-std::vector<Pass> round_trip(const Shape& extents, const std::vector<Split>& axes, const Policy& spectrum);
+std::vector<Pass> round_trip(const Values& extents, const std::vector<Split>& axes, const Policy& spectrum);
 
 /// How a round trip's spectrum is best stored, so that the middle pass reads it in order. That pass lies along its
 /// lines when it loads from memory, and across them after a handover.

@@ -9,19 +9,46 @@
 namespace texfft::detail {
 namespace {
 
-/// `bits` in `count` near-equal parts, the smaller first.
-std::vector<int> even_parts(int bits, int count) {
-  std::vector<int> parts;
-  parts.reserve(count);
-  for (int i = 0; i < count; ++i) parts.push_back((bits + i) / count);
-  return parts;
+/// The fewest near-equal factors of which none is over `longest`.
+Shape factors_within(Index length, Index longest) {
+  return even_factors(length, ceil_div(ceil_log2(length), ceil_log2(longest)));
 }
 
 }  // namespace
 
-Method Rules::two_passes(int bits, Access access) const {
-  const std::vector<int> passes = even_parts(bits, 2);
-  const Index group_bytes = (access == Access::columns ? power_of_two(kCacheLine) : target.point_bytes()) << bits;
+Shape even_factors(Index length, int count) {
+  Shape factors;
+  for (int i = 0; i < count; ++i) factors.push_back(power_of_two((ceil_log2(length) + i) / count));
+  return factors;
+}
+
+std::vector<Method> Rules::for_steps(StepRange steps) const {
+  if (steps.size() > 1) {
+    Shape lengths;
+    Index row_length = kMaxLength;
+    for (const Step& step : steps) {
+      lengths.push_back(step.algorithm.transformed);
+      if (access_of(step) == Access::rows) row_length = lengths.back();
+    }
+    return for_joined_axes(lengths, row_length);
+  }
+  const Step& step = steps.front();
+  const Index length = step.algorithm.transformed;
+  const Access access = access_of(step);
+  if (step.algorithm.bluestein) return {for_round_trip(split_for_round_trip(length, access), access)};
+  // A last pass that trades mirror images needs whole transforms, so it is never part of a strip.
+  const bool joins_first = is_mirrored(step) || !(step.aliased || step.algorithm.paired);
+  std::vector<Method> methods = for_transform(length, access, joins_first);
+  if (is_mirrored(step) && access == Access::rows) {
+    if (const auto method = for_long_real(length)) methods.insert(methods.begin(), *method);
+  }
+  return methods;
+}
+
+/// Joined through L2 if that helps.
+Method Rules::two_passes(Index length, Access access) const {
+  const Shape passes = even_factors(length, 2);
+  const Index group_bytes = length * (access == Access::columns ? kCacheLineBytes : target.point_bytes());
   if (!streams() || !stays_in_l2(group_bytes))
     return {launch({passes[0]}, Access::columns), launch({passes[1]}, Access::columns)};
   LaunchMethod joined = launch(passes, Access::columns);
@@ -30,68 +57,93 @@ Method Rules::two_passes(int bits, Access access) const {
   return {joined};
 }
 
-std::vector<Method> Rules::for_transform(int bits, Access access, bool joins_first) const {
+/// Of three passes, joining the first two measured faster unless it costs scratch.
+std::vector<Method> Rules::for_transform(Index length, Access access, bool joins_first) const {
   // A few long rows are better spread over the chip than each given to one block.
   const bool few =
-      access == Access::rows && bits >= largest_tile() - 1 && (points >> bits) * 4 < target.limits.multiprocessors;
-  if (bits <= longest_pass(access) && !few) return {{launch({bits}, access)}};
+      access == Access::rows && 2 * length >= largest_tile() && points / length * 4 < target.limits.multiprocessors;
+  if (length <= longest_pass(access) && !few) return {{launch({length}, access)}};
 
-  const int longest = longest_pass(Access::columns);
+  const Index longest = longest_pass(Access::columns);
   std::vector<Method> methods;
-  if (const auto whole = cluster(bits, access)) methods.push_back({*whole});
-  if (bits < 2 * longest) {
-    methods.push_back(two_passes(bits, access));
+  if (const auto whole = cluster(length, access)) methods.push_back({*whole});
+  if (length < longest * longest) {
+    methods.push_back(two_passes(length, access));
     return methods;
   }
 
-  const auto first = cluster((bits + 1) / 2, Access::columns);
-  const auto second = cluster(bits / 2, Access::columns);
+  const Shape halves = even_factors(length, 2);
+  const auto first = cluster(halves[1], Access::columns);
+  const auto second = cluster(halves[0], Access::columns);
   if (first && second) methods.push_back({*first, *second});
 
   // Two passes of single blocks would be too narrow. The longest whose columns fill a cache line runs alone, and a pair
   // is joined.
-  const int alone = std::min(longest - 1, bits - 12);
-  const int pair = std::min(bits - alone, 2 * longest - 2);
+  const Index wide = longest / 2;
+  const Index pair = std::min(length / std::min(wide, length / 4096), wide * wide);
   Method method = two_passes(pair, Access::columns);
-  for (const int rest : even_parts(bits - pair, ceil_div(bits - pair, longest))) {
+  for (const Index rest : factors_within(length / pair, longest)) {
     method.insert(joins_first ? method.end() : method.begin(), launch({rest}, Access::columns));
   }
   methods.push_back(method);
   return methods;
 }
 
-// The rows of a half spectrum are not aligned to sectors, so the last pass wants the widest stores that it can get. In
-// runs of 64, 128 and 256 bytes it measured 1.5, 1.2 and 0.8 to 1.0 ms a GiB.
-std::optional<Method> Rules::for_long_real(int bits) const {
-  if (!streams() || stays_in_l2(4 * target.point_bytes() << bits)) return {};
-  for (const int run : {kCacheLine + 1, kCacheLine}) {
-    const int last = largest_tile() - (run + 1 - point_bits());  // a tile has a run on each side of the mirror
-    Method method = for_transform(bits - last, Access::columns, true).front();
+/// For rows whose last pass trades mirror images, if a ring of them would outgrow L2.
+///
+/// The rows of a half spectrum are not aligned to sectors, so the last pass wants the widest stores that it can get. In
+/// runs of 64, 128 and 256 bytes it measured 1.5, 1.2 and 0.8 to 1.0 ms a GiB.
+std::optional<Method> Rules::for_long_real(Index length) const {
+  if (!streams() || stays_in_l2(4 * length * target.point_bytes())) return {};
+  for (const Index run_bytes : {2 * kCacheLineBytes, kCacheLineBytes}) {
+    const Index last = largest_tile() / points_in(2 * run_bytes);  // a tile has a run on each side of the mirror
+    Method method = for_transform(length / last, Access::columns, true).front();
     if (method.size() > 1) continue;
-    method.push_back(launch({{last}}, largest_tile(), last));
+    method.push_back(launch(in_one_leg({last}), largest_tile(), last));
     return method;
   }
   return {};
 }
 
-Index Rules::columns_to_set_aside(int bits, Index width) const {
-  constexpr Index kLeastStrips = 16;
-  const Index strip = power_of_two(kCacheLine - point_bits());
-  return streams() && bits >= longest_pass(Access::columns) && width > kLeastStrips * strip ? width % strip : 0;
+/// Ways to run a single pass of each of neighbouring axes in one launch.
+std::vector<Method> Rules::for_joined_axes(const Shape& lengths, Index row_length) const {
+  const Index unit = product_of(lengths);
+  std::vector<Method> methods;
+  const auto offer = [&](const LaunchMethod& method) {
+    if (const auto suited = suited_to_rows(method, row_length)) methods.push_back({*suited});
+  };
+  if (unit <= largest_tile()) offer(one_leg(lengths, unit));
+  if (streams() && lengths.size() == 3 && lengths[0] * lengths[1] <= largest_tile()) {
+    // Planes in a block, then their columns. A cluster's two handovers between short axes measured a third slower.
+    LaunchMethod planes =
+        one_leg({lengths[0], lengths[1]}, std::max({lengths[0] * lengths[1], 8 * lengths[2], cluster_tile()}));
+    planes.legs.push_back({PassMethod{lengths[2]}});
+    offer(planes);
+  }
+  // A cluster measured slower still with fewer points a thread, so it keeps its own and leaves the shortest rows.
+  if (unit > largest_tile() && row_length > 16) methods.push_back({one_leg(lengths, unit)});
+  if (streams() && lengths.size() == 2) offer(launch(lengths, Access::columns));
+  return methods;
 }
 
-std::vector<int> Rules::split_for_round_trip(int bits, Access access) const {
-  if (bits <= longest_pass(access)) return {bits};
-  const int longest = longest_pass(Access::columns) - 1;
-  if (access == Access::columns) return even_parts(bits, ceil_div(bits, longest));
-  const int middle = std::clamp(bits - 8, (bits + 1) / 2 < longest ? (bits + 1) / 2 : longest, largest_tile() - 1);
-  std::vector<int> digits = even_parts(bits - middle, ceil_div(bits - middle, longest));
+Index Rules::columns_to_set_aside(Index length, Index width) const {
+  constexpr Index kLeastStrips = 16;
+  const Index strip = points_in(kCacheLineBytes);
+  return streams() && length >= longest_pass(Access::columns) && width > kLeastStrips * strip ? width % strip : 0;
+}
+
+Shape Rules::split_for_round_trip(Index length, Access access) const {
+  if (length <= longest_pass(access)) return {length};
+  const Index wide = longest_pass(Access::columns) / 2;
+  if (access == Access::columns) return factors_within(length, wide);
+  const Index middle = std::clamp(length / 256, std::min(even_factors(length, 2)[1], wide), largest_tile() / 2);
+  Shape digits = factors_within(length / middle, wide);
   digits.push_back(middle);
   return digits;
 }
 
-Method Rules::for_round_trip(const std::vector<int>& digits, Access middle, bool merged) const {
-  std::vector<int> passes = digits;
+Method Rules::for_round_trip(const Shape& digits, Access middle, bool merged) const {
+  Shape passes = digits;
   passes.insert(passes.end(), digits.rbegin() + (merged ? 1 : 0), digits.rend());
   Method apart;
   for (std::size_t i = 0; i < passes.size(); ++i) {
@@ -105,8 +157,7 @@ Method Rules::for_round_trip(const std::vector<int>& digits, Access middle, bool
   LaunchMethod joined = std::ranges::max(apart, {}, [](const LaunchMethod& one) { return one.threads * one.points; });
   joined = with_room_for_a_round_trip(joined);
   joined.ahead_kib = 0;
-  joined.legs.clear();
-  for (const int stages : passes) joined.legs.push_back({stages});
+  joined.legs = in_own_legs(passes);
   joined.lag_kib = joined.lag_kib * 9 / 4 / static_cast<int>(passes.size());
   return {joined};
 }

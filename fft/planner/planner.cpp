@@ -1,123 +1,116 @@
 #include <texfft/fft/planner/planner.hpp>
 
 #include <algorithm>
-#include <numeric>
-#include <span>
 
 #include <texfft/core/error.hpp>
+#include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/planner/assemble.hpp>
-#include <texfft/fft/planner/step_chain.hpp>
+#include <texfft/fft/planner/cost.hpp>
+#include <texfft/fft/planner/rules.hpp>
+#include <texfft/fft/planner/search.hpp>
 
 namespace texfft::detail {
 namespace {
 
-/// A step on its own.
-struct Planned {
-  StepChain step;
+bool is_binary(StepRange steps) {
+  return std::ranges::all_of(steps, [](const Step& step) { return is_power_of_two(step.algorithm.transformed); });
+}
+
+/// Whether a step is short enough to share a launch with its neighbours.
+bool has_single_pass(const Step& step, const Target& target) {
+  const Rules rules = {target, points_of(step)};
+  const auto is_single = [](const Method& method) { return lengths_of(method).size() == 1; };
+  return std::ranges::any_of(target.tuned(signatures_of({&step, 1}), rules.points), is_single) ||
+         std::ranges::any_of(rules.for_steps({&step, 1}), is_single);
+}
+
+Expected<Schedule> by_the_rules(StepRange steps, const Target& target) {
+  const Rules rules = {target, points_of(steps.front())};
+  Refusal refusal = {"no rule joins these axes"};
+  for (const Method& method : rules.for_steps(steps)) {
+    Expected<Schedule> schedule = schedule_by(steps, method, target);
+    if (schedule && (steps.size() == 1 || rules.stays_in_l2(schedule->launches[0].pace.group_bytes))) return schedule;
+    if (!schedule) refusal = schedule.refusal();
+  }
+  return refusal;
+}
+
+/// A step over all whole strips of its columns and then over the few that are left, if it has such. Joined passes
+/// cannot work on strips otherwise, and the width of a real array's spectrum is odd.
+Expected<Schedule> in_whole_strips(const Step& step, const Target& target) {
+  const std::optional<int> axis = axis_across(step);
+  if (!axis || step.algorithm.bluestein || step.kind != Kind::complex) return Refusal{"the step has no strips"};
+  const Index width = step.to.shape[*axis];
+  const Index rest = Rules{target, points_of(step)}.columns_to_set_aside(step.length, width);
+  if (rest == 0) return Refusal{"no column is left over"};
   Schedule schedule;
-  /// The step as one pass, if it has a method of one. Only so can it share a launch with its neighbours.
-  std::optional<Chain> single_pass;
-};
-
-std::vector<Method> methods_of(const StepChain& step, const Target& target) {
-  std::vector<Method> methods = target.tuned(step.signatures(), step.points());
-  for (const Method& method : step.methods_by_rule({target, step.points()})) methods.push_back(method);
-  return methods;
+  for (const Step& part : {columns_of(step, 0, width - rest), columns_of(step, width - rest, rest)}) {
+    const Expected<Schedule> own = schedule_of({&part, 1}, target);
+    if (!own) return own;
+    schedule.append(*own);
+  }
+  return schedule;
 }
 
-Schedule by_the_first_that_fits(const StepChain& step, const Target& target) {
-  for (const Method& method : methods_of(step, target)) {
-    const std::optional<Chain> chain = step.chain(method);
-    std::optional<Schedule> schedule = chain ? assemble(*chain, method, target) : std::nullopt;
-    if (!schedule) continue;
-    if (step.chirped()) {
-      schedule->chirps = {step.chirp_tables(method)};
-      for (Launch& launch : schedule->launches) launch.chirp = 0;
-    }
-    return *schedule;
+/// Ways to run neighbouring steps without the others, best first.
+std::vector<Schedule> ways_to_run(StepRange steps, const Target& target) {
+  std::vector<Schedule> ways;
+  if (steps.size() == 1) {
+    if (Expected<Schedule> parts = in_whole_strips(steps[0], target)) ways.push_back(std::move(*parts));
+  } else if (is_binary(steps) &&
+             !std::ranges::all_of(steps, [&](const Step& step) { return has_single_pass(step, target); })) {
+    return {};
   }
-  throw Unsupported(
-      concat(step.points(), " points in transforms of 2^", step.bits(), " do not fit ", target.limits.name));
-}
-
-Planned plan_step(const StepChain& step, const Target& target) {
-  Planned planned = {step};
-  for (const StepChain& part : step.parts({target, step.points()})) {
-    planned.schedule.append(by_the_first_that_fits(part, target));
-  }
-  const std::vector<Method> methods = methods_of(step, target);
-  const auto single = std::ranges::find_if(methods, [](const Method& method) { return stages_of(method).size() == 1; });
-  if (!step.chirped() && single != methods.end()) planned.single_pass = step.chain(*single);
-  return planned;
-}
-
-/// Ways to run the single passes of neighbouring axes in one launch, best first. Their rows have `row_stages`.
-std::vector<Method> joining_methods(const std::vector<int>& bits, int row_stages, const Rules& rules) {
-  const int total = std::accumulate(bits.begin(), bits.end(), 0);
-  std::vector<Method> methods;
-  const auto offer = [&](const LaunchMethod& launch) {
-    if (const auto suited = rules.suited_to_rows(launch, row_stages)) methods.push_back({*suited});
-  };
-  if (total <= rules.largest_tile()) offer(rules.one_leg(bits, total));
-  if (rules.streams() && bits.size() == 3 && bits[0] + bits[1] <= rules.largest_tile()) {
-    // Planes in a block, then their columns. A cluster's two handovers between short axes measured a third slower.
-    LaunchMethod planes =
-        rules.one_leg({bits[0], bits[1]}, std::max({bits[0] + bits[1], bits[2] + 3, rules.cluster_tile()}));
-    planes.legs.push_back({bits[2]});
-    offer(planes);
-  }
-  // A cluster measured slower still with fewer points a thread, so it keeps its own and leaves the shortest rows.
-  if (total > rules.largest_tile() && row_stages > 4) methods.push_back({rules.one_leg(bits, total)});
-  if (rules.streams() && bits.size() == 2) offer(rules.launch(bits, Access::columns));
-  return methods;
-}
-
-std::optional<Schedule> join_steps(std::span<const Planned> run, const Target& target) {
-  Chain chain;
-  std::vector<int> bits;
-  std::vector<std::string> signatures;
-  int row_stages = kMaxStages;
-  for (const Planned& planned : run) {
-    const std::optional<Chain>& own = planned.single_pass;
-    if (!own) return {};
-    chain.passes.push_back(own->passes.front());
-    chain.order = own->order;
-    chain.table_stages = std::max(chain.table_stages, own->table_stages);
-    bits.push_back(planned.step.bits());
-    if (planned.step.access() == Access::rows) row_stages = planned.step.bits();
-    signatures.push_back(planned.step.name());
-  }
-  const Rules rules = {target, run.front().step.points()};
-  std::vector<Method> methods = target.tuned({join(signatures, " + ")}, rules.points);
-  const auto measured = std::ssize(methods);
-  for (const Method& method : joining_methods(bits, row_stages, rules)) methods.push_back(method);
-  for (const Method& method : methods) {
-    std::optional<Schedule> schedule = assemble(chain, method, target);
-    if (schedule &&
-        (&method - methods.data() < measured || rules.stays_in_l2(schedule->launches.front().group_bytes))) {
-      return schedule;
-    }
-  }
-  return {};
+  Expected<Schedule> whole = schedule_of(steps, target);
+  if (whole) ways.push_back(std::move(*whole));
+  if (steps.size() > 1 || !ways.empty()) return ways;
+  throw Unsupported(concat(points_of(steps[0]), " points in transforms of ", steps[0].algorithm.transformed,
+                           " do not fit ", target.limits.name, ": ", whole.refusal().reason));
 }
 
 }  // namespace
 
-Schedule plan_transform(const Steps& steps, const Target& target) {
-  std::vector<Planned> planned;
-  planned.reserve(steps.steps.size());
-  for (std::size_t i = 0; i < steps.steps.size(); ++i) planned.push_back(plan_step(StepChain(steps, i), target));
+Expected<Schedule> schedule_by(StepRange steps, const Method& method, const Target& target) {
+  const Expected<Chain> chain = chain_of(steps, method);
+  if (!chain) return chain.refusal();
+  return assemble(*chain, method, target);
+}
 
-  Schedule schedule = {.precision = target.precision, .staging_elements = steps.staging_elements};
-  for (std::span<const Planned> rest = planned; !rest.empty();) {
-    // Each launch takes as many axes as it can.
-    std::size_t count = rest.size();
-    std::optional<Schedule> joined;
-    while (count > 1 && !(joined = join_steps(rest.first(count), target))) --count;
-    schedule.append(joined ? *joined : rest.front().schedule);
-    rest = rest.subspan(count);
+Expected<Schedule> schedule_of(StepRange steps, const Target& target) {
+  for (const Method& method : target.tuned(signatures_of(steps), points_of(steps.front()))) {
+    if (Expected<Schedule> schedule = schedule_by(steps, method, target)) return schedule;
   }
+  if (is_binary(steps)) return by_the_rules(steps, target);
+  const Expected<Method> cheapest = cheapest_method(steps, target);
+  if (!cheapest) return cheapest.refusal();
+  return schedule_by(steps, *cheapest, target);
+}
+
+Method method_of(const Schedule& schedule) {
+  Method method;
+  for (const Launch& launch : schedule.launches) method.push_back(launch.method);
+  return method;
+}
+
+Schedule plan_transform(const Steps& steps, const Target& target) {
+  const StepRange all = steps.steps;
+  // Among powers of two, a launch takes as many axes as it can. Elsewhere the cost model decides.
+  const bool modelled = !is_binary(all);
+  std::vector<Schedule> from(all.size() + 1);  // the best schedule for the steps from each on
+  for (std::size_t first = all.size(); first-- > 0;) {
+    std::vector<Schedule> ways;
+    for (std::size_t end = all.size(); end > first && (modelled || ways.empty()); --end) {
+      for (Schedule& way : ways_to_run(all.subspan(first, end - first), target)) {
+        ways.emplace_back(std::move(way)).append(from[end]);
+      }
+    }
+    const auto cost = [&](const Schedule& way) { return modelled ? microseconds(way, target) : 0; };
+    from[first] = std::move(*std::ranges::min_element(ways, {}, cost));
+  }
+  Schedule schedule = std::move(from.front());
+  schedule.precision = target.precision;
+  schedule.reserve(Slot::staging, steps.staging_elements * target.point_bytes());
   return schedule;
 }
 

@@ -7,6 +7,13 @@
 
 namespace texfft::detail {
 
+// What all GPUs have in common.
+inline constexpr Index kSectorBytes = 32;
+inline constexpr Index kCacheLineBytes = 128;
+inline constexpr int kWarpThreads = 32;
+inline constexpr int kMostThreads = 1024;  ///< of a block
+inline constexpr int kRegisters = 65536;   ///< of a multiprocessor
+
 /// All that a planner is told besides the problem.
 struct Target {
   Limits limits;
@@ -16,8 +23,6 @@ struct Target {
   Tuning tuning;
   /// Where the planner has a choice of lengths, it keeps to those that need no more stages of the twiddle table.
   int twiddle_stages = kTwiddleStages;
-  /// The policy that runs a pass's stages. A replacement takes `Transform`'s template arguments.
-  std::string transform_policy = "Transform";
 
   [[nodiscard]] Index point_bytes() const {
     return static_cast<Index>(ElementType{precision, Domain::complex}.bytes());

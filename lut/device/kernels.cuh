@@ -33,6 +33,18 @@ build_table(void* output, Extent extent, Index pitch) {
   }
 }
 
+/// Fills a table whose entries are `count` rows end to end, a thread to an entry.
+template <class Real>
+TEXFFT_KERNEL(kTableThreads, 1)
+fill_rows(Complex<Real>* table, const RootRow* rows, int count) {
+  const Index entry = Index{block_index()} * kTableThreads + thread_index();
+  for (const RootRow* row = rows; row < rows + count; ++row) {
+    const Index i = entry - row->first;
+    if (i < 0 || i >= row->count) continue;
+    table[entry] = exact_turn<Real>(2 * (row->squared ? i * i : i) * row->step, row->order);
+  }
+}
+
 /// Block `stage` reads its row of twiddles through a `Twiddles`, into the staged layout.
 template <class Reader, class Real>
 TEXFFT_KERNEL(kTableThreads, 1)

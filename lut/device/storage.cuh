@@ -43,6 +43,17 @@ struct SourceFacts {
   char refusal[256];
 };
 
+/// Part of a table: entry `first + i` is exp(-2 j pi i step / order), for i < count. With `squared`, i^2 stands for i.
+struct RootRow {
+  Index first;
+  Index count;
+  Index step;
+  Index order;
+  bool squared = false;
+
+  bool operator==(const RootRow&) const = default;
+};
+
 /// A block copies a table of `Storage::shared` in pieces of this size.
 struct alignas(16) SharedPiece {
   int words[4];

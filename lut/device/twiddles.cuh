@@ -4,7 +4,9 @@
 
 namespace texfft::detail {
 
-/// A source bound to its table, for stages below `Stages`: how every kernel reads twiddles.
+/// A source bound to its table, for stages below `Stages`: how every kernel reads twiddles. Lengths that are no power
+/// of two also read `roots`, a table of the launch's own in the source's kind of storage: see
+/// lut/device/root_table.cuh.
 template <class Source, int Stages>
 class Twiddles {
   using View = TableView<Source, Stages>;
@@ -15,7 +17,7 @@ class Twiddles {
   static constexpr int kSharedBytes = (kPieces + 7) / 8 * 128;
 
   /// Every thread of the block must construct it together, with `kSharedBytes` of `shared` to itself.
-  TEXFFT_DEVICE Twiddles(TableHandle handle, char* shared) : table_{handle} {
+  TEXFFT_DEVICE Twiddles(TableHandle handle, char* shared, TableHandle roots = {}) : table_{handle}, roots_(roots) {
     if constexpr (kPieces > 0) {
       auto* copy = reinterpret_cast<SharedPiece*>(shared);
       for (int i = thread_index(); i < kPieces; i += block_threads()) {
@@ -37,12 +39,43 @@ class Twiddles {
     }
   }
 
+  /// exp(-2 j pi i step / order), from the row that starts at entry `first`. A `Split` row holds its first
+  /// kTwiddleColumns roots and then every kTwiddleColumns-th, and the others are products.
+  template <class Real, bool Split>
+  [[nodiscard]] TEXFFT_DEVICE Complex<Real> root(int first, int i, Index step, Index order) const {
+    if constexpr (Source::kStorage == Storage::none) {
+      // Within half a turn, the angle's own rounding is the least.
+      const auto turns = static_cast<int>(static_cast<unsigned>((i + bias_) * step) % static_cast<unsigned>(order));
+      return Source::turn(static_cast<Real>(turns > order / 2 ? order - turns : -turns) /
+                          (static_cast<Real>(order) / 2));
+    } else if constexpr (!Split) {
+      return entry<Real>(first + i);
+    } else {
+      return entry<Real>(first + (i & (kTwiddleColumns - 1))) *
+             entry<Real>(first + kTwiddleColumns + (i >> kTwiddleColumnBits));
+    }
+  }
+
   /// Makes later lookups look new to the compiler. It would otherwise keep one transform's twiddles alive for the next
   /// and spill them, which halves the speed of a convolution.
   TEXFFT_DEVICE void again() { bias_ += table_.handle.zero; }
 
  private:
+  template <class Real>
+  [[nodiscard]] TEXFFT_DEVICE Complex<Real> entry(int index) const {
+    index += bias_;
+    if constexpr (Source::kStorage == Storage::texture1d) {
+      return texture_fetch<Complex<Real>>(roots_.texture, index);
+    } else if constexpr (Source::kStorage == Storage::global) {
+      return load_read_only(static_cast<const Complex<Real>*>(roots_.memory) + index);
+    } else {
+      return texture_sample<Complex<Real>>(roots_.texture, static_cast<float>(index & (kTwiddleColumns - 1)),
+                                           static_cast<float>(index >> kTwiddleColumnBits));
+    }
+  }
+
   View table_;
+  TableHandle roots_;
   int bias_ = 0;
 };
 

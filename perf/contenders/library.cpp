@@ -39,7 +39,7 @@ class LibraryTransform : public Contender {
   /// A plan hides its engine. A second engine for the same problem shares its kernels and its table.
   [[nodiscard]] Costs costs() const override {
     if (!options_.device.is_gpu()) return {.workspace_bytes = plan_.workspace_bytes(), .schedule = plan_.describe()};
-    const detail::Steps steps = detail::decompose(plan_.problem());
+    const detail::Steps steps = detail::decompose(plan_.problem(), detail::radices_for(options_));
     return costs_of(GpuEngine(steps, detail::target_for(steps.precision, options_), options_), options_);
   }
 
@@ -64,13 +64,13 @@ class OnChipTransform : public Contender {
   [[nodiscard]] Costs costs() const override { return costs_of(engine_, options_); }
 
  private:
-  static detail::Schedule repeating(const detail::Steps& steps, detail::Target target) {
-    target.transform_policy = "perf::RepeatedTransform";
+  static detail::Schedule repeating(const detail::Steps& steps, const detail::Target& target) {
     detail::Schedule schedule = plan_transform(steps, target);
-    const std::string& passes = schedule.launches.front().template_arguments;
-    if (schedule.launches.size() > 1 || passes.find(target.transform_policy) != passes.rfind(target.transform_policy)) {
-      throw Unsupported("the on-chip regime needs a power of two that one block transforms in one pass");
+    if (lengths_of(method_of(schedule)).size() > 1 || steps.steps.front().algorithm.bluestein) {
+      throw Unsupported(
+          "the on-chip regime needs a length that one block transforms in one pass, with its own radices");
     }
+    schedule.transform_policy = "perf::RepeatedTransform";
     const detail::KernelSource policy = kernel_source("on_chip.cuh", "");
     schedule.includes.push_back(policy.includes.front());
     schedule.extra_headers = policy.extra_headers;
@@ -103,7 +103,8 @@ std::unique_ptr<Contender> plan_library(const Case& subject, Options options) {
   options.workspace = WorkspaceOwner::caller;
   if (is_convolution(subject.op)) return std::make_unique<LibraryConvolution>(subject, options);
   if (subject.regime != Regime::on_chip) return std::make_unique<LibraryTransform>(subject, options);
-  return std::make_unique<OnChipTransform>(detail::decompose(problem_of(subject)), options);
+  return std::make_unique<OnChipTransform>(detail::decompose(problem_of(subject), detail::radices_for(options)),
+                                           options);
 }
 
 }  // namespace

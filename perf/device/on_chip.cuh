@@ -1,21 +1,30 @@
 #pragma once
 
+#include <texfft/fft/device/coalesce.cuh>
 #include <texfft/fft/device/policies.cuh>
 #include <texfft/perf/device/shapes.cuh>
 
 namespace texfft::perf {
 
-/// Stands in for `Transform`, and runs it `kOnChipTransforms` times between one load and one store.
-template <class Where, int Outer, unsigned AxisStarts, bool Last, bool FetchEach>
+/// Stands in for `Transform`, and runs it `kOnChipTransforms` times between one load and one store. Where the first and
+/// the last radix differ, the points go back to the first one's threads through shared memory.
+template <class Where, class Pass, bool Last>
 struct RepeatedTransform {
   template <class Worker>
-  static TEXFFT_DEVICE void apply(Worker& worker) {
-    constexpr bool kReseats = Last && Worker::Tile::kIn != Worker::Tile::kOut;
+  static TEXFFT_DEVICE auto apply(Worker& worker) {
+    using Tile = typename Worker::Tile;
+    constexpr bool kSameLayout = Tile::kUniform || Tile::Input::kRadix == Tile::Output::kRadix;
+    constexpr bool kLastApart = !Tile::kUniform || (Last && Tile::kIn != Tile::kOut);
 #pragma unroll 1
-    for (int done = kReseats ? 1 : 0; done < kOnChipTransforms; ++done) {
-      detail::Transform<Where, Outer, AxisStarts, false, FetchEach>::apply(worker);
+    for (int done = kLastApart ? 1 : 0; done < kOnChipTransforms; ++done) {
+      auto after = detail::Transform<Where, Pass, false>::apply(worker);
+      if constexpr (kSameLayout) {
+        worker.each([&](auto& point, int i) { point = after.points[i]; });
+      } else {
+        detail::collect(worker, detail::publish(after));
+      }
     }
-    if constexpr (kReseats) detail::Transform<Where, Outer, AxisStarts, true, FetchEach>::apply(worker);
+    if constexpr (kLastApart) return detail::Transform<Where, Pass, Last>::apply(worker);
   }
 };
 

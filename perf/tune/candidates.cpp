@@ -6,51 +6,54 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/planner/assemble.hpp>
+#include <texfft/fft/planner/planner.hpp>
+#include <texfft/fft/planner/search.hpp>
 
 namespace texfft::perf {
 namespace {
 
 using detail::Access;
 using detail::concat;
+using detail::kRegisters;
 using detail::LaunchMethod;
 using detail::Method;
 using detail::Rules;
 
-// Of a multiprocessor.
-constexpr int kRegisters = 65536;
-constexpr int kResidentThreads = 2048;
+// The planner's search lists the methods of other lengths. Those of powers of two are variations on the rules'.
 
-void add_two_passes(int bits, const Rules& rules, std::vector<Method>& methods) {
-  for (const int first : {(bits + 1) / 2, (bits - 1) / 2}) {
-    const std::vector<int> passes = {first, bits - first};
-    methods.push_back({rules.one_leg(passes, bits)});
+void add_two_passes(Index length, const Rules& rules, std::vector<Method>& methods) {
+  const Shape even = detail::even_factors(length, 2);
+  for (const Index first : {even[1], even[1] / 2}) {
+    const Shape passes = {first, length / first};
+    methods.push_back({rules.one_leg(passes, length)});
     if (rules.streams()) methods.push_back({rules.launch(passes, Access::columns)});
-    if (!rules.streams() || !rules.stays_in_l2(4 * rules.target.point_bytes() << bits)) {
+    if (!rules.streams() || !rules.stays_in_l2(4 * rules.target.point_bytes() * length)) {
       methods.push_back({rules.launch({passes[0]}, Access::columns), rules.launch({passes[1]}, Access::columns)});
     }
   }
 }
 
 /// One pass alone, after or before a pair that is joined.
-void add_three_passes(int bits, const Rules& rules, std::vector<Method>& methods) {
-  const int longest = rules.longest_pass(Access::columns);
-  for (const int alone : {longest - 1, longest - 2, longest - 3}) {
+void add_three_passes(Index length, const Rules& rules, std::vector<Method>& methods) {
+  const Index longest = rules.longest_pass(Access::columns);
+  for (const Index alone : {longest / 2, longest / 4, longest / 8}) {
     const LaunchMethod single = rules.launch({alone}, Access::columns);
-    const LaunchMethod pair = rules.launch({(bits - alone) / 2, (bits - alone + 1) / 2}, Access::columns);
+    const LaunchMethod pair = rules.launch(detail::even_factors(length / alone, 2), Access::columns);
     methods.insert(methods.end(), {{pair, single}, {single, pair}});
   }
 }
 
-std::vector<Method> layouts(const detail::StepChain& step, const Rules& rules) {
-  const int bits = step.bits();
-  const int longest = rules.longest_pass(Access::columns);
-  std::vector<Method> methods = step.methods_by_rule(rules);
-  if (bits <= rules.largest_tile()) methods.push_back({rules.launch({bits}, Access::rows)});
+std::vector<Method> layouts(const detail::Step& step, const Rules& rules) {
+  const Index length = step.algorithm.transformed;
+  const Index longest = rules.longest_pass(Access::columns);
+  std::vector<Method> methods = rules.for_steps({&step, 1});
+  if (step.algorithm.bluestein) return methods;
+  if (length <= rules.largest_tile()) methods.push_back({rules.launch({length}, Access::rows)});
   // A row that fits a block is only worth splitting where there are too few rows to fill the chip.
-  if (bits > (rules.streams() ? rules.largest_tile() - 1 : 9) && bits <= 2 * longest)
-    add_two_passes(bits, rules, methods);
-  if (bits >= 2 * longest - 1) add_three_passes(bits, rules, methods);
+  if (length >= (rules.streams() ? rules.largest_tile() : 1024) && length <= longest * longest) {
+    add_two_passes(length, rules, methods);
+  }
+  if (2 * length >= longest * longest) add_three_passes(length, rules, methods);
   return methods;
 }
 
@@ -83,7 +86,8 @@ std::vector<LaunchMethod> registers(const LaunchMethod& launch, const Rules& rul
   const int step = std::max(launch.residents / 4, 1);
   for (const int residents : {launch.residents + step, launch.residents - step}) {
     const int threads = residents * launch.threads;
-    if (residents < 1 || threads > kResidentThreads || kRegisters / threads < data_registers(launch, rules) + 16)
+    if (residents < 1 || threads > rules.target.limits.resident_threads ||
+        kRegisters / threads < data_registers(launch, rules) + 16)
       continue;
     launches.emplace_back(launch).residents = residents;
   }
@@ -113,17 +117,18 @@ std::vector<Method> variations(const Method& method, Knob knob, const Rules& rul
 std::string launches_of(const detail::Schedule& schedule) {
   std::string text;
   for (const detail::Launch& launch : schedule.launches) {
-    text += concat(launch.template_arguments, " ", launch.lag_tiles, ";");
+    LaunchMethod method = launch.method;
+    method.lag_kib = launch.pace.lag_tiles;
+    method.strip_bytes = 0;
+    text += concat(to_text(Method{method}), " ", launch.units, ";");
   }
   return text;
 }
 
 void check_tunable(const Case& subject) {
-  const Index length = subject.shape[0];
-  if (subject.shape.size() == 1 && length >= 4 && detail::is_power_of_two(length) && subject.regime != Regime::on_chip)
-    return;
-  throw InvalidArgument(concat(describe(subject), ": tuning takes one axis whose length is a power of two from 4 up, ",
-                               "in the streaming or the latency regime"));
+  if (subject.shape.size() == 1 && subject.shape[0] >= 4 && subject.regime != Regime::on_chip) return;
+  throw InvalidArgument(concat(describe(subject),
+                               ": tuning takes one axis of at least 4 points, in the streaming or the latency regime"));
 }
 
 }  // namespace
@@ -150,37 +155,35 @@ std::vector<Case> tuning_cases(const Selection& selection) {
 }
 
 Candidates::Candidates(const Case& subject, const detail::Limits& limits)
-    : target_{limits, subject.precision}, step_(detail::decompose(problem_of(subject)), 0) {}
+    : target_{limits, subject.precision}, step_(detail::decompose(problem_of(subject)).steps.front()) {}
 
 std::string Candidates::signature() const {
-  return concat(detail::name_of(target_.precision), " ", step_.signatures().front());
+  return concat(detail::name_of(target_.precision), " ", detail::signatures_of(steps()).front());
 }
 
-int Candidates::bits() const { return detail::ceil_log2(step_.points()); }
-
-std::optional<detail::Schedule> Candidates::schedule(const detail::Method& method) const {
-  const std::optional<detail::Chain> chain = step_.chain(method);
-  return chain ? detail::assemble(*chain, method, target_) : std::nullopt;
-}
+int Candidates::bits() const { return detail::ceil_log2(detail::points_of(step_)); }
 
 detail::Method Candidates::usual() const {
-  for (const auto& methods : {target_.tuned(step_.signatures(), step_.points()), step_.methods_by_rule(rules())}) {
-    for (const detail::Method& method : methods) {
-      if (schedule(method)) return method;
-    }
-  }
-  throw Unsupported(concat(step_.points(), " points of ", signature(), " do not fit ", target_.limits.name));
+  const detail::Expected<detail::Schedule> schedule = detail::schedule_of(steps(), target_);
+  if (schedule) return detail::method_of(*schedule);
+  throw Unsupported(concat(detail::points_of(step_), " points of ", signature(), " do not fit ", target_.limits.name,
+                           ": ", schedule.refusal().reason));
 }
 
 std::vector<detail::Method> Candidates::around(const detail::Method& method, Knob knob) const {
-  std::vector<detail::Method> all = knob == Knob::layout ? layouts(step_, rules()) : variations(method, knob, rules());
+  std::vector<detail::Method> all;
+  if (detail::is_power_of_two(step_.algorithm.transformed)) {
+    all = knob == Knob::layout ? layouts(step_, rules()) : variations(method, knob, rules());
+  } else {
+    for (auto& priced : detail::methods_around(steps(), method, knob, target_)) all.push_back(std::move(priced.method));
+  }
   all.insert(all.begin(), method);
   std::vector<detail::Method> kept;
   std::set<std::string> seen;
   for (const detail::Method& candidate : all) {
     // What is measured must be what a file can say.
     const detail::Method written = detail::parse_method(detail::to_text(candidate));
-    const std::optional<detail::Schedule> planned = schedule(written);
+    const detail::Expected<detail::Schedule> planned = detail::schedule_by(steps(), written, target_);
     if (planned && kept.size() < kMostCandidates && seen.insert(launches_of(*planned)).second) kept.push_back(written);
   }
   return kept;

@@ -2,22 +2,14 @@
 
 // The methods that `texfft tune` tries. Listing them needs no GPU.
 
-#include <array>
-
-#include <texfft/fft/planner/step_chain.hpp>
+#include <texfft/fft/planner/launch_space.hpp>
+#include <texfft/fft/planner/rules.hpp>
 #include <texfft/perf/suites.hpp>
 
 namespace texfft::perf {
 
-/// The search changes one thing at a time, in this order, and goes on from the fastest method so far.
-enum class Knob {
-  layout,     ///< the split of the stages, and whether passes meet in a cluster, trail or are launched apart
-  block,      ///< points a thread, and threads
-  registers,  ///< residents, `each` and `strip`
-  pace,       ///< `lag` and `ahead`
-};
-
-inline constexpr std::array kKnobs = {Knob::layout, Knob::block, Knob::registers, Knob::pace};
+using detail::kKnobs;
+using detail::Knob;
 
 /// For one knob of one case.
 inline constexpr std::size_t kMostCandidates = 10;
@@ -45,11 +37,11 @@ class Candidates {
   [[nodiscard]] std::vector<detail::Method> around(const detail::Method& method, Knob knob) const;
 
  private:
-  [[nodiscard]] detail::Rules rules() const { return {target_, step_.points()}; }
-  [[nodiscard]] std::optional<detail::Schedule> schedule(const detail::Method& method) const;
+  [[nodiscard]] detail::Rules rules() const { return {target_, detail::points_of(step_)}; }
+  [[nodiscard]] detail::StepRange steps() const { return {&step_, 1}; }
 
   detail::Target target_;
-  detail::StepChain step_;
+  detail::Step step_;
 };
 
 }  // namespace texfft::perf

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include <texfft/fft/gpu_engine.hpp>
+#include <texfft/core/cuda.hpp>
+#include <texfft/perf/tune/planned.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -12,30 +13,10 @@ using detail::Method;
 /// As in the report's ties: a smaller gain is noise, however steady the samples.
 constexpr double kLeastGain = 0.01;
 
-/// The library on the current GPU, as it would run with `tuning` in a file.
-class TunedTransform : public Contender {
- public:
-  TunedTransform(const Case& subject, const detail::Tuning& tuning)
-      : direction_(subject.op == Op::c2r ? detail::Direction::inverse : detail::Direction::forward),
-        engine_(detail::decompose(problem_of(subject)),
-                {.limits = detail::limits_of(detail::current_gpu()), .precision = subject.precision, .tuning = tuning},
-                {.device = Device::gpu(detail::current_gpu())}) {}
-
-  void run(const Buffers& buffers) const override {
-    engine_.run({buffers.input, buffers.output, buffers.workspace.address, buffers.stream, direction_});
-  }
-
-  [[nodiscard]] Costs costs() const override { return {.workspace_bytes = engine_.workspace_bytes()}; }
-
- private:
-  detail::Direction direction_;
-  detail::GpuEngine engine_;
-};
-
 std::unique_ptr<Contender> plan_in_double(Case subject) {
   subject.precision = Precision::f64;
   subject.placement = Placement::out_of_place;
-  return std::make_unique<TunedTransform>(subject, detail::Tuning{});
+  return plan_with(subject, detail::Tuning{});
 }
 
 /// Methods of one case that are measured together. The first is the one to beat.
@@ -63,9 +44,8 @@ Contest contest_of(const Race& race, const detail::Limits& limits) {
   Contest contest{subject};
   for (const Method& method : race.methods) {
     const detail::Tuning tuning = {{signature, 0, method}};
-    contest.entries.push_back({subject, {"texfft", detail::to_text(method)}, [=] {
-                                 return std::make_unique<TunedTransform>(subject, tuning);
-                               }});
+    contest.entries.push_back(
+        {subject, {"texfft", detail::to_text(method)}, [=] { return plan_with(subject, tuning); }});
   }
   return contest;
 }

@@ -8,7 +8,7 @@
 #include <texfft/fft/calls.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/fft/steps.hpp>
-#include <texfft/multigpu/lane.hpp>
+#include <texfft/multigpu/chunk_ring.hpp>
 #include <texfft/multigpu/multi_convolver.hpp>
 #include <texfft/multigpu/multi_plan.hpp>
 
@@ -37,7 +37,7 @@ void finish(Device device, Stream stream) {
 /// At most: Bluestein keeps a chirp and turns of its points, and a spectrum of the padded length.
 Index chirp_bytes(const Problem& problem) {
   Index points = 0;
-  for (const detail::Step& step : detail::decompose(problem, detail::Radices::binary).steps) {
+  for (const detail::Step& step : detail::decompose(problem).steps) {
     if (step.algorithm.bluestein) points += 2 * step.algorithm.points + step.algorithm.transformed;
   }
   return points * static_cast<Index>(ElementType{problem.precision, Domain::complex}.bytes());

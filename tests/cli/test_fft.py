@@ -115,6 +115,16 @@ def test_says_which_device_it_used():
     assert "on the CPU" in run("fft in.npy -o out.npy").stderr
 
 
+def test_plan_prints_the_schedule_of_a_gpu_that_is_not_here():
+    assert "cluster of 16" in run("plan 2^16 --batch 2048 --gpu h100").stdout
+    assert "trailing pass" in run("plan 2^16 --batch 2048 --gpu A100").stdout
+    assert "Bluestein" not in run("plan 1080,1920 --real --gpu t4").stdout
+    assert "Bluestein" in run("plan 1009 --gpu rtx5090").stdout
+    assert "overlap-save" in run("plan 48000 --filter 257 --real --gpu h100").stdout
+    assert "rtx5090" in refusal("plan 64 --gpu v100")
+    assert "--device" in refusal("plan 64 --gpu h100 --device cpu")
+
+
 def test_plan_prints_a_schedule():
     assert "4096" in run("plan 4096 --batch 8 --precision f64 --in-place").stdout
     assert run("plan 2^16 --batch 010").stdout == run("plan 65536 --batch 10").stdout

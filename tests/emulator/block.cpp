@@ -57,20 +57,21 @@ struct RunningThread {
   static void block_barrier() { stop(Stop::block_barrier); }
   static void cluster_barrier() { stop(Stop::cluster_barrier); }
 
-  static void open_inbox() { block->inbox_.open = true; }
+  static void init_mbarrier() { block->mbarrier_.open = true; }
 
   static void await_stores(int round, int bytes) {
-    Block::Inbox& inbox = block->inbox_;
+    Block::Mbarrier& mbarrier = block->mbarrier_;
     if (block->hardware_.thread_index != 0) {
-      while (inbox.rounds <= round) stop(Stop::poll);
+      while (mbarrier.rounds <= round) stop(Stop::poll);
       return;
     }
-    inbox.awaited_bytes += bytes;
-    while (inbox.landed_bytes < inbox.awaited_bytes) stop(Stop::poll);
+    mbarrier.awaited_bytes += bytes;
+    while (mbarrier.landed_bytes < mbarrier.awaited_bytes) stop(Stop::poll);
     attempt([&] {
-      require(inbox.landed_bytes == inbox.awaited_bytes, cudaErrorLaunchFailure, "an inbox holds more than its round");
+      require(mbarrier.landed_bytes == mbarrier.awaited_bytes, cudaErrorLaunchFailure,
+              "an mbarrier holds more than its round");
     });
-    ++inbox.rounds;
+    ++mbarrier.rounds;
   }
 
   static void* cluster_address(void* local, int bytes, int rank) {
@@ -84,10 +85,10 @@ struct RunningThread {
       remote = target.shared_.data() + offset;
       require(block->met_cluster_, cudaErrorLaunchFailure,
               "a cluster store before the first cluster barrier may find its block not yet started");
-      require(target.inbox_.open, cudaErrorLaunchFailure, "a cluster store goes to an inbox that is not open");
+      require(target.mbarrier_.open, cudaErrorLaunchFailure, "a cluster store goes to an mbarrier that is not open");
       require(target.exited_ < block->launch_.threads, cudaErrorLaunchFailure,
               "a cluster store goes to a block that has exited");
-      target.inbox_.landed_bytes += bytes;
+      target.mbarrier_.landed_bytes += bytes;
     });
     return remote;
   }
@@ -142,7 +143,7 @@ Block::Block(const Launch& launch, void** arguments, Cluster& cluster)
                 .grid_blocks = launch.blocks,
                 .block_barrier = RunningThread::block_barrier,
                 .cluster_barrier = RunningThread::cluster_barrier,
-                .open_inbox = RunningThread::open_inbox,
+                .init_mbarrier = RunningThread::init_mbarrier,
                 .await_stores = RunningThread::await_stores,
                 .cluster_address = RunningThread::cluster_address,
                 .increment = RunningThread::increment,
@@ -166,7 +167,7 @@ void Block::start(unsigned index) {
   shared_.poison();
   exited_ = 0;
   met_cluster_ = false;
-  inbox_ = {};
+  mbarrier_ = {};
   wake_all();
 }
 
@@ -221,7 +222,7 @@ Turn Block::all_stopped() {
   }
   require(exited_ == launch_.threads, cudaErrorLaunchFailure, "not every thread reaches a barrier: ", at_block_barrier_,
           " wait for the block, ", at_cluster_barrier_, " for the cluster and ", exited_, " have exited");
-  require(inbox_.landed_bytes == inbox_.awaited_bytes, cudaErrorLaunchFailure,
+  require(mbarrier_.landed_bytes == mbarrier_.awaited_bytes, cudaErrorLaunchFailure,
           "a cluster store may land after its block has exited");
   require(shared_.intact(), cudaErrorIllegalAddress, "a store fell just outside shared memory");
   return Turn::exited;

@@ -14,7 +14,7 @@ namespace texfft::emulator {
 enum class Turn {
   passed_barrier,
   incremented,  ///< a thread changed a counter, which other blocks should see before its fellows go on
-  polling,      ///< every thread that can run is waiting for a counter, or for its inbox
+  polling,      ///< every thread that can run is waiting for a counter, or for its mbarrier
   at_cluster_barrier,
   exited,
 };
@@ -39,7 +39,7 @@ class Block {
   friend struct RunningThread;
   enum class Stop { block_barrier, cluster_barrier, increment, poll, exit, failure };
 
-  struct Inbox {
+  struct Mbarrier {
     bool open = false;
     int landed_bytes = 0;
     int awaited_bytes = 0;
@@ -62,7 +62,7 @@ class Block {
   int at_cluster_barrier_ = 0;
   int exited_ = 0;
   bool met_cluster_ = false;  ///< has passed a cluster barrier
-  Inbox inbox_;
+  Mbarrier mbarrier_;
 };
 
 struct Cluster {

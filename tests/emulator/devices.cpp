@@ -23,6 +23,7 @@ cudaDeviceProp properties_of(int gpu) {
   properties.totalGlobalMem = model.memory_bytes;
   properties.clusterLaunch = model.architecture >= 90 ? 1 : 0;
   properties.maxThreadsPerBlock = kMaxThreads;
+  properties.maxThreadsPerMultiProcessor = model.architecture == 75 ? 1024 : model.architecture < 120 ? 2048 : 1536;
   properties.maxTexture2D[0] = kTextureWidth;
   properties.maxTexture2D[1] = kTextureHeight;
   properties.textureAlignment = kTextureAlignment;

@@ -50,15 +50,15 @@ TEST(EmulatedThreads, EachBlockBarrierIsNeeded) {
 
 TEST(EmulatedThreads, EachWaitOfAClusterIsNeeded) {
   const std::string swap_twice = R"(
-    auto* inbox = reinterpret_cast<Inbox*>(shared_memory());
-    auto* mine = reinterpret_cast<Complex<float>*>(inbox + 1) + thread_index();
+    auto* mbarrier = reinterpret_cast<Mbarrier*>(shared_memory());
+    auto* mine = reinterpret_cast<Complex<float>*>(mbarrier + 1) + thread_index();
     const int at = block_index() * block_threads() + thread_index();
     Complex<float> value = {float(at), 0};
-    if (thread_index() == 0 && variant != 3) open_inbox(inbox);
+    if (thread_index() == 0 && variant != 3) init_mbarrier(mbarrier);
     for (int round = 0; round < 2; ++round) {
       if (variant != 1 + round) cluster_barrier();
-      cluster_store(mine, inbox, 15 - block_index() % 16, value);
-      if (variant != 4 && variant != 6 + round) await_stores(inbox, round, 8 * block_threads() + (variant == 5 ? 8 : 0));
+      cluster_store(mine, mbarrier, 15 - block_index() % 16, value);
+      if (variant != 4 && variant != 6 + round) await_stores(mbarrier, round, 8 * block_threads() + (variant == 5 ? 8 : 0));
       value = *mine;
     }
     out[at] = value.re;)";

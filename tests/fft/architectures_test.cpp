@@ -21,13 +21,13 @@ void expect_compiles(const detail::Schedule& schedule, const detail::Limits& gpu
                      const std::string& twiddles = "texture1d") {
   for (const detail::Launch& launch : schedule.launches) {
     const std::string log =
-        compile(kernel_source(schedule, launch, detail::find_source(twiddles)), gpu.architecture).log;
+        compile(render(schedule, launch, detail::find_source(twiddles)).kernel, gpu.architecture).log;
     std::smatch spilled;
     // A machine with a driver may answer from NVRTC's own cache, which keeps no log.
     if (!std::regex_search(log, spilled, std::regex("(\\d+) bytes spill stores"))) {
       EXPECT_GT(gpu_count(), 0) << log;
     } else if (gpu.architecture == 90) {
-      EXPECT_LE(std::stoi(spilled[1]), kMostSpilledBytes) << launch.summary;
+      EXPECT_LE(std::stoi(spilled[1]), kMostSpilledBytes) << detail::to_text({launch.method});
     }
   }
 }
@@ -48,11 +48,14 @@ TEST_P(CpuArchitectures, CompileEveryKindOfKernel) {
   expect_compiles({.shape = {65536}}, gpu);
   expect_compiles({.shape = {131072}, .kind = Kind::real_to_complex}, gpu);
   expect_compiles({.shape = {501}, .kind = Kind::complex_to_real}, gpu);
+  expect_compiles({.shape = {1000}}, gpu, "texture2d");
+  expect_compiles({.shape = {44100}, .kind = Kind::real_to_complex}, gpu);
+  expect_compiles({.shape = {105, 77}, .precision = Precision::f64}, gpu);
   const Convolution blur = {.signal = {2000, 2000}, .filter = {7, 6}};
   expect_compiles(plan_convolution(detail::geometry_of(blur), {gpu}).convolve, gpu);
 }
 
-INSTANTIATE_TEST_SUITE_P(, CpuArchitectures, testing::ValuesIn(modelled_gpus()),
+INSTANTIATE_TEST_SUITE_P(, CpuArchitectures, testing::ValuesIn(every_gpu()),
                          [](const auto& gpu) { return "sm_" + std::to_string(gpu.param.architecture); });
 
 TEST(CpuTunedKernels, StayInRegistersOnAnH100) {
@@ -60,7 +63,10 @@ TEST(CpuTunedKernels, StayInRegistersOnAnH100) {
 }
 
 TEST(CpuTunedKernels, CompileWithEverySource) {
-  for (const std::string& name : detail::source_names()) expect_compiles({.shape = {256}}, h100(), name);
+  for (const std::string& name : detail::source_names()) {
+    expect_compiles({.shape = {256}}, h100(), name);
+    if (detail::find_source(name).only_binary.empty()) expect_compiles({.shape = {240}}, h100(), name);
+  }
   expect_compiles({.shape = {256}}, h100(), TEXFFT_SOURCE_DIR "/docs/examples/octant.cuh");
 }
 

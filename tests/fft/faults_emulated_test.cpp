@@ -45,11 +45,11 @@ TEST_P(PlantedFaults, AreCaught) {
 INSTANTIATE_TEST_SUITE_P(
     , PlantedFaults,
     testing::Values(
-        Fault{"WrongIndex", "Block", "block_fft.cuh", "Tile::slot(i << Done)", "Tile::slot(i)"},
+        Fault{"WrongIndex", "Block", "block_fft.cuh", "slot(r * kDone)", "slot(r)"},
         Fault{"NoBarrierBeforeReading", "Block", "block_fft.cuh", "    block_barrier();", ""},
         Fault{"NoBarrierBeforeWriting", "Block", "block_fft.cuh", "if (in_use) block_barrier();", ""},
         Fault{"NoClusterBarrier", "Cluster", "handover.cuh", "cluster_barrier();  //", "block_barrier();  //"},
-        Fault{"NoWaitForTheInbox", "Cluster", "handover.cuh", "await_stores(inbox, round, ", "(void)(round, "},
+        Fault{"NoWaitForTheMbarrier", "Cluster", "handover.cuh", "await_stores(mbarrier, round, ", "(void)(round, "},
         Fault{"NoWaitForTheLegBefore", "Trailing", "pace.cuh", "drawn.exists && drawn.leg > 0", "false"},
         Fault{"NoWaitForTheRing", "Ring", "pace.cuh", "earlier >= 0", "false"}),
     [](const auto& fault) { return fault.param.name; });

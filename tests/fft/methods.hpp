@@ -131,17 +131,112 @@ inline std::vector<ForcedMethod> real_and_chirp_methods() {
        "4>6>4 p8 t32 r1 lag16",
        "ring"},
       {"RealChirpEvenHalf",
-       {.shape = {1000}, .batch = 3, .kind = kR2c},
+       {.shape = {4 * 251}, .batch = 3, .kind = kR2c},
        "f32 chirp rows 10",
        "4>6>4 p8 t32 r1 lag16",
        "ring"},
   };
 }
 
+inline std::vector<ForcedMethod> mixed_radix_methods() {
+  constexpr auto kInPlace = Placement::in_place;
+  constexpr auto kR2c = Kind::real_to_complex;
+  constexpr auto kC2r = Kind::complex_to_real;
+  return {
+      {"MixedBlock",
+       {.shape = {1000}, .batch = 7},
+       "f32 complex rows n1000",
+       "10.10.10/3 t320 r1 ahead24",
+       "one block"},
+      {"MixedTurns", {.shape = {630}, .batch = 5}, "f32 complex rows n630", "7.9.10/2 t64 r1 each", "one block"},
+      {"MixedCoalesced",
+       {.shape = {60}, .batch = 37},
+       "f32 complex rows n60",
+       "12.5/12 t64 r1 coalesce-load coalesce-store",
+       "coalesce-store"},
+      {"RaggedCluster", {.shape = {900}, .batch = 3}, "f32 complex rows n900", "6.6/9*5.5/12 t64 r1", "cluster of 3"},
+      {"MixedRing",
+       {.shape = {900}, .batch = 23, .placement = kInPlace},
+       "f32 in-place rows n900",
+       "6.6/8>5.5/12 t64 r1 lag16",
+       "through a ring"},
+      {"MixedStrips",
+       {.shape = {105, 20}, .batch = 2, .axes = {0}},
+       "f32 complex columns n105",
+       "5.3/12*7/25 t64 r1 strip40",
+       "cluster of 3"},
+      {"MixedThreePasses",
+       {.shape = {2700}, .batch = 2},
+       "f32 complex rows n2700",
+       "15/32>3.3/8 t32 r1 lag8 strip32; 5.4/8 t32 r1",
+       "launch 2"},
+      {"MixedPlanes",
+       {.shape = {10, 12}, .batch = 7},
+       "f32 complex rows n12 + complex columns n10",
+       "4.3/20*10/24 t64 r1 coalesce-load",
+       "12 x 10"},
+      {"MixedRealCoalesced",
+       {.shape = {40}, .batch = 37, .kind = kR2c},
+       "f32 r2c rows n20",
+       "20/32 t32 r1 coalesce-load coalesce-store",
+       "coalesce-store"},
+      {"MixedRealCluster",
+       {.shape = {1050}, .batch = 3, .kind = kR2c},
+       "f32 r2c rows n525",
+       "5.5/7*7.3/10 t64 r1",
+       "cluster of 3"},
+      {"MixedRealRing",
+       {.shape = {1200}, .batch = 19, .kind = kR2c},
+       "f32 r2c rows n600",
+       "6.5/8>5.4/8 t64 r1 lag8",
+       "through a ring"},
+      {"MixedInverseReal",
+       {.shape = {601}, .batch = 3, .kind = kC2r},
+       "f32 c2r rows n600",
+       "6.5/10*5.4/15 t64 r1",
+       "cluster of 2"},
+      {"OddReal",
+       {.shape = {315}, .batch = 5, .kind = kR2c},
+       "f32 odd-r2c rows n315",
+       "9.7.5/2 t64 r1 coalesce-store",
+       "one block"},
+      {"OddRealCluster",
+       {.shape = {945}, .batch = 3, .kind = kR2c},
+       "f32 odd-r2c rows n945",
+       "7.5/9*9.3/6 t64 r1",
+       "cluster of 3"},
+      {"OddInverseRing",
+       {.shape = {473}, .batch = 19, .kind = kC2r, .lengths = {945}},
+       "f32 odd-c2r rows n945",
+       "7.5/9>9.3/6 t64 r1 lag8",
+       "through a ring"},
+  };
+}
+
+/// A prime as the first radix, where it has no twiddles, and as a later one in a block, a cluster and a trailing pass.
+inline std::vector<ForcedMethod> prime_methods() {
+  std::vector<ForcedMethod> methods;
+  for (const Index prime : {3, 5, 7, 11, 13, 17, 19, 23, 29, 31}) {
+    using detail::concat;
+    const Problem problem = {.shape = {2 * prime * prime}, .batch = 3};
+    const std::string signature = concat("f32 complex rows n", problem.shape[0]);
+    const Index half = prime / 2 + 1;
+    methods.push_back(
+        {concat("Block", prime), problem, signature, concat(prime, ".2.", prime, "/2 t64 r1"), "t64 r1]"});
+    methods.push_back({concat("Cluster", prime), problem, signature,
+                       concat("2.", prime, "/", half, "*", prime, "/", prime, " t32 r1"), "cluster of 2"});
+    methods.push_back(
+        {concat("Trailing", prime), problem, signature, concat(prime, "/8>2.", prime, "/8 t32 r1 lag1"), "trailing"});
+  }
+  return methods;
+}
+
 /// Every kind of launch and of handover, with batches that leave a last tile or group part empty and go round the ring.
 inline std::vector<ForcedMethod> forced_methods() {
   std::vector<ForcedMethod> methods = complex_methods();
-  for (const ForcedMethod& method : real_and_chirp_methods()) methods.push_back(method);
+  for (const auto& more : {real_and_chirp_methods(), mixed_radix_methods(), prime_methods()}) {
+    methods.insert(methods.end(), more.begin(), more.end());
+  }
   return methods;
 }
 

@@ -1,6 +1,9 @@
 #include <texfft/fft/planner/planner.hpp>
 
+#include <texfft/conv/planner/planner.hpp>
+#include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
+#include <texfft/fft/render.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/device_test.hpp>
 #include <texfft/tests/support/random_problem.hpp>
@@ -28,7 +31,7 @@ void expect_fits(const Problem& problem, const detail::Limits& gpu) {
 }
 
 TEST(CpuPlanner, EveryPowerOfTwoFitsEveryGpu) {
-  for (const detail::Limits& gpu : modelled_gpus()) {
+  for (const detail::Limits& gpu : every_gpu()) {
     for (const Precision precision : {Precision::f32, Precision::f64}) {
       for (int stages = 0; stages <= 30; ++stages) {
         const Index length = power_of_two(stages);
@@ -56,30 +59,31 @@ TEST(CpuPlanner, RandomProblemsFitEveryGpu) {
   Dice dice(4);
   for (int i = 0; i < 500 && !HasFailure(); ++i) {
     const Problem problem = random_problem(dice, power_of_two(static_cast<int>(dice.between(6, 28))));
-    for (const detail::Limits& gpu : modelled_gpus()) expect_fits(problem, gpu);
+    for (const detail::Limits& gpu : every_gpu()) expect_fits(problem, gpu);
   }
 }
 
 TEST(CpuPlanner, TheKindOfPassFollowsTheGpu) {
-  const auto first_kind = [](int stages, const detail::Limits& gpu) {
-    const std::string summary =
-        schedule_of({.shape = {power_of_two(stages)}, .batch = power_of_two(27 - stages)}, gpu).launches[0].summary;
-    return summary.substr(0, summary.find(','));
+  // The first launch's legs, and the blocks of its cluster.
+  const auto first_launch = [](int stages, const detail::Limits& gpu) {
+    const detail::Launch launch =
+        schedule_of({.shape = {power_of_two(stages)}, .batch = power_of_two(27 - stages)}, gpu).launches[0];
+    return std::pair(static_cast<int>(launch.legs.size()), launch.grid.cluster_blocks);
   };
-  EXPECT_EQ(first_kind(14, h100()), "one block");
-  EXPECT_EQ(first_kind(14, t4()), "trailing pass");
-  EXPECT_EQ(first_kind(16, h100()), "cluster of 16");
-  EXPECT_EQ(first_kind(16, a100()), "trailing pass");
-  EXPECT_EQ(first_kind(20, h100()), "trailing pass");
-  EXPECT_EQ(first_kind(21, a100()), "one block");  // 16 MiB would not stay in its L2
+  EXPECT_EQ(first_launch(14, h100()), std::pair(1, 1));
+  EXPECT_EQ(first_launch(14, t4()), std::pair(2, 1));
+  EXPECT_EQ(first_launch(16, h100()), std::pair(1, 16));
+  EXPECT_EQ(first_launch(16, a100()), std::pair(2, 1));
+  EXPECT_EQ(first_launch(20, h100()), std::pair(2, 1));
+  EXPECT_EQ(first_launch(21, a100()), std::pair(1, 1));  // 16 MiB would not stay in its L2
 }
 
 TEST(CpuPlanner, ScratchIsARingOrNothingWhileStreaming) {
   const Problem apart = {.shape = {power_of_two(18)}, .batch = 4096};
   Problem in_place = apart;
   in_place.placement = Placement::in_place;
-  EXPECT_EQ(schedule_of(apart, h100()).scratch_elements, 0);
-  EXPECT_EQ(schedule_of(in_place, h100()).scratch_elements * 8, 16 << 20);  // a lag for each leg
+  EXPECT_FALSE(schedule_of(apart, h100()).regions.contains(detail::Slot::scratch));
+  EXPECT_EQ(schedule_of(in_place, h100()).regions.at(detail::Slot::scratch), 16 << 20);  // a lag for each leg
 }
 
 TEST(CpuPlanner, AnAxisThatIsSplitWhenAloneStillJoinsItsNeighbour) {
@@ -89,7 +93,7 @@ TEST(CpuPlanner, AnAxisThatIsSplitWhenAloneStillJoinsItsNeighbour) {
 TEST(CpuPlanner, ALongTransformIsTwoClustersOverStrips) {
   const auto launches = schedule_of({.shape = {power_of_two(24)}}, h100()).launches;
   EXPECT_EQ(launches.size(), 2);
-  for (const detail::Launch& launch : launches) EXPECT_EQ(launch.grid.cluster_blocks, 16) << launch.summary;
+  for (const detail::Launch& launch : launches) EXPECT_EQ(launch.grid.cluster_blocks, 16);
 }
 
 TEST(CpuPlanner, TheOddWidthOfARealImageStillGivesStrips) {
@@ -100,19 +104,139 @@ TEST(CpuPlanner, TheOddWidthOfARealImageStillGivesStrips) {
 }
 
 TEST(CpuPlanner, JoinedAxesKeepSeveralThreadsAlongAShortRow) {
-  const auto summary = [](const Shape& shape, Kind kind) {
-    return schedule_of({.shape = shape, .batch = 65536, .kind = kind}, h100()).describe();
+  const auto launches = [](const Shape& shape, Kind kind) {
+    return schedule_of({.shape = shape, .batch = 65536, .kind = kind}, h100()).launches;
   };
-  EXPECT_NE(summary({16, 16}, Kind::complex).find("[4*4 p4 "), std::string::npos);
-  EXPECT_NE(summary({64, 64}, Kind::real_to_complex).find("[5>6 p4 "), std::string::npos);
-  EXPECT_NE(summary({1024, 16}, Kind::complex).find("launch 2"), std::string::npos);
+  const auto row_threads = [&](const Shape& shape, Kind kind) {
+    EXPECT_EQ(launches(shape, kind).size(), 1);
+    return launches(shape, kind)[0].legs[0].passes[0].tile.line_threads;
+  };
+  EXPECT_EQ(row_threads({16, 16}, Kind::complex), 4);
+  EXPECT_EQ(row_threads({64, 64}, Kind::real_to_complex), 8);
+  EXPECT_EQ(launches({1024, 16}, Kind::complex).size(), 2);
 }
 
-TEST(CpuPlanner, TheBatchDoesNotChangeTheKernel) {
-  const auto kernel = [](Index batch) {
-    return schedule_of({.shape = {power_of_two(18)}, .batch = batch}, h100()).launches[0].template_arguments;
+std::vector<std::string> kernels_of(const Problem& problem) {
+  const detail::Schedule schedule = schedule_of(problem, h100());
+  std::vector<std::string> kernels;
+  for (const detail::Launch& launch : schedule.launches) {
+    kernels.push_back(render(schedule, launch, detail::find_source("texture1d")).kernel.instantiation);
+  }
+  return kernels;
+}
+
+TEST(CpuPlanner, ANewBatchKeepsTheKernel) {
+  for (const Shape& shape : {Shape{power_of_two(18)}, {44100}, {1080, 1920}}) {
+    EXPECT_EQ(kernels_of({.shape = shape, .batch = 1000}), kernels_of({.shape = shape, .batch = 10001}));
+  }
+  EXPECT_EQ(kernels_of({.shape = {400}}), kernels_of({.shape = {400}, .batch = 7}));
+}
+
+TEST(CpuPlanner, ANewCountOfFramesKeepsTheKernel) {
+  for (const Index length : {1024, 400}) {
+    const auto frames = [&](Index count) {
+      return Problem{.shape = {count, length},
+                     .batch = 2,
+                     .kind = Kind::real_to_complex,
+                     .axes = {1},
+                     .input_strides = {count * 160 + length, 160, 1}};
+    };
+    EXPECT_EQ(kernels_of(frames(1100)), kernels_of(frames(1237)));
+  }
+}
+
+TEST(CpuPlanner, ANewPaddingKeepsTheKernel) {
+  for (const Index length : {4096, 48000}) {
+    const auto padded = [&](Index held) { return Problem{.shape = {held}, .lengths = {length}}; };
+    EXPECT_EQ(kernels_of(padded(3000)), kernels_of(padded(3907)));
+  }
+}
+
+TEST(CpuPlanner, PrimesOfOnePaddedLengthShareTheirKernel) {
+  EXPECT_EQ(kernels_of({.shape = {20011}}), kernels_of({.shape = {27011}}));
+  EXPECT_EQ(kernels_of({.shape = {2 * 10007}, .kind = Kind::real_to_complex}),
+            kernels_of({.shape = {2 * 13001}, .kind = Kind::real_to_complex}));
+}
+
+TEST(CpuPlanner, SmoothLengthsNeedNoChirp) {
+  for (const Index length : {3, 31 * 29, 1000, 44100, 1000000, 14348907, 31 * 31 * 31 * 31 * 31}) {
+    for (const detail::Limits& gpu : every_gpu()) {
+      Index points = 1;
+      for (const detail::Launch& launch : schedule_of({.shape = {length}, .batch = 3}, gpu).launches) {
+        points *= detail::product_of(launch.method.lengths());
+      }
+      EXPECT_EQ(points, length) << gpu.name;
+    }
+  }
+}
+
+/// A problem whose steps have a tuning entry's signature, such as "f32 r2c rows 5 + complex columns 6", and which moves
+/// 2^`bits` points or as few more as can be.
+Problem problem_for(const std::string& signature, int bits) {
+  std::istringstream words(signature);
+  std::string precision;
+  std::string kind;
+  std::string access;
+  words >> precision;
+  Problem problem = {.precision = precision == "f32" ? Precision::f32 : Precision::f64};
+  Index points = 1;
+  bool has_rows = false;
+  for (std::string length, plus; words >> kind >> access >> length; words >> plus) {
+    Index extent = length[0] == 'n' ? std::stoll(length.substr(1)) : power_of_two(std::stoi(length));
+    points *= extent;
+    has_rows |= access == "rows";
+    if (kind == "in-place") problem.placement = Placement::in_place;
+    if (kind.ends_with("r2c")) problem.kind = Kind::real_to_complex;
+    if (kind.ends_with("c2r")) problem.kind = Kind::complex_to_real;
+    if (kind == "r2c" || kind == "c2r") extent *= 2;
+    if (kind == "chirp") {
+      for (extent /= 2; detail::is_smooth(extent, detail::kLargestPrime);) --extent;
+    }
+    problem.lengths.insert(problem.kind == Kind::complex_to_real ? problem.lengths.end() : problem.lengths.begin(),
+                           extent);
+  }
+  problem.shape = problem.lengths;
+  if (problem.kind == Kind::complex_to_real) problem.shape.back() = problem.shape.back() / 2 + 1;
+  const Index lines = std::max<Index>(power_of_two(bits) / points, 1);
+  if (has_rows) {
+    problem.batch = lines;
+    return problem;
+  }
+  problem.axes.resize(problem.shape.size());
+  std::iota(problem.axes.begin(), problem.axes.end(), 0);
+  problem.shape.push_back(std::max<Index>(lines, 2));
+  return problem;
+}
+
+/// The methods of large convolutions with filters of many sizes, by their signatures.
+std::multimap<std::string, std::string> methods_of_convolutions() {
+  std::multimap<std::string, std::string> methods;
+  const auto add = [&](const Shape& signal, const Shape& filter) {
+    for (const Domain domain : {Domain::real, Domain::complex}) {
+      const auto planned =
+          plan_convolution(detail::geometry_of({.signal = signal, .filter = filter, .domain = domain}), {h100()});
+      methods.emplace("f32 " + signature_of(planned.tiles), to_text(detail::method_of(planned.convolve)));
+    }
   };
-  EXPECT_EQ(kernel(100), kernel(100001));
+  for (Index taps = 3; taps < 200000; taps = taps * 3 / 2) add({power_of_two(27)}, {taps});
+  for (Index rows = 3; rows < 300; rows = rows * 3 / 2) {
+    for (Index columns = 3; columns < 300; columns = columns * 3 / 2) add({8192, 8192}, {rows, columns});
+  }
+  for (const Index side : {512, 1024, 2048, 4096}) {
+    for (const Index taps : {63, 95, 127, 255, 383}) add({side, side}, {taps, taps});
+  }
+  return methods;
+}
+
+TEST(CpuPlanner, EveryBuiltInEntryIsUsed) {
+  std::multimap<std::string, std::string> used = methods_of_convolutions();
+  for (const auto& [signature, from_bits, method] : detail::built_in_tuning(90)) {
+    if (signature.find("conv") == std::string::npos) {
+      used.emplace(signature, to_text(detail::method_of(schedule_of(problem_for(signature, from_bits), h100()))));
+    }
+    const decltype(used)::value_type entry = {signature, to_text(method)};
+    EXPECT_GT(std::ranges::count(used, entry), 0) << signature << " from " << from_bits;
+  }
 }
 
 TEST(CpuPlanner, AMethodReadsBackAsItPrints) {

@@ -28,12 +28,14 @@ using Snapshot = std::map<std::string, std::string>;
 std::string text_of(const detail::Schedule& schedule) {
   std::string text;
   for (const detail::Launch& launch : schedule.launches) {
-    const std::string kernel = kernel_source(schedule, launch, detail::find_source("texture1d")).instantiation;
-    text += concat(launch.summary.substr(launch.summary.find('[')), " ", launch.grid.blocks, "/",
-                   launch.grid.cluster_blocks, " blocks, ", launch.grid.shared_bytes, " B, lag ", launch.lag_tiles,
-                   " #", detail::digest(kernel).substr(0, 6), "; ");
+    const std::string kernel = render(schedule, launch, detail::find_source("texture1d")).kernel.instantiation;
+    text += concat("[", detail::to_text({launch.method}), "] ", launch.grid.blocks, "/", launch.grid.cluster_blocks,
+                   " blocks, ", launch.grid.shared_bytes, " B, lag ", launch.pace.lag_tiles, " #",
+                   detail::digest(kernel).substr(0, 6), "; ");
   }
-  return concat(text, schedule.staging_elements + schedule.scratch_elements + schedule.spectra_elements, " in scratch");
+  Index bytes = 0;
+  for (const auto& [slot, region_bytes] : schedule.regions) bytes += slot == detail::Slot::counters ? 0 : region_bytes;
+  return concat(text, bytes / detail::Target{.precision = schedule.precision}.point_bytes(), " in scratch");
 }
 
 std::string text_of(const Problem& problem, const detail::Limits& gpu) {
@@ -73,7 +75,7 @@ void add_odd_layouts(const detail::Limits& gpu, Snapshot& snapshot) {
 
 Snapshot snapshot_on(const detail::Limits& gpu) {
   Snapshot snapshot;
-  for (const Suite suite : {Suite::fft, Suite::shapes, Suite::conv, Suite::lut, Suite::batches}) {
+  for (const Suite suite : {Suite::fft, Suite::shapes, Suite::conv, Suite::lut, Suite::batches, Suite::smooth}) {
     for (const Case& subject : cases_of(suite, {})) {
       if (subject.regime == Regime::on_chip) continue;  // it has the schedule of `streaming`
       snapshot[describe(subject)] =
@@ -94,7 +96,7 @@ TEST_P(Schedules, MatchTheirSnapshot) {
   EXPECT_EQ(text, detail::read_text_file(path));
 }
 
-INSTANTIATE_TEST_SUITE_P(, Schedules, testing::ValuesIn(test::modelled_gpus()),
+INSTANTIATE_TEST_SUITE_P(, Schedules, testing::ValuesIn(test::every_gpu()),
                          [](const auto& gpu) { return concat("sm_", gpu.param.architecture); });
 
 }  // namespace

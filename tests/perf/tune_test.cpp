@@ -58,15 +58,15 @@ TEST(TuningCases, AreOneTransformAndAGibibyteUnlessABatchIsGiven) {
   for (const Case& subject : tuning_cases({.placements = {Placement::in_place}, .batch = 7})) {
     EXPECT_TRUE(subject.op == Op::c2c && subject.batch == 7) << describe(subject);
   }
-  for (const char* bad : {"1000", "2", "8x8"}) {
-    EXPECT_TRUE(refuses([&] { tuning_cases({.sizes = parse_shapes(bad)}); }, "power of two"));
+  for (const char* bad : {"2", "8x8"}) {
+    EXPECT_TRUE(refuses([&] { tuning_cases({.sizes = parse_shapes(bad)}); }, "one axis of at least 4 points"));
   }
 }
 
 TEST(Candidates, StartFromThePlannersChoiceAndAreWhatAFileWouldRun) {
-  const Selection selection{.sizes = parse_shapes("4 2^7 2^13 2^16 2^19 2^22 2^27"),
+  const Selection selection{.sizes = parse_shapes("4 2^7 2^13 2^16 2^19 2^22 2^27 75 1009 44100"),
                             .precisions = {Precision::f32, Precision::f64}};
-  for (const detail::Limits& limits : test::modelled_gpus()) {
+  for (const detail::Limits& limits : test::every_gpu()) {
     for (const Case& subject : tuning_cases(selection)) {
       SCOPED_TRACE(limits.name + ", " + describe(subject));
       const Candidates candidates(subject, limits);

@@ -66,19 +66,21 @@ inline char* shared_memory() { return emulator::hardware->shared_memory; }
 inline void block_barrier() { emulator::hardware->block_barrier(); }
 inline void cluster_barrier() { emulator::hardware->cluster_barrier(); }
 
-struct Inbox {
+struct Mbarrier {
   unsigned long state;
 };
 
-inline void open_inbox(Inbox* inbox) {
-  emulator::aligned(inbox)->state = ~0UL;  // spoils whatever else is kept there
-  emulator::hardware->open_inbox();
+inline void init_mbarrier(Mbarrier* mbarrier) {
+  emulator::aligned(mbarrier)->state = ~0UL;  // spoils whatever else is kept there
+  emulator::hardware->init_mbarrier();
 }
 
-inline void await_stores(Inbox* /*inbox*/, int round, int bytes) { emulator::hardware->await_stores(round, bytes); }
+inline void await_stores(Mbarrier* /*mbarrier*/, int round, int bytes) {
+  emulator::hardware->await_stores(round, bytes);
+}
 
 template <class Real>
-inline void cluster_store(Complex<Real>* local, Inbox* /*inbox*/, int rank, Complex<Real> value) {
+inline void cluster_store(Complex<Real>* local, Mbarrier* /*mbarrier*/, int rank, Complex<Real> value) {
   void* remote = emulator::hardware->cluster_address(emulator::aligned(local), sizeof(value), rank);
   *static_cast<Complex<Real>*>(remote) = value;
 }

@@ -14,9 +14,9 @@ struct Hardware {
 
   void (*block_barrier)();
   void (*cluster_barrier)();
-  void (*open_inbox)();
+  void (*init_mbarrier)();
   void (*await_stores)(int round, int bytes);
-  /// Where to store `bytes` at `local`, but in block `rank`, whose inbox counts them.
+  /// Where to store `bytes` at `local`, but in block `rank`, whose mbarrier counts them.
   void* (*cluster_address)(void* local, int bytes, int rank);
   unsigned (*increment)(unsigned* counter);
   unsigned (*poll)(const unsigned* counter);

@@ -1,4 +1,4 @@
-#include <texfft/fft/chirp.hpp>
+#include <texfft/fft/cpu/chirp.hpp>
 
 #include <texfft/fft/cpu/lanes.hpp>
 #include <texfft/fft/cpu/memory.hpp>

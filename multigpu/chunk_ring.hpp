@@ -24,10 +24,10 @@ inline constexpr Index kLargestChunk = Index{32} << 20;
 /// holds itself is used where it lies. Pageable memory passes through a pinned twin of the slot.
 ///
 /// The member's GPU must be current.
-class Lane {
+class ChunkRing {
  public:
   /// The member is the team's `index`-th.
-  Lane(const Work& work, const Team& team, std::size_t index);
+  ChunkRing(const Work& work, const Team& team, std::size_t index);
 
   /// Makes the tasks and the memory for a call. Enqueues nothing.
   void prepare(const Operands& operands);

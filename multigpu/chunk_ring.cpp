@@ -1,4 +1,4 @@
-#include <texfft/multigpu/lane.hpp>
+#include <texfft/multigpu/chunk_ring.hpp>
 
 #include <algorithm>
 
@@ -16,7 +16,7 @@ constexpr Index kSlotAlignment = 256;
 
 }  // namespace
 
-Lane::Lane(const Work& work, const Team& team, std::size_t index)
+ChunkRing::ChunkRing(const Work& work, const Team& team, std::size_t index)
     : work_(work),
       member_(team.members()[index]),
       index_(index),
@@ -28,7 +28,7 @@ Lane::Lane(const Work& work, const Team& team, std::size_t index)
 
 /// The address of `range` if the member holds it in one run: in its own shard, or in a whole array on its GPU. Such an
 /// array belongs to the first member there, so that a GPU listed twice behaves as two.
-std::byte* Lane::held(const Parts& parts, const Cut& cut, Range range) const {
+std::byte* ChunkRing::held(const Parts& parts, const Cut& cut, Range range) const {
   if (parts.size() == 1 ? !first_on_gpu_ : index_ >= parts.size()) return nullptr;
   const Part& part = parts[parts.size() == 1 ? 0 : index_];
   if (part.memory != member_.gpu || !part.range.contains(range)) return nullptr;
@@ -36,14 +36,14 @@ std::byte* Lane::held(const Parts& parts, const Cut& cut, Range range) const {
   return block.contiguous() ? block.address : nullptr;
 }
 
-Lane::Chunk Lane::chunk_for(Range kept, const Operands& operands) const {
+ChunkRing::Chunk ChunkRing::chunk_for(Range kept, const Operands& operands) const {
   const Piece piece = piece_for(kept, work_.halo);
   return {piece, held(operands.input, work_.input, piece.input),
           piece.computed == kept ? held(operands.output, work_.output, kept) : nullptr};
 }
 
 /// A share that needs no copy is one chunk.
-Index Lane::first_size(const Operands& operands) const {
+Index ChunkRing::first_size(const Operands& operands) const {
   const Chunk whole = chunk_for(share_, operands);
   if (whole.input != nullptr && whole.output != nullptr) return share_.size();
   const Index unit = std::max(work_.input.bytes({0, 1}), work_.output.bytes({0, 1}));
@@ -51,14 +51,14 @@ Index Lane::first_size(const Operands& operands) const {
   return std::min(share_.size(), std::max(bytes / unit, work_.halo ? kFiltersPerStretch * work_.halo->taps : 1));
 }
 
-const Task& Lane::task_for(const Piece& piece) {
+const Task& ChunkRing::task_for(const Piece& piece) {
   const std::pair key(piece.input.size(), work_.tasks_differ ? piece.input.begin : 0);
   if (!tasks_.contains(key)) tasks_.emplace(key, work_.make_task(piece, member_.options));
   return tasks_.at(key);
 }
 
 /// Lays the share out in chunks of `size`, and says whether they are within the budget.
-bool Lane::fits(Index size, Index slots, const Operands& operands) {
+bool ChunkRing::fits(Index size, Index slots, const Operands& operands) {
   const auto grow = [](Index& most, Index bytes) { most = std::max(most, round_up(bytes, kSlotAlignment)); };
   chunks_.clear();
   slots_ = {.count = std::min(slots, ceil_div(share_.size(), size))};
@@ -76,9 +76,9 @@ bool Lane::fits(Index size, Index slots, const Operands& operands) {
 }
 
 /// A lone chunk overlaps with nothing, and may be too large to pin.
-bool Lane::bounces(const Parts& parts) const { return parts.front().memory == kPageable && chunks_.size() > 1; }
+bool ChunkRing::bounces(const Parts& parts) const { return parts.front().memory == kPageable && chunks_.size() > 1; }
 
-void Lane::prepare(const Operands& operands) {
+void ChunkRing::prepare(const Operands& operands) {
   started_ = 0;
   chunks_.clear();
   if (work_.output.bytes(share_) == 0) return;
@@ -96,15 +96,15 @@ void Lane::prepare(const Operands& operands) {
   if (bounces(operands.input) || bounces(operands.output)) pinned_.reserve(slots_.start(slots_.count));
 }
 
-Part Lane::input_slot(const Store& store, Index chunk) const {
+Part ChunkRing::input_slot(const Store& store, Index chunk) const {
   return {chunks_[chunk].piece.input, store.data() + slots_.start(chunk % slots_.count), store.memory()};
 }
 
-Part Lane::output_slot(const Store& store, Index chunk, Range range) const {
+Part ChunkRing::output_slot(const Store& store, Index chunk, Range range) const {
   return {range, store.data() + slots_.start(chunk % slots_.count) + slots_.input_bytes, store.memory()};
 }
 
-void Lane::gather(Index chunk, const Parts& input) const {
+void ChunkRing::gather(Index chunk, const Parts& input) const {
   const Part slot = input_slot(device_, chunk);
   const Part landing = bounces(input) ? input_slot(pinned_, chunk) : slot;
   for (const Part& part : input) copy_common(work_.input, landing, part, member_.upload.get());
@@ -112,7 +112,7 @@ void Lane::gather(Index chunk, const Parts& input) const {
   copy_block(block_of(work_.input, slot, slot.range), block_of(work_.input, landing, slot.range), member_.upload.get());
 }
 
-void Lane::scatter(Index chunk, const Parts& output) const {
+void ChunkRing::scatter(Index chunk, const Parts& output) const {
   const Piece& piece = chunks_[chunk].piece;
   const Part slot = output_slot(device_, chunk, piece.computed);
   for (const Part& part : bounces(output) ? Parts{output_slot(pinned_, chunk, piece.kept)} : output) {
@@ -123,13 +123,13 @@ void Lane::scatter(Index chunk, const Parts& output) const {
   }
 }
 
-void Lane::retire(Index chunk, const Parts& output) const {
+void ChunkRing::retire(Index chunk, const Parts& output) const {
   check(cudaEventSynchronize(events_[chunk % slots_.count].done.get()), "waiting for a chunk");
   if (!bounces(output)) return;
   copy_common(work_.output, output.front(), output_slot(pinned_, chunk, chunks_[chunk].piece.kept), nullptr);
 }
 
-void Lane::start_next(const Operands& operands) {
+void ChunkRing::start_next(const Operands& operands) {
   const Index next = started_++;
   const Chunk& chunk = chunks_[next];
   const Events& events = events_[next % slots_.count];
@@ -152,7 +152,7 @@ void Lane::start_next(const Operands& operands) {
   record(events.done, member_.download);
 }
 
-void Lane::finish(const Operands& operands) {
+void ChunkRing::finish(const Operands& operands) {
   for (Index chunk = std::max<Index>(0, started_ - slots_.count); chunk < started_; ++chunk) {
     retire(chunk, operands.output);
   }

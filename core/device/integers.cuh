@@ -1,0 +1,64 @@
+#pragma once
+
+// Integer arithmetic for the host and the kernels alike.
+
+#include <texfft/core/device/complex.cuh>
+
+namespace texfft::detail {
+
+TEXFFT_HOST_DEVICE constexpr Index power_of_two(int exponent) { return Index{1} << exponent; }
+
+TEXFFT_HOST_DEVICE constexpr bool is_power_of_two(Index value) { return value > 0 && (value & (value - 1)) == 0; }
+
+/// The least `n` with 2^n >= value.
+TEXFFT_HOST_DEVICE constexpr int ceil_log2(Index value) {
+  int exponent = 0;
+  for (Index rest = value - 1; rest > 0; rest /= 2) ++exponent;
+  return exponent;
+}
+
+template <class Integer>
+TEXFFT_HOST_DEVICE constexpr Integer ceil_div(Integer value, decltype(value) divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class Integer>
+TEXFFT_HOST_DEVICE constexpr Integer round_up(Integer value, decltype(value) multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+template <class Number>
+TEXFFT_HOST_DEVICE constexpr Number lesser(Number a, decltype(a) b) {
+  return b < a ? b : a;
+}
+
+template <class Number>
+TEXFFT_HOST_DEVICE constexpr Number greater(Number a, decltype(a) b) {
+  return a < b ? b : a;
+}
+
+/// Divides numbers below 2^31 by a multiplication and a shift.
+struct FastDivisor {
+  unsigned divisor = 1;
+  unsigned multiplier = 1;
+  int shift = 0;
+
+  static TEXFFT_HOST_DEVICE FastDivisor of(Index divisor) {
+    const int shift = 31 + ceil_log2(divisor);
+    return {static_cast<unsigned>(divisor), static_cast<unsigned>(ceil_div(1UL << shift, divisor)), shift};
+  }
+
+  [[nodiscard]] TEXFFT_HOST_DEVICE unsigned quotient(unsigned number) const {
+    return static_cast<unsigned>(static_cast<unsigned long>(number) * multiplier >> shift);
+  }
+
+  /// Returns the remainder, and leaves the quotient in `number`.
+  TEXFFT_HOST_DEVICE unsigned take(unsigned& number) const {
+    const unsigned rest = quotient(number);
+    const unsigned remainder = number - rest * divisor;
+    number = rest;
+    return remainder;
+  }
+};
+
+}  // namespace texfft::detail

@@ -1,0 +1,71 @@
+#include <texfft/fft/chirp_table.hpp>
+
+#include <algorithm>
+
+#include <texfft/core/integers.hpp>
+#include <texfft/core/shared_pool.hpp>
+#include <texfft/core/text.hpp>
+#include <texfft/fft/device/chirp_piece.cuh>
+#include <texfft/fft/gpu_engine.hpp>
+
+namespace texfft::detail {
+namespace {
+
+/// A longer spectrum is made in pieces, which bounds the memory that it borrows to two arrays of 256 MiB.
+constexpr Index kLargestPiece = Index{1} << 24;
+
+std::shared_ptr<const Kernel> chirp_kernel(std::string_view name, Precision precision, int gpu) {
+  return Kernel::load({{"texfft/fft/device/chirp.cuh"}, concat(name, "<", real_type(precision), ">")}, gpu);
+}
+
+}  // namespace
+
+/// The kernels that make a piece of `points` frequencies.
+struct ChirpBuilder {
+  ChirpBuilder(Index points, Precision precision, const Options& options)
+      : fold(chirp_kernel("fold_chirp", Precision::f64, options.device.ordinal())),
+        place(chirp_kernel("place_chirp_spectrum", precision, options.device.ordinal())),
+        transform(make_gpu_engine(decompose({.shape = {points}, .precision = Precision::f64}), options)) {}
+
+  std::shared_ptr<const Kernel> fold;
+  std::shared_ptr<const Kernel> place;
+  std::unique_ptr<Engine> transform;
+};
+
+std::shared_ptr<const ChirpTable> ChirpTable::get(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
+  static SharedPool<ChirpTable> tables;
+  return tables.get(concat(gpu, name_of(precision), " ", spectrum.length, shape_text(spectrum.digit_lengths),
+                           shape_text(spectrum.stored_weights)),
+                    [&] { return std::make_shared<ChirpTable>(spectrum, precision, gpu); });
+}
+
+ChirpTable::ChirpTable(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
+  static SharedPool<ChirpBuilder> builders;
+  const Index padded = product_of(spectrum.digit_lengths);
+  const Index points = std::min(padded, kLargestPiece);
+  memory_ = allocate(gpu, padded * ElementType{precision, Domain::complex}.bytes());
+  builder_ = builders.get(concat(gpu, name_of(precision), " ", points), [&] {
+    return std::make_shared<ChirpBuilder>(points, precision, Options{.device = Device::gpu(gpu)});
+  });
+
+  const std::size_t array_bytes = round_up(points * sizeof(Complex<double>), 256);
+  const DeviceBuffer borrowed = allocate(gpu, 2 * array_bytes + builder_->transform->workspace_bytes());
+  auto* signal = static_cast<std::byte*>(borrowed.get());
+  std::byte* frequencies = signal + array_bytes;
+
+  ChirpPiece piece = {spectrum.length, points, padded / points};
+  std::ranges::copy(spectrum.digit_lengths, piece.extents);
+  std::ranges::copy(spectrum.stored_weights, piece.weights);
+  const Grid grid = {.blocks = ceil_div(points, kTableThreads), .threads = kTableThreads};
+  const DeviceGuard guard(gpu);
+  const OwnedStream stream = make_stream(gpu);
+  for (; piece.number < piece.pieces; ++piece.number) {
+    builder_->fold->launch(grid, stream.get(), signal, piece);
+    builder_->transform->run({signal, frequencies, frequencies + array_bytes, stream.get(), Direction::forward,
+                              1 / static_cast<double>(padded)});
+    builder_->place->launch(grid, stream.get(), memory_.get(), frequencies, piece);
+  }
+  check(cudaStreamSynchronize(stream.get()), "building a chirp's spectrum");
+}
+
+}  // namespace texfft::detail

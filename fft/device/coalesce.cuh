@@ -1,0 +1,128 @@
+#pragma once
+
+// Policies that go through a tile in the order of memory, whichever points the threads hold for their butterflies. Each
+// applies another policy to workers of a single point.
+
+#include <texfft/fft/device/pass.cuh>
+
+namespace texfft::detail {
+
+using OnePoint = Layout<1, 1, 1, 1, false>;
+
+/// Deals the numbers below `Count` to the block's threads, and calls `action(number, turn)`.
+template <class Tile, int Count>
+TEXFFT_DEVICE void deal(auto action, unsigned thread = thread_index()) {
+#pragma unroll
+  for (int turn = 0; turn < ceil_div(Count, Tile::kThreads); ++turn) {
+    const unsigned number = thread + turn * Tile::kThreads;
+    if ((turn + 1) * Tile::kThreads <= Count || number < Count) action(number, turn);
+  }
+}
+
+/// Point `number` of a tile whose lines of `Length` points lie end to end.
+template <int Length>
+TEXFFT_DEVICE Seat along_lines(unsigned number) {
+  return {static_cast<int>(number % Length), static_cast<int>(number / Length)};
+}
+
+/// Writes the thread's points to shared memory, each at its place without padding, for all threads to read.
+template <class Worker>
+TEXFFT_DEVICE const typename Worker::Point* publish(Worker& worker) {
+  using Tile = typename Worker::Tile;
+  auto* shared = worker.block.exchange.template claim<typename Worker::Point>();
+  worker.each([&](auto point, int i) {
+    const Position at = worker.position(i);
+    (shared + Tile::place(worker.seat.line, at.first))[Tile::place(0, at.ahead)] = point;
+  });
+  block_barrier();
+  return shared;
+}
+
+/// Undoes `publish`.
+template <class Worker>
+TEXFFT_DEVICE void collect(Worker& worker, const typename Worker::Point* shared) {
+  using Tile = typename Worker::Tile;
+  const auto* own = shared + Tile::place(worker.seat.line, worker.seat.thread);
+  worker.each([&](auto& point, int i) { point = own[Tile::place(0, worker.position(i).ahead)]; });
+}
+
+/// Asks L2 for what `Loader` will read `Ahead` tiles on, in a later block, if it has a `request`. It keeps memory busy
+/// where too few blocks are resident to do so.
+template <class Loader, unsigned Ahead>
+struct Prefetch {
+  template <class Worker>
+  static TEXFFT_DEVICE void apply(Worker& worker) {
+    using Tile = typename Worker::Tile;
+    using Single = typename Worker::template With<OnePoint>;
+    constexpr bool kAlong = Tile::kIn == Order::along_line;
+    constexpr int kPerCacheLine = 128 / sizeof(typename Tile::Point);
+    constexpr int kPerRow = ceil_div(Tile::kLines, kPerCacheLine);
+    constexpr int kRequests = kAlong ? ceil_div(Tile::kLines * Tile::kLength, kPerCacheLine) : kPerRow * Tile::kLength;
+    if constexpr (requires(Single single) { Loader::request(single); }) {
+      const Share later = {worker.share.first_unit, static_cast<LineNumber>(worker.block.arguments.units),
+                           worker.share.tile + Ahead};
+      if (Worker::first_place(later) >= Worker::end_place(later)) return;
+      deal<Tile, kRequests>([&](unsigned number, int /*turn*/) {
+        const Seat across = {static_cast<int>(number / kPerRow), static_cast<int>(number % kPerRow * kPerCacheLine)};
+        Loader::request(
+            Single(worker.block, later, kAlong ? along_lines<Tile::kLength>(number * kPerCacheLine) : across));
+      });
+    }
+  }
+};
+
+/// The worker that moves point `number` of a tile, or the last point if the tile ends before that: a repeat costs less
+/// than a branch. In a `Dense` array the lines lie end to end, so the tile passes for one long line.
+template <int Length, bool Dense, class Worker>
+TEXFFT_DEVICE auto mover_of(Worker& worker, unsigned& number) {
+  number = lesser(number, Worker::places_in(worker.share) * Length - 1);
+  const Seat seat = Dense ? Seat{static_cast<int>(number), 0} : along_lines<Length>(number);
+  return typename Worker::template With<OnePoint>(worker.block, worker.share, seat, true);
+}
+
+/// Loads through shared memory, so that a warp reads neighbouring points even if a line has few threads.
+template <class Loader, bool Dense>
+struct CoalescedLoad {
+  template <class Worker>
+  static TEXFFT_DEVICE void apply(Worker& worker) {
+    using Tile = typename Worker::Tile;
+    constexpr int kCount = Tile::kLines * Tile::kLength;
+    typename Worker::Point loaded[ceil_div(kCount, Tile::kThreads)];
+    deal<Tile, kCount>([&](unsigned number, int turn) {
+      auto single = mover_of<Tile::kLength, Dense>(worker, number);
+      Loader::apply(single);
+      loaded[turn] = single.points[0];
+    });
+    auto* shared = worker.block.exchange.template claim<typename Worker::Point>();
+    deal<Tile, kCount>([&](unsigned number, int turn) {
+      const Seat seat = along_lines<Tile::kLength>(number);
+      shared[Tile::place(seat.line, seat.thread)] = loaded[turn];
+    });
+    block_barrier();
+    collect(worker, shared);
+  }
+};
+
+/// The same for stores. One that reads other points of the tile has a `finish`, which is given them all.
+template <class Storer, bool Dense>
+struct CoalescedStore {
+  template <class Worker>
+  static TEXFFT_DEVICE void apply(Worker& worker) {
+    using Tile = typename Worker::Tile;
+    const auto* shared = publish(worker);
+    const auto store = [&](unsigned number, int /*turn*/) {
+      auto single = mover_of<Tile::kOutputs, Dense>(worker, number);
+      const Seat seat = along_lines<Tile::kOutputs>(number);
+      single.points[0] = shared[Tile::place(seat.line, seat.thread)];
+      if constexpr (requires { Storer::finish(single, shared); }) {
+        Storer::finish(single, shared);
+      } else {
+        Storer::apply(single);
+      }
+    };
+    // The compiler would keep every index of the load alive for the store, and spill them.
+    deal<Tile, Tile::kLines * Tile::kOutputs>(store, thread_index() + worker.block.arguments.table.zero);
+  }
+};
+
+}  // namespace texfft::detail

@@ -1,0 +1,118 @@
+#pragma once
+
+// A real transform of 2 H points is a complex one of H pairs, and one step that mixes point m with point H - m. With
+// a the point, b the conjugate of its mirror image, and w = exp(-j pi m / H):
+//
+//     post-processing, real to complex:  X[m] = ((a + b) - j w (a - b)) / 2
+//     pre-processing, complex to real:   Z[m] =  (a + b) + j w (a - b)
+//
+// H is `Half`: `Fixed`, or a `ChirpLength`, and the line then runs on past H.
+
+#include <texfft/fft/device/coalesce.cuh>
+#include <texfft/fft/device/policies.cuh>
+
+namespace texfft::detail {
+
+/// `factor` times w, for each of a thread's points. The points of a butterfly lie evenly over H, so their w are one
+/// twiddle turned by constants. Around a chirp they do not, and come from a table of the plan's.
+template <class Where, class Half, int Roots, class Worker>
+class HalfTurns {
+  using Real = typename Worker::Real;
+  using Point = typename Worker::Point;
+  using Layout = typename Worker::Layout;
+
+ public:
+  TEXFFT_DEVICE HalfTurns(const Worker& worker, Real factor) : worker_(worker), factor_(factor) {
+    if constexpr (kIsFixed<Half>) {
+#pragma unroll
+      for (int turn = 0; turn < Layout::kTurns; ++turn) {
+        if (Layout::has_turn(worker.seat.thread, turn))
+          first_[turn] = fetch(Where::position(worker, turn).value()) * factor;
+      }
+    }
+  }
+
+  TEXFFT_DEVICE Point operator()(int i) const {
+    if constexpr (kIsFixed<Half>) return turned<2 * Layout::kRadix>(first_[i % Layout::kTurns], i / Layout::kTurns);
+    const auto table = Axis<Slot::turns, Fixed<1>>::at<Point>(worker_.block.arguments, 0);
+    return table.template load<Cache::reused>(Where::position(worker_, i)) * factor_;
+  }
+
+ private:
+  [[nodiscard]] TEXFFT_DEVICE Point fetch(int m) const {
+    constexpr Index kBound = Half::kMost / Layout::kRadix;
+    if constexpr (Roots == kBinaryRoots) {
+      constexpr int kStage = ceil_log2(Half::kMost);
+      return worker_.block.twiddles.template at<ceil_log2(kBound)>(kStage, m);
+    } else {
+      return worker_.block.twiddles.template root<Real, (kBound > kTwiddleColumns)>(Roots, m, 1, 2 * Half::kMost);
+    }
+  }
+
+  const Worker& worker_;
+  Real factor_;
+  Point first_[Layout::kTurns] = {};
+};
+
+template <class Half>
+TEXFFT_DEVICE bool is_past(Position at, int half) {
+  return !kIsFixed<Half> && (at.ahead >= Half::kMost || at.first >= half - at.ahead);
+}
+
+/// Reads each point of the half spectrum and its mirror image. The imaginary parts of points 0 and H are ignored.
+template <class Where, class Axis, Cache Use, class Half, int Roots, bool Conjugated>
+struct LoadHalfSpectrum : Load<Where, Axis, Use> {
+  template <class Worker>
+  static TEXFFT_DEVICE void apply(Worker& worker) {
+    const auto axis = Axis::template of<typename Worker::Point, Where>(worker);
+    const auto half = static_cast<int>(Half::of(worker.block.arguments));
+    const HalfTurns<Where, Half, Roots, Worker> turns(worker, 1);
+    worker.each([&](auto& point, int i) {
+      const Position at = Where::position(worker, i);
+      point = {};
+      if (is_past<Half>(at, half)) return;
+      auto a = axis.template load<Use>(at);
+      auto b = axis.template load<Use>({half - at.first, -at.ahead});
+      (Conjugated ? a : b).im *= -1;
+      if (i == 0 && at.first == 0) a.im = b.im = 0;
+      point = (a + b) - turns(i) * quarter_turn(a - b);
+    });
+  }
+};
+
+/// Trades mirror images through shared memory, and stores the H + 1 points of the half spectrum.
+template <class Where, class Axis, Cache Use, class Half, int Roots, bool Scaled>
+struct StoreHalfSpectrum {
+  static TEXFFT_DEVICE void apply(auto& worker) { finish(worker, publish(worker)); }
+
+  template <class Worker>
+  static TEXFFT_DEVICE void finish(Worker& worker, const typename Worker::Point* shared) {
+    using Tile = typename Worker::Tile;
+    using Point = typename Worker::Point;
+    using Real = typename Worker::Real;
+    constexpr int kColumns = Worker::Lines::kColumns;
+    if (!worker.live) return;
+
+    const auto half = static_cast<int>(Half::of(worker.block.arguments));
+    const int first = Where::position(worker, 0).first;
+    const bool own_mirror = (half - 2 * first) % kColumns == 0;
+    const int line = own_mirror ? worker.seat.line : Worker::Lines::partner(worker.seat.line);
+    const Point* mirror = shared + Tile::place(line, static_cast<unsigned>(half - first) / kColumns);
+
+    const Real factor = Scaled ? worker.factors().output_re / 2 : Real{0.5};
+    const HalfTurns<Where, Half, Roots, Worker> turns(worker, factor);
+    const auto axis = Axis::template of<Point, Where>(worker);
+    worker.each([&](Point a, int i) {
+      const Position at = Where::position(worker, i);
+      if (is_past<Half>(at, half)) return;
+      const bool at_zero = i == 0 && first == 0;  // its mirror image is point H, which equals it
+      const Point b = conjugate(at_zero ? a : mirror[-Tile::place(0, worker.position(i).ahead)]);
+      const Point even = (a + b) * factor;
+      const Point odd = turns(i) * quarter_turn(a - b);
+      axis.template store<Use>(at, even + odd);
+      if (at_zero) axis.template store<Use>({half, 0}, even - odd);
+    });
+  }
+};
+
+}  // namespace texfft::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+// Which line each place of a tile takes. Lines come in sets of `Count`, and a set has `Places` places: more than its
+// lines where they do not fill whole tiles. In every order, `place` undoes `line`.
+
+#include <texfft/fft/device/address.cuh>
+
+namespace texfft::detail {
+
+/// A number as `first + ahead`. `ahead` is a constant, and costs no arithmetic.
+struct LineSum {
+  unsigned first;
+  unsigned ahead;
+};
+
+/// An empty place repeats a line that exists, so that only stores need to ask.
+struct PlacedLine {
+  LineNumber line;
+  bool live;
+};
+
+template <int Count = 1, int Places = 1>
+struct LinesInOrder {
+  static constexpr bool kPadded = Count != Places;
+  static constexpr int kColumns = 1;
+
+  static TEXFFT_DEVICE PlacedLine line(const Arguments& /*arguments*/, LineNumber place) {
+    if constexpr (!kPadded) return {place, true};
+    const auto in_set = static_cast<unsigned>(place % Places);
+    return {place / Places * Count + lesser(in_set, Count - 1), in_set < Count};
+  }
+
+  /// Within the first set, if it is padded.
+  static TEXFFT_DEVICE LineSum place(const Arguments& /*arguments*/, LineSum line) { return line; }
+
+  /// How many of a set's first `places` have a line.
+  static TEXFFT_DEVICE int live_among(int places) { return lesser(places, Count); }
+
+  /// The line of the tile that holds the mirror images of `line`, unless that is its own.
+  static TEXFFT_DEVICE int partner(int line) { return line; }
+};
+
+/// Gives each tile the mirror images of its own points. A transform has `Count` lines, and line k holds the points k,
+/// k + Count and so on, so its mirror is line (Centre - k) mod Count. Places come in bands of `Band`: one band counts
+/// up from the axis of symmetry, and the next down. A line that is its own mirror pairs with the other such line, if
+/// there is one. `Centre` is 0 unless Count is a power of two.
+template <int Count, int Places, int Band, class Centre>
+struct MirroredLines {
+  static constexpr bool kPadded = Count != Places;
+  static constexpr int kColumns = Count;
+
+  static TEXFFT_DEVICE PlacedLine line(const Arguments& arguments, LineNumber place) {
+    const auto centre = static_cast<unsigned>(Centre::of(arguments));
+    const auto in_set = static_cast<unsigned>(place % Places);
+    const unsigned step = in_set / (2 * Band) * Band + in_set % Band;
+    const bool counts_up = in_set / Band % 2 == 0;
+    const unsigned up = (centre + 1) / 2 + step;
+    const unsigned down = centre % 2 == 0 && step == 0 ? up + Count / 2 : centre + Count - up;
+    const bool live = !kPadded || (step < kSteps && (Count % 2 == 0 || counts_up || step > 0));
+    return {place / Places * Count + (counts_up ? up : down) % Count, live};
+  }
+
+  static TEXFFT_DEVICE LineSum place(const Arguments& arguments, LineSum line) {
+    const auto centre = static_cast<unsigned>(Centre::of(arguments));
+    const unsigned sum = line.first + line.ahead;
+    const unsigned up = (sum - (centre + 1) / 2) % Count;
+    const bool counts_up = up < kSteps;
+    const unsigned step = counts_up ? up : (Count - centre % 2 - up) % kSteps;
+    return {sum / Count * Places + step / Band * 2 * Band + step % Band + (counts_up ? 0 : Band), 0};
+  }
+
+  static TEXFFT_DEVICE int live_among(int places) { return lesser(places, 2 * kSteps) - (places > 0 ? Count % 2 : 0); }
+
+  static TEXFFT_DEVICE int partner(int line) {
+    if constexpr (is_power_of_two(Band)) return line ^ Band;
+    return line / Band % 2 == 0 ? line + Band : line - Band;
+  }
+
+ private:
+  static constexpr unsigned kSteps = (Count + 1) / 2;
+};
+
+}  // namespace texfft::detail

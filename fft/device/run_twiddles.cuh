@@ -1,0 +1,108 @@
+#pragma once
+
+#include <texfft/fft/device/butterfly.cuh>
+#include <texfft/lut/device/root_table.cuh>
+
+namespace texfft::detail {
+
+/// What the twiddles of a pass depend on. Earlier passes have done `Outer` points of its axis, and its own part of the
+/// table of roots starts at entry `Roots`. `FetchEach` is `Fetch::each`.
+///
+/// A line may hold a whole tile of several axes, slowest first, all powers of two. `AxisStarts` is then the sum of the
+/// points done at which a new axis starts, and from there the twiddles ignore those points. Runs thus straddle the
+/// axes, which saves an exchange, and the result has its axes in reverse order.
+template <int Outer, int Roots, bool FetchEach, unsigned AxisStarts = 0>
+struct Twiddling {
+  static constexpr int kOuter = Outer;
+  static constexpr int kRoots = Roots;
+  static constexpr bool kFetchEach = FetchEach;
+
+  /// How many of `done` points belong to earlier axes.
+  static TEXFFT_HOST_DEVICE constexpr int axis_start(int done) {
+    int start = 1;
+    for (int points = 2; points <= done; points *= 2) start = (AxisStarts & points) != 0 ? points : start;
+    return start;
+  }
+};
+
+/// The twiddles of one butterfly of a run, when `Done` points of the pass's `Length` came before it.
+///
+/// Take the run's stage of prime P, with `Span` points of the run done, and write w(k / n) for exp(-2 j pi k / n) and
+/// M for Done Span P. Input r of position p needs
+///
+///     w(r outer / (Outer M))  w(r (inner + p Done) / M),
+///
+/// and the second factor is also w(r inner / M) w(r p / (Span P)), whose last part is a constant. A thread either
+/// fetches each second factor, or those of p = 0 and turns them by the constants.
+template <class Real, class Pass, int Length, int Done, class Twiddles>
+struct RunTwiddles {
+  const Twiddles& twiddles;
+  int inner;
+  int outer;
+
+  /// The first stages of an axis have constant twiddles.
+  template <int Span>
+  static constexpr bool kFixed = Pass::kOuter == 1 && Pass::axis_start(Done * Span) >= Done;
+
+  /// How many of the run's points belong to earlier axes, and so do not count in a position.
+  template <int Span>
+  static constexpr int kIgnored = greater(Pass::axis_start(Done * Span) / Done, 1);
+
+  /// Fills w[p][r] for 0 < r < Prime.
+  template <int Span, int Positions, int Prime>
+  TEXFFT_DEVICE void of_stage(Complex<Real> (&w)[Positions][Prime]) const {
+    constexpr int kOrder = Span / kIgnored<Span> * Prime;
+    constexpr bool kEach = Pass::kFetchEach && Done > 1;
+#pragma unroll
+    for (int r = 1; r < Prime; ++r) {
+      if constexpr (kFixed<Span>) {
+#pragma unroll
+        for (int p = 0; p < Positions; ++p) w[p][r] = fixed_root<Real, kOrder>(p * r);
+      } else {
+        const Complex<Real> outer_part = from_outer<Span, Prime>(r);
+        // A product of two powers is cheaper than two fetches and their product.
+        const bool multiplied = Pass::kOuter > 1 && Done > 1 && !kEach && !is_power_of_two(r);
+        w[0][r] = multiplied ? w[0][r & (r - 1)] * w[0][r & -r] : whole<Span, Prime, Done>(0, r, outer_part);
+#pragma unroll
+        for (int p = 1; p < Positions; ++p) {
+          w[p][r] = kEach ? whole<Span, Prime, Done * Positions>(p, r, outer_part) : turned<kOrder>(w[0][r], p * r);
+        }
+      }
+    }
+  }
+
+ private:
+  template <int Span, int Prime>
+  [[nodiscard]] TEXFFT_DEVICE Complex<Real> from_outer(int r) const {
+    constexpr Index kDone = Index{Pass::kOuter} * Done * Span;
+    if constexpr (Pass::kOuter == 1) {
+      return {1, 0};
+    } else if constexpr (Pass::kRoots == kBinaryRoots) {
+      constexpr int kStage = ceil_log2(kDone);
+      return twiddles.template at<ceil_log2(Pass::kOuter)>(kStage, outer);
+    } else {
+      constexpr int kEntries = row_entries(Pass::kOuter);
+      constexpr int kFirst = Pass::kRoots + Length + outer_rows(Done * Span) * kEntries;
+      return twiddles.template root<Real, (Pass::kOuter > kTwiddleColumns)>(kFirst + (r - 1) * kEntries, outer, r,
+                                                                            kDone * Prime);
+    }
+  }
+
+  /// Both factors, where inner + p Done < Bound.
+  template <int Span, int Prime, int Bound>
+  [[nodiscard]] TEXFFT_DEVICE Complex<Real> whole(int p, int r, Complex<Real> outer_part) const {
+    Complex<Real> w;
+    if constexpr (Done == 1) {
+      return outer_part;
+    } else if constexpr (Pass::kRoots == kBinaryRoots) {
+      constexpr int kStart = ceil_log2(Pass::axis_start(Done * Span));
+      constexpr int kStage = ceil_log2(Done * Span) - kStart;
+      w = twiddles.template at<ceil_log2(Bound)>(kStage, (inner >> kStart) + p * (Done >> kStart));
+    } else {
+      w = twiddles.template root<Real, false>(Pass::kRoots + r * Done * Span, inner + p * Done, r, Done * Span * Prime);
+    }
+    return Pass::kOuter > 1 ? w * outer_part : w;
+  }
+};
+
+}  // namespace texfft::detail

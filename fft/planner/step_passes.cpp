@@ -1,0 +1,204 @@
+#include <texfft/fft/planner/step_passes.hpp>
+
+#include <algorithm>
+
+#include <texfft/core/integers.hpp>
+#include <texfft/core/text.hpp>
+
+namespace texfft::detail {
+namespace {
+
+Values values_of(const Shape& numbers, const std::vector<bool>& fixed) {
+  Values values(numbers.size());
+  for (std::size_t i = 0; i < numbers.size(); ++i) values[i] = {numbers[i], fixed[i]};
+  return values;
+}
+
+std::string name_as(const Step& step, std::string_view kind) {
+  return concat(kind, access_of(step) == Access::rows ? " rows " : " columns ",
+                length_text(step.algorithm.transformed));
+}
+
+std::string name_of(const Step& step) {
+  if (step.algorithm.bluestein) return name_as(step, "chirp");
+  if (step.kind == Kind::complex) return name_as(step, "complex");
+  const std::string_view kind = step.kind == Kind::real_to_complex ? "r2c" : "c2r";
+  return name_as(step, step.algorithm.paired ? kind : concat("odd-", kind));
+}
+
+/// The longest transform that Bluestein's algorithm pads as it does this step's; 0 for a step without a chirp.
+Index chirp_most(const Step& step) { return step.algorithm.bluestein ? step.algorithm.transformed / 2 + 1 : 0; }
+
+/// The elements that a transform of `points` needs in an array of that format.
+Index elements_in(Format format, Index points) {
+  if (format == Format::pairs) return 2 * points;
+  if (format == Format::half_spectrum) return points + 1;
+  return format == Format::hermitian ? points / 2 + 1 : points;
+}
+
+Transfer transfer(const Step& step, const View& view, Format format, Slot slot, const Weights& position) {
+  Values offset = values_of(view.strides, view.fixed_strides);
+  const Value stride = std::exchange(offset[step.axis], {});
+  offset.resize(position.size());
+  Transfer result = {.format = format,
+                     .slot = view.place == Place::staging ? Slot::staging : slot,
+                     .location = {offset, position, stride, {view.origin, view.origin == 0}},
+                     .length = step.algorithm.points,
+                     .chirp_most = chirp_most(step)};
+  const Index held = view.shape[step.axis];
+  if (step.algorithm.bluestein) {
+    result.bound = {held, elements_in(format, result.chirp_most)};
+  } else if (held < elements_in(format, result.length)) {
+    result.bound = {held, elements_in(format, result.length)};
+  }
+  return result;
+}
+
+Transfer load_of(const Step& step, const Weights& position) {
+  Format format = Format::points;
+  if (step.kind == Kind::real_to_complex) format = step.algorithm.paired ? Format::pairs : Format::reals;
+  if (step.kind == Kind::complex_to_real) format = step.algorithm.paired ? Format::half_spectrum : Format::hermitian;
+  Transfer load = transfer(step, step.from, format, step.first ? Slot::input : Slot::interim, position);
+  load.outermost = step.first;
+  return load;
+}
+
+Transfer store_of(const Step& step, const Weights& position, const Shape& lengths) {
+  const Algorithm& algorithm = step.algorithm;
+  Format format = Format::points;
+  if (step.kind == Kind::complex_to_real) {
+    format = algorithm.paired ? Format::pairs : algorithm.bluestein ? Format::reals : Format::hartley;
+  } else if (step.kind == Kind::real_to_complex) {
+    format = algorithm.paired ? Format::half_spectrum : Format::hermitian;
+  }
+  Transfer store = transfer(step, step.to, format, step.last ? Slot::output : Slot::interim, position);
+  // A single pass keeps just the half that is stored, and Bluestein's algorithm computes all and drops the rest.
+  if (format == Format::hermitian && (lengths.size() == 1 || algorithm.bluestein)) store.format = Format::points;
+  store.period = lengths.front();
+  store.outermost = step.last;
+  return store;
+}
+
+/// With c[m] = exp(-j pi m^2 / N), the transform of x is c times the convolution of x c with the conjugate of c.
+Chain around_chirp(const Step& step, const Values& extents, const Split& split, bool handed_over) {
+  const Index length = step.algorithm.points;
+  const Weights stored = spectrum_weights(extents.size(), {split}, handed_over);
+  const Policy chirp = {Product{Slot::chirp, chirp_most(step)}, at_positions(split.signal_weights(extents.size()))};
+  Chain chain = {.passes = round_trip(extents, {split}, {Product{Slot::spectrum}, at_positions(stored)}),
+                 .chirp_length = length};
+  chain.passes.front().body.insert(chain.passes.front().body.begin(), chirp);
+  chain.passes.back().body.insert(chain.passes.back().body.end(), {{Pointwise::conjugate}, chirp});
+
+  ChirpSpectrum spectrum = {length, split.lengths};
+  for (const int digit : split.digits) spectrum.stored_weights.push_back(stored[digit]);
+  chain.tables = {{Slot::chirp, RootRow{0, length, 1, 2 * length, true}}, {Slot::spectrum, spectrum}};
+  if (step.algorithm.paired) chain.tables.push_back({Slot::turns, RootRow{0, length, 1, 2 * length}});
+  return chain;
+}
+
+/// The first pass of an odd number of reals keeps half of its outputs, so the others have half the lines.
+void halve(std::vector<Pass>& passes, Kind kind) {
+  passes.front().real = true;
+  for (std::size_t i = 1; i < passes.size(); ++i) passes[i].extents = passes.front().extents_after();
+  if (kind == Kind::complex_to_real) passes.front().body.insert(passes.front().body.begin(), {Pointwise::add_parts});
+}
+
+/// Only the first pass moves points, so those from `first` on can work in the array that the last one writes.
+void work_in_target(std::vector<Pass>& passes, std::size_t first) {
+  std::optional<Transfer> home = passes.back().store;
+  if (home && home->slot == Slot::output) home->slot = Slot::interim;
+  for (std::size_t i = first; i + 1 < passes.size(); ++i) passes[i].store = passes[i + 1].load = home;
+}
+
+/// `lengths` are those of the step's digits.
+Chain chain_of(const Step& step, const Shape& lengths, const LaunchMethod& first_launch) {
+  const Algorithm& algorithm = step.algorithm;
+  Values extents = values_of(step.to.shape, step.to.fixed_shape);
+  const Split split = Split::of(step.axis, lengths, extents);
+  Chain chain = algorithm.bluestein ? around_chirp(step, extents, split, first_launch.legs.front().size() > 1)
+                                    : Chain{forward_passes(extents, {split})};
+  if (is_power_of_two(algorithm.transformed)) {
+    chain.table_stages = ceil_log2(algorithm.transformed) + (algorithm.paired && !algorithm.bluestein ? 1 : 0);
+  }
+  if (step.kind != Kind::complex && !algorithm.paired && !algorithm.bluestein) halve(chain.passes, step.kind);
+
+  const Weights read = split.signal_weights(extents.size());
+  const Transfer store = store_of(step, algorithm.bluestein ? read : split.frequency_weights(extents.size()), lengths);
+  chain.order = store.location.distances();
+  Pass& front = chain.passes.front();
+  front.load = load_of(step, read);
+  chain.passes.back().store = store;
+  if (step.first && !algorithm.paired && step.kind != Kind::real_to_complex) {
+    front.body.insert(front.body.begin(), {Pointwise::orient});
+  }
+  if (step.last && !is_mirrored(step)) chain.passes.back().body.push_back({Pointwise::scale});
+  // If the target is also the source, it is free only after the first launch.
+  if (step.kind == Kind::complex && !algorithm.bluestein) {
+    work_in_target(chain.passes, step.aliased ? first_launch.lengths().size() : 0);
+  }
+  return chain;
+}
+
+}  // namespace
+
+std::optional<int> axis_across(const Step& step) {
+  for (const View* view : {&step.from, &step.to}) {
+    Weights distances = view->strides;
+    for (Index& distance : distances) distance = std::abs(distance);
+    const int fastest = fastest_digit(values_of(view->shape, view->fixed_shape), step.axis, distances);
+    if (fastest != step.axis) return fastest;
+  }
+  return {};
+}
+
+Index points_of(const Step& step) {
+  Shape extents = step.to.shape;
+  extents[step.axis] = step.algorithm.transformed;
+  return product_of(extents);
+}
+
+Step columns_of(Step step, Index first, Index count) {
+  const int axis = axis_across(step).value_or(step.axis);
+  for (View* view : {&step.from, &step.to}) {
+    view->shape[axis] = count;
+    view->origin += first * view->strides[axis];
+  }
+  return step;
+}
+
+std::vector<std::string> signatures_of(StepRange steps) {
+  const Step& step = steps.front();
+  if (steps.size() > 1) {
+    std::vector<std::string> names;
+    for (const Step& each : steps) names.push_back(name_of(each));
+    return {join(names, " + ")};
+  }
+  if (step.algorithm.bluestein) return {name_of(step)};
+  if (step.kind == Kind::complex_to_real && step.algorithm.paired) {  // it needs scratch, as in place
+    return {name_of(step), name_as(step, "in-place"), name_as(step, "complex")};
+  }
+  if (step.kind == Kind::complex && step.aliased) return {name_as(step, "in-place"), name_of(step)};
+  return {name_of(step)};
+}
+
+Expected<Chain> chain_of(StepRange steps, const Method& method) {
+  if (steps.size() == 1) {
+    Shape lengths = lengths_of(method);
+    if (steps[0].algorithm.bluestein) lengths.resize(lengths.size() / 2 + 1);  // the others are the way back
+    Index rest = steps[0].algorithm.transformed;
+    for (const Index length : lengths) rest = rest % length == 0 ? rest / length : 0;
+    if (rest != 1) return Refusal{"the passes do not multiply to the length"};
+    return chain_of(steps[0], lengths, method.front());
+  }
+  Chain chain;
+  for (const Step& step : steps) {
+    if (step.algorithm.bluestein) return Refusal{"Bluestein's algorithm shares no launch with another axis"};
+    Chain own = chain_of(step, {step.algorithm.transformed}, method.front());
+    chain.passes.push_back(std::move(own.passes.front()));
+    chain.order = own.order;
+    chain.table_stages = std::max(chain.table_stages, own.table_stages);
+  }
+  return chain;
+}
+
+}  // namespace texfft::detail

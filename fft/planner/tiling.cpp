@@ -1,0 +1,168 @@
+#include <texfft/fft/planner/tiling.hpp>
+
+#include <algorithm>
+
+#include <texfft/core/integers.hpp>
+
+namespace texfft::detail {
+namespace {
+
+/// A thread that held more would keep its points in local memory, and take long to compile.
+constexpr int kMostHeldPoints = 4 * kLargestRadix;
+
+/// A handover replaces only a plain store and load of the same points, and a line's mirror image must lie in the leg.
+bool can_hand_over(const Pass& from, const Pass& to, const Digits& own) {
+  const auto is_plain = [](const std::optional<Transfer>& end) { return !end || end->format == Format::points; };
+  return from.extents_after() == to.extents && from.digit != to.digit && is_plain(from.store) && is_plain(to.load) &&
+         std::ranges::all_of(to.mirrored_digits(), [&](int digit) { return contains(own, digit); });
+}
+
+/// Mirrored digits, then the leg's own, then the rest of the unit in an order that all the leg's passes share.
+Digits line_digits(const Unit& unit, const Pass& pass, const Pass& first, const Digits& own) {
+  Digits digits = pass.mirrored_digits();
+  const auto add = [&](const Digits& more, const Pass& judge) {
+    for (const int digit : sorted_by(more, unit.line_distances(judge))) {
+      if (digit != pass.digit && !contains(digits, digit)) digits.push_back(digit);
+    }
+  };
+  add(own, pass);
+  add(unit.inner, first);
+  return digits;
+}
+
+/// `own_lines` is how many lines the leg's own digits give the pass. A cluster pads them to whole tiles.
+Expected<LineOrder> line_order(const TiledPass& pass, Index own_lines, int blocks) {
+  const Index lines = pass.tile.lines;
+  const Index columns = product_of(pass.extents, pass.mirrored_digits());
+  if (columns == 1) {
+    if (blocks > 1 && own_lines > blocks * lines) return Refusal{"a pass has too few lines for its cluster"};
+    return blocks > 1 && own_lines < blocks * lines ? LineOrder{own_lines, blocks * lines} : LineOrder{};
+  }
+  const Index even = round_up(columns, 2);
+  const Index band = std::min(even, lines) / 2;
+  if (band == 0 || lines % (2 * band) != 0) return Refusal{"a tile would part a line from its mirror image"};
+  const Index places = blocks > 1 && own_lines == columns ? blocks * lines : round_up(even, 2 * band);
+  const bool fills_cluster = own_lines == columns ? places >= even : places == columns && own_lines == blocks * lines;
+  if (blocks > 1 && !fills_cluster) return Refusal{"the mirrored lines do not fill the cluster"};
+  return LineOrder{columns, places, band};
+}
+
+/// Threads follow memory at the ends of a leg. Within it they lie across the lines, but a cluster's senders follow the
+/// receiver's lines, which makes their remote stores contiguous.
+void orient_tiles(const Unit& unit, Leg& leg) {
+  const auto order_at = [&](const Pass& pass, const std::optional<Transfer>& end) {
+    return unit.fastest_at(pass, end) == pass.digit ? Order::along_line : Order::across_lines;
+  };
+  for (std::size_t i = 0; i < leg.passes.size(); ++i) {
+    TiledPass& pass = leg.passes[i];
+    pass.tile.in = i == 0 ? order_at(pass, pass.load) : Order::across_lines;
+    if (i > 0) pass.load.reset();
+    if (i + 1 == leg.passes.size()) {
+      pass.tile.out = order_at(pass, pass.store);
+    } else {
+      const bool follows = leg.cluster_blocks > 1 && leg.passes[i + 1].line_digits.front() == pass.digit;
+      pass.tile.out = follows ? Order::along_line : Order::across_lines;
+      pass.store.reset();
+    }
+  }
+}
+
+/// Whether policies would get their points in another order than they expect. Only a uniform tile ends as it starts.
+bool needs_uniform_tile(const Pass& pass) {
+  const auto is_transform = [](const Policy& policy) { return std::holds_alternative<Butterflies>(policy.action); };
+  const auto is_pointwise = [](const Policy& policy) { return std::holds_alternative<Pointwise>(policy.action); };
+  const auto is_foreign = [](const std::optional<Transfer>& end) { return end && end->format == Format::foreign; };
+  return std::ranges::count_if(pass.body, is_transform) != 1 ||
+         std::ranges::count_if(pass.body, is_pointwise) + 1 != std::ssize(pass.body) || is_foreign(pass.load) ||
+         is_foreign(pass.store);
+}
+
+}  // namespace
+
+Digits own_digits(const Unit& unit, std::span<const Pass> passes) {
+  Digits own;
+  const auto add = [&](int digit) {
+    if (!contains(own, digit)) own.push_back(digit);
+  };
+  for (const Pass& pass : passes) add(pass.digit);
+  if (passes.size() > 1) {
+    add(unit.fastest_at(passes.front(), passes.front().load));
+    add(unit.fastest_at(passes.back(), passes.back().store));
+  }
+  return own;
+}
+
+Expected<TileShape> tile_of(const PassMethod& pass, const LaunchMethod& launch, bool real, Index point_bytes) {
+  TileShape tile = {.point_bytes = static_cast<int>(point_bytes), .lines = pass.lines, .real = real};
+  if (pass.radices.empty()) {
+    const Index held = std::min<Index>(launch.points, pass.length);
+    if (pass.length / held > launch.threads) return Refusal{"a line needs more threads than a block has"};
+    tile.line_threads = static_cast<int>(pass.length / held);
+    tile.lines = launch.threads / tile.line_threads;
+    for (Index rest = pass.length; rest > 1 || tile.runs == 0; rest /= held) {
+      tile.radices[tile.runs++] = static_cast<int>(std::min(rest, held));
+    }
+    return tile;
+  }
+  if (pass.lines > launch.threads) return Refusal{"a tile has more lines than a block has threads"};
+  for (const int radix : pass.radices) tile.radices[tile.runs++] = radix;
+  for (int run = 0; run < tile.runs; ++run) tile.line_threads = std::max(tile.line_threads, tile.butterflies(run));
+  tile.line_threads = std::min(tile.line_threads, launch.threads / pass.lines);
+  for (int run = 0; run < tile.runs; ++run) {
+    if (tile.turns(run) * tile.radices[run] > kMostHeldPoints) return Refusal{"a thread would hold too many points"};
+  }
+  return tile;
+}
+
+Expected<Leg> tile_leg(const Unit& unit, std::span<const Pass> passes, const LegMethod& method,
+                       const LaunchMethod& launch, const Target& target) {
+  const Digits own = own_digits(unit, passes);
+  if (!std::ranges::all_of(own, [&](int digit) { return contains(unit.inner, digit); })) {
+    return Refusal{"the ends of a leg lie across different axes"};
+  }
+  Leg leg = {.own_digits = static_cast<int>(own.size())};
+  leg.passes.reserve(passes.size());
+  Index sets = 0;  // of the own digits, in a block
+  for (std::size_t i = 0; i < passes.size(); ++i) {
+    if (i > 0 && !can_hand_over(passes[i - 1], passes[i], own)) return Refusal{"two passes cannot meet on chip"};
+    const Expected<TileShape> tile = tile_of(method[i], launch, passes[i].real, target.point_bytes());
+    if (!tile) return tile.refusal();
+    if (!tile->uniform() && needs_uniform_tile(passes[i])) return Refusal{"a round trip needs equal radices"};
+    TiledPass pass = {passes[i], *tile, line_digits(unit, passes[i], passes[0], own)};
+
+    const Index own_lines = product_of(pass.extents, own) / pass.length();
+    if (i == 0 && ceil_div(own_lines, tile->lines) > target.limits.cluster_blocks) {
+      return Refusal{"a cluster would need more blocks than the GPU allows"};
+    }
+    if (i == 0) leg.cluster_blocks = static_cast<int>(ceil_div(own_lines, tile->lines));
+    const Expected<LineOrder> order = line_order(pass, own_lines, leg.cluster_blocks);
+    if (!order) return order.refusal();
+    pass.order = *order;
+    pass.unit_places = product_of(pass.extents, pass.line_digits) / order->count * order->places;
+
+    if (i == 0) sets = tile->lines / own_lines;
+    const bool shares_a_block = passes.size() > 1 && leg.cluster_blocks == 1;
+    if (shares_a_block && tile->lines != sets * own_lines / order->count * order->places) {
+      return Refusal{"the passes of a block hold different points"};
+    }
+    // A method that names no lines never means a padded cluster.
+    if (method[i].radices.empty() && order->count != order->places) return Refusal{"the tiles do not divide the unit"};
+    leg.passes.push_back(std::move(pass));
+  }
+  orient_tiles(unit, leg);
+  return leg;
+}
+
+Index exchange_bytes(const Leg& leg) {
+  Index points = 0;
+  for (const TiledPass& pass : leg.passes) {
+    const bool publishes = pass.store && (pass.store->coalesced || pass.store->format == Format::half_spectrum);
+    if (pass.tile.runs > 1 || publishes || (pass.load && pass.load->coalesced)) {
+      points = std::max(points, Index{pass.tile.lines} * pass.tile.pitch());
+    }
+    if (&pass != &leg.passes.front()) points = std::max(points, leg.handover_pitch(pass) * pass.length());
+  }
+  return points * leg.passes.front().tile.point_bytes;
+}
+
+}  // namespace texfft::detail

@@ -1,0 +1,166 @@
+#include <texfft/fft/planner/usage.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include <texfft/core/integers.hpp>
+#include <texfft/fft/planner/radices.hpp>
+#include <texfft/fft/planner/target.hpp>
+#include <texfft/lut/device/root_table.cuh>
+
+namespace texfft::detail {
+namespace {
+
+/// Of real pre- or post-processing, for each point.
+constexpr double kRealFlops = 12;
+
+/// The warps that take each turn of a run, summed over the turns.
+double warp_turns(const TileShape& tile, int run, Order order) {
+  const int seated = ceil_div(tile.lines * tile.line_threads, kWarpThreads);
+  const int last = tile.butterflies(run) - (tile.turns(run) - 1) * tile.line_threads;
+  const double in_last = order == Order::across_lines || tile.lines == 1
+                             ? ceil_div(last * tile.lines, kWarpThreads)
+                             : tile.lines * (last + kWarpThreads - 1.0) / kWarpThreads;
+  return (tile.turns(run) - 1) * seated + std::min<double>(in_last, seated);
+}
+
+/// The wavefronts of a warp's access to shared memory, from a sample of the tile's threads. `point_of` gives a
+/// thread's place in its line.
+double wavefronts(const TileShape& tile, Order order, const auto& point_of) {
+  constexpr int kSampledThreads = 48;
+  const int together = tile.bank_points();
+  const int threads = std::min(tile.lines * tile.line_threads, kSampledThreads);
+  const int line_pitch = tile.interleaved() ? 1 : tile.pitch();
+  const int point_pitch = tile.interleaved() ? tile.lines : 1;
+  int sum = 0;
+  for (int first = 0; first < threads; first += together) {
+    std::array<int, kWarpThreads> in_bank = {};
+    for (int i = first; i < std::min(first + together, threads); ++i) {
+      const bool along = order == Order::along_line;
+      const int line = along ? i / tile.line_threads : i % tile.lines;
+      const int thread = along ? i % tile.line_threads : i / tile.lines;
+      ++in_bank[(line * line_pitch + point_of(thread) * point_pitch) % together];
+    }
+    sum += std::ranges::max(in_bank);
+  }
+  return static_cast<double>(sum * kWarpThreads / together) / ceil_div(threads, together);
+}
+
+void count_runs(const TiledPass& pass, LegUsage& usage) {
+  const TileShape& tile = pass.tile;
+  const bool outer = has_outer_twiddles(pass);
+  const auto order_of = [&](int run) { return run == 0 ? tile.in : tile.out; };
+  for (int run = 0; run < tile.runs; ++run) {
+    const int radix = tile.radices[run];
+    const Arithmetic arithmetic = arithmetic_of(radix, run > 0, outer);
+    const double turns = warp_turns(tile, run, order_of(run));
+    usage.runs += 1;
+    usage.turns += turns;
+    usage.flops += turns * arithmetic.flops;
+    usage.fetches += turns * arithmetic.fetches;
+    usage.transfers += turns * 2 * radix;
+    usage.serial += tile.turns(run) * (arithmetic.flops + arithmetic.fetches + 2 * radix);
+    usage.twiddle_bytes +=
+        outer_rows(radix) * ((run > 0 ? tile.kept(run) : 0) + (outer ? tile.lines : 0)) * tile.point_bytes;
+    usage.held_registers = std::max(usage.held_registers, tile.turns(run) * radix * tile.point_bytes / 4.0);
+    usage.prime_registers = std::max(usage.prime_registers, next_prime(radix) * tile.point_bytes / 4.0);
+    if (run + 1 == tile.runs) break;
+
+    const Padding padding = tile.padding(run);
+    const int kept = tile.kept(run);
+    const int group = tile.kept(run + 1);
+    const auto written = [&](int thread) { return padding.slot(thread / kept * group + thread % kept); };
+    const auto read = [&](int thread) { return padding.slot(thread); };
+    usage.wavefronts += turns * radix * wavefronts(tile, order_of(run), written);
+    usage.wavefronts += warp_turns(tile, run + 1, tile.out) * tile.radices[run + 1] * wavefronts(tile, tile.out, read);
+    usage.barriers += 2;
+  }
+}
+
+/// `points` counts those of a whole warp as one.
+void count_trip_through_shared_memory(double points, const TileShape& tile, LegUsage& usage) {
+  usage.transfers += 2 * points;
+  usage.wavefronts += 2 * points * kWarpThreads / tile.bank_points();
+  usage.barriers += 2;
+}
+
+void count_end(const Transfer& end, bool stores, const TileShape& tile, LegUsage& usage) {
+  const int run = stores ? tile.runs - 1 : 0;
+  const double points = warp_turns(tile, run, stores ? tile.out : tile.in) * tile.radices[run];
+  if (end.coalesced || (stores && end.format == Format::half_spectrum))
+    count_trip_through_shared_memory(points, tile, usage);
+  if (end.coalesced && !end.dense)
+    usage.lone_transfers += tile.lines * (stores ? tile.kept(tile.runs) : tile.length()) / double{kWarpThreads};
+  if (end.format == Format::hermitian || end.format == Format::hartley) usage.transfers += 2 * points;
+  if (end.format != Format::half_spectrum) return;
+  usage.flops += points * kRealFlops;
+  usage.serial += tile.turns(run) * tile.radices[run] * kRealFlops;
+  usage.fetches += end.coalesced ? points : points / tile.radices[run];
+}
+
+void count_handover(const TiledPass& sender, const TiledPass& receiver, int blocks, LegUsage& usage) {
+  const TileShape& tile = sender.tile;
+  const double points = tile.lines * tile.kept(tile.runs);
+  usage.handed_points += points / kWarpThreads;
+  usage.wavefronts += 2 * points / tile.bank_points();
+  usage.barriers += 2;
+  if (blocks == 1) return;
+  const int together = tile.out == Order::along_line ? tile.line_threads : tile.lines;
+  const int stretch = std::min({together, receiver.tile.lines, kWarpThreads}) * tile.point_bytes;
+  const int alignment = std::gcd(std::gcd(together, receiver.tile.lines) * tile.point_bytes, int{kSectorBytes});
+  usage.remote_sectors +=
+      points * tile.point_bytes / stretch * static_cast<double>(stretch + kSectorBytes - alignment) / kSectorBytes;
+}
+
+LegUsage usage_of(const Launch& launch, const Leg& leg) {
+  const TiledPass& first = leg.passes.front();
+  const TiledPass& last = leg.passes.back();
+  const Index units = launch.trails() ? std::min(launch.pace.group_units, launch.units) : launch.units;
+  LegUsage usage = {
+      .blocks = static_cast<double>(ceil_div(units * first.unit_places, first.tile.lines) * launch.units) /
+                static_cast<double>(units),
+      .passes = static_cast<double>(leg.passes.size())};
+  for (std::size_t i = 0; i < leg.passes.size(); ++i) {
+    for (const Policy& policy : leg.passes[i].body) {
+      if (std::holds_alternative<Butterflies>(policy.action)) count_runs(leg.passes[i], usage);
+    }
+    if (i > 0) count_handover(leg.passes[i - 1], leg.passes[i], leg.cluster_blocks, usage);
+  }
+  // Empty places in the tiles move nothing.
+  const auto filled = [&](Traffic traffic, const TiledPass& pass) {
+    const double share = static_cast<double>(launch.units * product_of(pass.extents, pass.line_digits)) /
+                         (usage.blocks * pass.tile.lines);
+    for (double* count :
+         {&traffic.bytes, &traffic.stretches, &traffic.cache_lines, &traffic.sectors, &traffic.shared_sectors})
+      *count *= share;
+    return traffic;
+  };
+  if (first.load && last.store) {
+    count_end(*first.load, false, first.tile, usage);
+    count_end(*last.store, true, last.tile, usage);
+    usage.load = filled(load_traffic(launch, first, *first.load), first);
+    usage.store = filled(store_traffic(launch, last, *last.store), last);
+  }
+  return usage;
+}
+
+}  // namespace
+
+Usage usage_of(const Launch& launch) {
+  const TiledPass& first = launch.legs.front().passes.front();
+  const Index tile_bytes = first.tile_points() * first.tile.point_bytes;
+  Usage usage = {.tickets = static_cast<double>(launch.grid.blocks),
+                 .threads = launch.method.threads,
+                 .residents = launch.method.residents,
+                 .cluster_blocks = launch.grid.cluster_blocks,
+                 .point_bytes = first.tile.point_bytes,
+                 .shared_bytes = static_cast<double>(launch.grid.shared_bytes),
+                 .ahead_bytes = static_cast<double>(launch.ahead_tiles * tile_bytes),
+                 .lag_bytes = static_cast<double>(launch.pace.lag_tiles * tile_bytes),
+                 .group_bytes = static_cast<double>(launch.pace.group_bytes),
+                 .ring = launch.pace.ring_groups > 0};
+  for (const Leg& leg : launch.legs) usage.legs.push_back(usage_of(launch, leg));
+  return usage;
+}
+
+}  // namespace texfft::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+// From a launch to its kernel. This is the only place that writes a policy as text.
+
+#include <texfft/fft/schedule.hpp>
+#include <texfft/lut/catalogue.hpp>
+
+namespace texfft::detail {
+
+struct RenderedLaunch {
+  KernelSource kernel;
+  // What that kernel expects in `Arguments`.
+  std::vector<Index> values;
+  std::vector<FastDivisor> divisors;
+  std::vector<RootRow> roots;  ///< empty if all its lengths are powers of two
+};
+
+RenderedLaunch render(const Schedule& schedule, const Launch& launch, const Source& source);
+
+}  // namespace texfft::detail

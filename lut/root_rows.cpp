@@ -1,0 +1,45 @@
+#include <texfft/lut/root_rows.hpp>
+
+namespace texfft::detail {
+namespace {
+
+/// Calls `action(r, done, prime)` for each input r > 0 of each stage, in the order in which they run.
+void for_each_input(std::span<const int> radices, auto action) {
+  Index done = 1;
+  for (const int radix : radices) {
+    for (int rest = radix; rest > 1;) {
+      const int prime = next_prime(rest);
+      for (int r = 1; r < prime; ++r) action(r, done, prime);
+      done *= prime;
+      rest /= prime;
+    }
+  }
+}
+
+}  // namespace
+
+int RootRows::add_pass(std::span<const int> radices, Index outer) {
+  const auto first = static_cast<int>(entries_++);
+  for_each_input(radices, [&](int r, Index done, int prime) {
+    rows_.push_back({entries_, done, r, done * prime});
+    entries_ += done;
+  });
+  if (outer > 1)
+    for_each_input(radices, [&](int r, Index done, int prime) { add_row(outer, r, outer * done * prime); });
+  return first;
+}
+
+int RootRows::add_half_turn(Index half) {
+  const auto first = static_cast<int>(entries_);
+  add_row(half, 1, 2 * half);
+  return first;
+}
+
+void RootRows::add_row(Index count, Index step, Index order) {
+  const Index fine = lesser(count, kTwiddleColumns);
+  rows_.push_back({entries_, fine, step, order});
+  if (count > fine) rows_.push_back({entries_ + fine, row_entries(count) - fine, step * kTwiddleColumns, order});
+  entries_ += row_entries(count);
+}
+
+}  // namespace texfft::detail

@@ -1,0 +1,37 @@
+#include <texfft/lut/root_table.hpp>
+
+#include <texfft/core/integers.hpp>
+#include <texfft/core/shared_pool.hpp>
+#include <texfft/core/text.hpp>
+
+namespace texfft::detail {
+
+std::shared_ptr<const RootTable> RootTable::get(const std::vector<RootRow>& rows, Storage storage, Precision precision,
+                                                int gpu) {
+  static SharedPool<RootTable> tables;
+  Shape key = {gpu, static_cast<int>(storage), static_cast<int>(precision)};
+  for (const RootRow& row : rows)
+    key.insert(key.end(), {row.first, row.count, row.step, row.order, row.squared ? 1 : 0});
+  return tables.get(std::string(reinterpret_cast<const char*>(key.data()), key.size() * sizeof(Index)),
+                    [&] { return std::make_shared<RootTable>(rows, storage, precision, gpu); });
+}
+
+RootTable::RootTable(const std::vector<RootRow>& rows, Storage storage, Precision precision, int gpu)
+    : fill_(Kernel::load({{"texfft/lut/device/kernels.cuh"}, concat("fill_rows<", real_type(precision), ">")}, gpu)) {
+  const Index count = rows.back().first + rows.back().count;
+  const Index width = is_texture2d(storage) ? kTwiddleColumns : count;
+  const Extent extent = {static_cast<int>(width), static_cast<int>(ceil_div(count, width))};
+  const auto entry_bytes = static_cast<int>(ElementType{precision, Domain::complex}.bytes());
+  entries_ = {allocate(gpu, width * extent.height * entry_bytes), extent, entry_bytes, width * entry_bytes};
+
+  const DeviceGuard guard(gpu);
+  const DeviceBuffer listed = upload(gpu, rows.data(), rows.size() * sizeof(RootRow));
+  const OwnedStream stream = make_stream(gpu);
+  fill_->launch({.blocks = ceil_div(count, kTableThreads), .threads = kTableThreads}, stream.get(),
+                entries_.memory.get(), listed.get(), static_cast<int>(rows.size()));
+  check(cudaStreamSynchronize(stream.get()), "building a table of roots");
+  if (is_texture(storage)) texture_.emplace(gpu, storage, entries_);
+  if (texture_ && texture_->has_own_copy()) entries_.memory.reset();
+}
+
+}  // namespace texfft::detail

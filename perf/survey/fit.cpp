@@ -1,0 +1,195 @@
+#include <texfft/perf/survey/fit.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <future>
+#include <map>
+#include <numeric>
+#include <regex>
+
+#include <texfft/core/error.hpp>
+#include <texfft/fft/planner/cost.hpp>
+
+namespace texfft::perf {
+namespace {
+
+using detail::Rates;
+
+constexpr std::size_t kRates = sizeof(Rates) / sizeof(double);
+/// The logarithm of each rate, and then that of the microseconds that a graph of one call adds.
+using Logs = std::array<double, kRates + 1>;
+
+/// What counts is the order within a case, so most of a case's mean error is forgiven.
+constexpr double kForgiven = 0.6;
+/// Larger errors count in proportion, not by their squares.
+constexpr double kOutlier = 0.04;
+/// How firmly a rate that the samples hardly show keeps its starting value.
+constexpr double kInertia = 0.02;
+constexpr int kIterations = 25;
+
+struct Observation {
+  std::vector<detail::Usage> launches;
+  double microseconds;
+  bool lone_graph;
+};
+
+/// The observations of one case.
+using Group = std::vector<Observation>;
+
+Rates rates_of(const Logs& logs) {
+  std::array<double, kRates> values = {};
+  std::transform(logs.begin(), logs.end() - 1, values.begin(), [](double log) { return std::exp(log); });
+  return std::bit_cast<Rates>(values);
+}
+
+Logs starting_logs() {
+  Logs logs = {};
+  std::ranges::transform(std::bit_cast<std::array<double, kRates>>(Rates{}), logs.begin(),
+                         [](double rate) { return std::log(rate); });
+  logs.back() = 1;
+  return logs;
+}
+
+/// The logarithm of modelled over measured time.
+std::vector<double> errors_of(const Group& group, const Logs& logs, const detail::Limits& limits) {
+  const Rates rates = rates_of(logs);
+  std::vector<double> errors;
+  for (const Observation& one : group) {
+    double sum = one.lone_graph ? std::exp(logs.back()) : 0;
+    for (const detail::Usage& launch : one.launches) sum += microseconds(launch, limits, rates);
+    errors.push_back(std::log(sum / one.microseconds));
+  }
+  return errors;
+}
+
+/// A slow way counts for less, unless the model takes it for a fast one.
+std::vector<double> residuals_of(const std::vector<Group>& groups, const Logs& logs, const detail::Limits& limits) {
+  std::vector<double> residuals;
+  for (const Group& group : groups) {
+    const std::vector<double> errors = errors_of(group, logs, limits);
+    const double mean = std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(errors.size());
+    const double best = std::ranges::min(group, {}, &Observation::microseconds).microseconds;
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      const double error = errors[i] - kForgiven * mean;
+      const double weight = error > 0 ? best / group[i].microseconds : 1;
+      residuals.push_back(weight * error / std::pow(1 + error * error / (kOutlier * kOutlier), 0.25));
+    }
+  }
+  const Logs start = starting_logs();
+  for (std::size_t i = 0; i < logs.size(); ++i) residuals.push_back(kInertia * (logs[i] - start[i]));
+  return residuals;
+}
+
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+/// The Levenberg-Marquardt step, by Gauss-Seidel sweeps over the normal equations.
+Logs step_of(const std::vector<Logs>& normal, const Logs& gradient, double damping) {
+  Logs step = {};
+  for (int sweep = 0; sweep < 2000; ++sweep) {
+    for (std::size_t i = 0; i < step.size(); ++i) {
+      const double rest =
+          std::inner_product(step.begin(), step.end(), normal[i].begin(), gradient[i] + damping * step[i]);
+      step[i] -= rest / (normal[i][i] + damping);
+    }
+  }
+  return step;
+}
+
+Logs least_squares(const std::vector<Group>& groups, const detail::Limits& limits) {
+  constexpr double kNudge = 0.02;  // wide enough to cross the steps that whole registers make
+  Logs logs = starting_logs();
+  double damping = 0.1;
+  for (int iteration = 0; iteration < kIterations; ++iteration) {
+    const std::vector<double> residuals = residuals_of(groups, logs, limits);
+    std::vector<std::vector<double>> slopes;
+    for (std::size_t i = 0; i < logs.size(); ++i) {
+      const double nudge = iteration % 2 == 0 ? kNudge : -kNudge;
+      Logs nudged = logs;
+      nudged[i] += nudge;
+      std::vector<double>& slope = slopes.emplace_back(residuals_of(groups, nudged, limits));
+      std::ranges::transform(slope, residuals, slope.begin(), [&](double a, double b) { return (a - b) / nudge; });
+    }
+    std::vector<Logs> normal(logs.size());
+    Logs gradient = {};
+    for (std::size_t i = 0; i < logs.size(); ++i) {
+      gradient[i] = dot(slopes[i], residuals);
+      for (std::size_t j = 0; j < logs.size(); ++j) normal[i][j] = dot(slopes[i], slopes[j]);
+    }
+    for (damping /= 9; damping < 1e3; damping *= 3) {
+      Logs next = step_of(normal, gradient, damping);
+      std::ranges::transform(next, logs, next.begin(), std::plus());
+      const std::vector<double> after = residuals_of(groups, next, limits);
+      if (!(dot(after, after) < dot(residuals, residuals))) continue;
+      logs = next;
+      break;
+    }
+  }
+  return logs;
+}
+
+/// The loss is how much slower the model's choice is than the fastest that was measured.
+std::string verdict(const std::vector<Group>& groups, const Logs& logs, const detail::Limits& limits) {
+  std::vector<double> sizes;
+  double loss = 0;
+  for (const Group& group : groups) {
+    std::vector<double> modelled = errors_of(group, logs, limits);
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      sizes.push_back(std::abs(modelled[i]));
+      modelled[i] += std::log(group[i].microseconds);
+    }
+    const Observation& chosen = group[std::ranges::min_element(modelled) - modelled.begin()];
+    loss += std::log(chosen.microseconds / std::ranges::min(group, {}, &Observation::microseconds).microseconds);
+  }
+  std::ranges::sort(sizes);
+  const auto percent = [](double log) { return 100 * std::expm1(log); };
+  return fmt::format("{} cases, {} samples: median error {:.1f}%, 9 in 10 within {:.1f}%, mean loss {:.1f}%\n",
+                     groups.size(), sizes.size(), percent(sizes.at(sizes.size() / 2)),
+                     percent(sizes.at(sizes.size() * 9 / 10)), percent(loss / static_cast<double>(groups.size())));
+}
+
+}  // namespace
+
+Rates fit(const std::vector<Sample>& samples, const detail::Limits& limits, std::ostream& log) {
+  std::map<std::string, Group> by_case;
+  for (const Sample& sample : samples) {
+    const detail::Expected<detail::Schedule> schedule =
+        schedule_of(sample.subject, sample.stages, {limits, sample.subject.precision});
+    if (!schedule) continue;
+    Observation& one =
+        by_case[describe(sample.subject)].emplace_back(Observation{{}, sample.microseconds, sample.lone_graph});
+    for (const detail::Launch& launch : schedule->launches) one.launches.push_back(usage_of(launch));
+  }
+  std::vector<Group> all;
+  std::vector<Group> kept;
+  std::vector<Group> left_out;
+  for (const auto& [name, group] : by_case) {
+    (all.size() % 5 == 0 ? left_out : kept).push_back(group);
+    all.push_back(group);
+  }
+  auto trial = std::async(std::launch::async, least_squares, kept, limits);
+  const Logs logs = least_squares(all, limits);
+  log << "before:   " << verdict(all, starting_logs(), limits) << "after:    " << verdict(all, logs, limits)
+      << "left out: " << verdict(left_out, trial.get(), limits);
+  return rates_of(logs);
+}
+
+std::string with_rates(const std::string& header, const Rates& rates) {
+  const std::regex rate("(double \\w+ = )[^;]+");
+  std::string text;
+  std::string rest = header;
+  for (const double value : std::bit_cast<std::array<double, kRates>>(rates)) {
+    std::smatch match;
+    if (!std::regex_search(rest, match, rate)) throw InvalidArgument("the header has fewer rates than the library");
+    text += fmt::format("{}{}{:.4g}", match.prefix().str(), match[1].str(), value);
+    rest = match.suffix().str();
+  }
+  return text + rest;
+}
+
+}  // namespace texfft::perf

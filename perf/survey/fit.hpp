@@ -1,0 +1,17 @@
+#pragma once
+
+#include <ostream>
+
+#include <texfft/fft/planner/rates.hpp>
+#include <texfft/perf/survey/sample.hpp>
+
+namespace texfft::perf {
+
+/// The rates with which the model best ranks the samples of each case, starting from the library's. It says on `log`
+/// how well they do, also on every fifth case when that is left out of the fit.
+detail::Rates fit(const std::vector<Sample>& samples, const detail::Limits& limits, std::ostream& log);
+
+/// `header` is the text of fft/planner/rates.hpp.
+std::string with_rates(const std::string& header, const detail::Rates& rates);
+
+}  // namespace texfft::perf

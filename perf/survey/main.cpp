@@ -1,0 +1,54 @@
+#include <CLI/CLI.hpp>
+#include <fstream>
+#include <iostream>
+
+#include <texfft/core/text.hpp>
+#include <texfft/core/text_file.hpp>
+#include <texfft/perf/random_cases.hpp>
+#include <texfft/perf/suites.hpp>
+#include <texfft/perf/survey/fit.hpp>
+#include <texfft/perf/survey/measure.hpp>
+
+using namespace texfft;
+
+int main(int argc, char** argv) try {
+  CLI::App app("Measures and fits the planner's cost model");
+  app.require_subcommand();
+
+  perf::Survey survey;
+  bool smooth = false;
+  CLI::App* measure = app.add_subcommand("measure", "Print a line for each of many ways to run random cases on GPU 0");
+  measure->add_option("--seed", survey.seed, "Of the cases and the ways; never that of a published record");
+  measure->add_option("--each", survey.each, "Ways to run a case");
+  measure->add_option("--slack", survey.slack, "How many times the cheapest's a way's cost may be");
+  measure->add_option("--seconds", survey.seconds, "When to begin no more cases");
+  measure->add_flag("--smooth", smooth, "Take the cases of the smooth suite instead");
+  measure->callback([&] {
+    const auto cases =
+        smooth ? perf::cases_of(perf::Suite::smooth, {}) : perf::random_cases(survey.seed, {.cases = 10000});
+    perf::measure(cases, survey, [](const perf::Sample& sample) {
+      std::cout << to_line(sample) << '\n' << std::flush;
+    });
+  });
+
+  std::string header;
+  std::vector<std::string> files;
+  CLI::App* fit = app.add_subcommand("fit", "Fit the rates to lines from an H100, and rewrite their header");
+  fit->add_option("header", header, "fft/planner/rates.hpp")->required()->check(CLI::ExistingFile);
+  fit->add_option("files", files, "What `measure` printed")->required()->check(CLI::ExistingFile);
+  fit->callback([&] {
+    std::vector<perf::Sample> samples;
+    for (const std::string& file : files) {
+      std::istringstream lines(detail::read_text_file(file));
+      for (std::string line; std::getline(lines, line);) samples.push_back(perf::parse_sample(line));
+    }
+    const detail::Rates rates = perf::fit(samples, detail::modelled_gpus().at("h100"), std::cout);
+    const std::string text = perf::with_rates(detail::read_text_file(header), rates);
+    std::ofstream(header) << text;
+  });
+
+  CLI11_PARSE(app, argc, argv);
+} catch (const std::exception& error) {
+  std::cerr << "texfft_survey: " << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,162 @@
+#include <texfft/perf/survey/measure.hpp>
+
+#include <algorithm>
+#include <future>
+#include <iostream>
+#include <map>
+#include <random>
+#include <set>
+
+#include <texfft/core/error.hpp>
+#include <texfft/core/integers.hpp>
+#include <texfft/fft/planner/cost.hpp>
+#include <texfft/fft/planner/search.hpp>
+#include <texfft/perf/statistics.hpp>
+#include <texfft/perf/timing.hpp>
+#include <texfft/perf/tune/planned.hpp>
+
+namespace texfft::perf {
+namespace {
+
+constexpr int kSamples = 3;
+
+/// Moves the cheapest of each way to join passes to the front, so that the model cannot hide one that it misjudges.
+detail::PricedMethods with_each_form_early(detail::PricedMethods methods) {
+  std::set<std::string> seen;
+  detail::PricedMethods early;
+  detail::PricedMethods late;
+  for (auto& priced : methods) {
+    std::string form = to_text(priced.method);
+    std::erase_if(form, [](char letter) { return letter != '*' && letter != '>' && letter != ';'; });
+    (seen.insert(form).second ? early : late).push_back(std::move(priced));
+  }
+  early.insert(early.end(), late.begin(), late.end());
+  return early;
+}
+
+/// Draws ways to run a case, of which the cheaper in the model are the likelier.
+class Draws {
+ public:
+  Draws(const Case& subject, const detail::Target& target, std::uint64_t seed)
+      : steps_(detail::decompose(problem_of(subject)).steps), target_(target), random_(seed) {
+    for (std::size_t first = 0; first < steps_.size(); ++first) {
+      for (std::size_t count = 1; first + count <= steps_.size(); ++count) {
+        layouts_[{first, count}] = with_each_form_early(detail::best_layouts(range(first, count), target));
+      }
+    }
+  }
+
+  /// The cheapest way for each division of the steps into stages.
+  [[nodiscard]] std::vector<Stages> divisions(std::size_t first = 0) const {
+    if (first == steps_.size()) return {{}};
+    std::vector<Stages> all;
+    for (std::size_t count = 1; first + count <= steps_.size(); ++count) {
+      const detail::PricedMethods& methods = layouts_.at({first, count});
+      if (methods.empty()) continue;
+      for (Stages& rest : divisions(first + count)) {
+        rest.insert(rest.begin(), {count, methods.front().method});
+        all.push_back(std::move(rest));
+      }
+    }
+    return all;
+  }
+
+  /// Changes one stage: its layout perhaps, and a few knobs.
+  Stages varied(Stages stages) {
+    const std::size_t chosen = random_() % stages.size();
+    std::size_t first = 0;
+    for (std::size_t i = 0; i < chosen; ++i) first += stages[i].steps;
+    Stage& stage = stages[chosen];
+    stage.method = early(layouts_.at({first, stage.steps}), 0.35).method;
+    for (auto turns = random_() % 4; turns > 0; --turns) {
+      const detail::Knob knob = random_() % 2 == 0 ? detail::Knob::block : detail::kKnobs[2 + random_() % 2];
+      const detail::PricedMethods around =
+          detail::methods_around(range(first, stage.steps), stage.method, knob, target_);
+      if (!around.empty()) stage.method = early(around, 0.1).method;
+    }
+    return stages;
+  }
+
+  template <class T>
+  const T& early(const std::vector<T>& choices, double chance) {
+    return choices[std::geometric_distribution<std::size_t>(chance)(random_) % choices.size()];
+  }
+
+ private:
+  [[nodiscard]] detail::StepRange range(std::size_t first, std::size_t count) const {
+    return detail::StepRange(steps_).subspan(first, count);
+  }
+
+  std::vector<detail::Step> steps_;
+  const detail::Target& target_;
+  std::mt19937_64 random_;
+  std::map<std::pair<std::size_t, std::size_t>, detail::PricedMethods> layouts_;
+};
+
+Contest contest_of(const Case& subject, const std::vector<Stages>& ways) {
+  Contest contest{subject};
+  for (const Stages& stages : ways) {
+    const auto planner = [=](const detail::Target& target) {
+      const detail::Expected<detail::Schedule> schedule = schedule_of(subject, stages, target);
+      if (!schedule) throw Unsupported(std::string(schedule.refusal().reason));
+      return *schedule;
+    };
+    contest.entries.push_back({subject, {"texfft"}, [=] { return plan_with(subject, planner); }});
+  }
+  return contest;
+}
+
+}  // namespace
+
+std::vector<Stages> ways_to_survey(const Case& subject, const Survey& survey, const detail::Target& target) {
+  const auto cost = [&](const Stages& stages) {
+    const detail::Expected<detail::Schedule> schedule = schedule_of(subject, stages, target);
+    return schedule ? microseconds(*schedule, target) : HUGE_VAL;
+  };
+  Draws draws(subject, target, survey.seed);
+  std::vector<Stages> divisions = draws.divisions();
+  std::ranges::sort(divisions, {}, cost);
+  std::vector<Stages> ways;
+  for (int attempt = 0; !divisions.empty() && attempt < 20 * survey.each && std::ssize(ways) < survey.each; ++attempt) {
+    Stages way = attempt < std::ssize(divisions) ? divisions[attempt] : draws.varied(draws.early(divisions, 0.5));
+    if (cost(way) <= survey.slack * cost(divisions[0]) && std::ranges::count(ways, way) == 0)
+      ways.push_back(std::move(way));
+  }
+  return ways;
+}
+
+void measure(const std::vector<Case>& cases, const Survey& survey,
+             const std::function<void(const Sample&)>& on_sample) {
+  const Stopwatch stopwatch;
+  const Sweep sweep = {.device = Device::gpu(0), .samples = kSamples};
+  const std::size_t window = core_count();
+  for (std::size_t first = 0; first < cases.size() && stopwatch.ms() < 1000 * survey.seconds; first += window) {
+    std::vector<std::future<std::vector<Stages>>> drawing;
+    for (std::size_t i = first; i < std::min(first + window, cases.size()); ++i) {
+      const detail::Target target = {detail::limits_of(0), cases[i].precision};
+      drawing.push_back(std::async(std::launch::async, ways_to_survey, cases[i], survey, target));
+    }
+    std::vector<Contest> contests;
+    std::vector<Stages> all;
+    for (auto& drawn : drawing) {
+      const std::vector<Stages> ways = drawn.get();
+      contests.push_back(contest_of(cases[first + contests.size()], ways));
+      all.insert(all.end(), ways.begin(), ways.end());
+    }
+    auto stages = all.begin();
+    for (const Row& row : run_sweep(contests, sweep)) {
+      Sample sample = {row.subject, *stages++};
+      if (row.status != Status::ok) {
+        std::cerr << to_line(sample) << ": " << row.reason << '\n';
+        continue;
+      }
+      sample.microseconds = 1000 * quartiles(row.timing.samples).median;
+      sample.lone_graph = row.timing.method == Method::graph && row.timing.calls == 1;
+      sample.registers = row.costs.registers;
+      sample.local_bytes = row.costs.local_bytes;
+      on_sample(sample);
+    }
+  }
+}
+
+}  // namespace texfft::perf

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <texfft/fft/program.hpp>
+#include <texfft/perf/sweep.hpp>
+
+namespace texfft::perf {
+
+/// The library on the current GPU, with the schedule that `planner` gives it.
+std::unique_ptr<Contender> plan_with(const Case& subject, const detail::Program::Planner& planner);
+
+/// The same as it would run with `tuning` in a file.
+std::unique_ptr<Contender> plan_with(const Case& subject, const detail::Tuning& tuning);
+
+}  // namespace texfft::perf
