@@ -1,5 +1,7 @@
 #include <texfft/core/kernel.hpp>
 
+#include <array>
+
 #include <texfft/core/error.hpp>
 #include <texfft/core/limits.hpp>
 #include <texfft/core/text.hpp>
@@ -7,17 +9,26 @@
 namespace texfft::detail {
 namespace {
 
-/// The configuration points into `cluster`.
-cudaLaunchConfig_t configure(const Grid& grid, Stream stream, cudaLaunchAttribute& cluster) {
+using Attributes = std::array<cudaLaunchAttribute, 2>;
+
+/// The configuration points into `attributes`.
+cudaLaunchConfig_t configure(const Grid& grid, Stream stream, Attributes& attributes) {
   if (grid.blocks > kMaxBlocks) throw Unsupported(concat(grid.blocks, " blocks are more than one launch can hold"));
-  cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {static_cast<unsigned>(grid.cluster_blocks), 1, 1};
+  unsigned count = 0;
+  if (grid.cluster_blocks > 1) {
+    attributes[count].id = cudaLaunchAttributeClusterDimension;
+    attributes[count++].val.clusterDim = {static_cast<unsigned>(grid.cluster_blocks), 1, 1};
+  }
+  if (grid.dependent) {
+    attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes[count++].val.programmaticStreamSerializationAllowed = 1;
+  }
   return {.gridDim = dim3(static_cast<unsigned>(grid.blocks)),
           .blockDim = dim3(static_cast<unsigned>(grid.threads)),
           .dynamicSmemBytes = static_cast<std::size_t>(grid.shared_bytes),
           .stream = stream,
-          .attrs = &cluster,
-          .numAttrs = grid.cluster_blocks > 1 ? 1U : 0U};
+          .attrs = attributes.data(),
+          .numAttrs = count};
 }
 
 }  // namespace
@@ -47,16 +58,16 @@ Kernel::Kernel(std::shared_ptr<const Module> module, int gpu) : gpu_(gpu), modul
 }
 
 void Kernel::launch_with(const Grid& grid, Stream stream, const void** arguments) const {
-  cudaLaunchAttribute cluster{};
-  const cudaLaunchConfig_t config = configure(grid, stream, cluster);
+  Attributes attributes = {};
+  const cudaLaunchConfig_t config = configure(grid, stream, attributes);
   check(cudaLaunchKernelExC(&config, handle_, const_cast<void**>(arguments)), "launching a kernel");
 }
 
 bool Kernel::can_launch(const Grid& grid) const {
   if (grid.cluster_blocks == 1) return true;
   const DeviceGuard guard(gpu_);
-  cudaLaunchAttribute cluster{};
-  const cudaLaunchConfig_t config = configure(grid, nullptr, cluster);
+  Attributes attributes = {};
+  const cudaLaunchConfig_t config = configure(grid, nullptr, attributes);
   int clusters = 0;
   if (cudaOccupancyMaxActiveClusters(&clusters, handle_, &config) == cudaSuccess) return clusters > 0;
   cudaGetLastError();  // a size that the GPU does not know is an answer, not a failure

@@ -16,6 +16,7 @@ struct Grid {
   int threads = 1;
   Index shared_bytes = 0;
   int cluster_blocks = 1;
+  bool dependent = false;  ///< it may start before the kernel before it ends: see follow_previous_launch
 };
 
 /// What a thread of a kernel uses.

@@ -65,8 +65,8 @@ class BlockFft {
     detail::Twiddles<detail::StagedSource<Real, Storage::texture1d>, kTwiddleStages> twiddles(table, nullptr);
     if (again) twiddles.again();
     detail::Exchange exchange = {static_cast<char*>(shared), true};
-    using Pass = detail::Twiddling<1, detail::kBinaryRoots, false>;
-    detail::block_fft<Tile, Pass>(points, points, twiddles, exchange, {seat()}, {seat()});
+    using PassTwiddling = detail::Twiddling<1, detail::kBinaryRoots, false>;
+    detail::block_fft<Tile, PassTwiddling>(points, points, twiddles, exchange, {seat()}, {seat()});
   }
 };
 

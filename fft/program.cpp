@@ -22,7 +22,9 @@ Target target_for(Precision precision, const Options& options) {
 }
 
 Program::Program(const Planner& planner, Target target, const Options& options)
-    : gpu_(options.device.ordinal()), source_(find_source(options.twiddles)) {
+    : gpu_(options.device.ordinal()),
+      source_(find_source(options.twiddles)),
+      overlaps_launches_(target.limits.architecture >= 90) {
   do {
     schedule_ = planner(target);
     table_ = Table::get(source_, schedule_.precision, schedule_.table_stages, gpu_);
@@ -113,7 +115,9 @@ void Program::run(Arguments& arguments, void* workspace, Stream stream) const {
       check(cudaMemsetAsync(arguments.array(Slot::counters), 0, launch.pace.counters * sizeof(unsigned), stream),
             "clearing counters");
     }
-    loaded.kernel->launch(grid_of(launch), stream, arguments);
+    Grid grid = grid_of(launch);
+    grid.dependent = overlaps_launches_ && i > 0 && !launch.trails();
+    loaded.kernel->launch(grid, stream, arguments);
   }
 }
 

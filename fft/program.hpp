@@ -53,6 +53,7 @@ class Program {
 
   int gpu_;
   Source source_;
+  bool overlaps_launches_;
   Schedule schedule_;
   std::shared_ptr<const Table> table_;
   std::vector<Loaded> loaded_;

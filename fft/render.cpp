@@ -82,7 +82,8 @@ class KernelText {
       const std::string store = transfer_type(pass, *pass.store, false);
       policies.push_back(pass.store->coalesced ? type("CoalescedStore", store, pass.store->dense) : store);
     }
-    return type("Pass", tile_type(pass), line_order_type(pass), pass.unit_places, join(policies));
+    return type("Pass", tile_type(pass), line_order_type(pass),
+                concat(pass.unit_places, launch_.wide_lines ? "UL" : "U"), join(policies));
   }
 
   [[nodiscard]] std::string pace_type() const {

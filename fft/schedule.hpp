@@ -61,7 +61,8 @@ struct Launch {
   Index units = 0;
   Grid grid;  ///< without the twiddle source's own shared memory
   Pace pace;
-  Index ahead_tiles = 0;  ///< how far its first pass prefetches
+  Index ahead_tiles = 0;    ///< how far its first pass prefetches
+  bool wide_lines = false;  ///< the numbers of its lines need 64 bits
   Index chirp_length = 0;
   std::vector<TableUse> tables;
 

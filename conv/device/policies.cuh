@@ -10,7 +10,7 @@ namespace texfft::detail {
 /// Multiplies point n of the last axis's W by exp(j pi n / 2 W), before the transforms and again after them.
 ///
 /// That turns their product modulo X^W - 1 into one modulo X^W - j, in which a point's imaginary part stands W samples
-/// after its real part. So W complex points convolve 2 W real ones, with nothing to untangle. What wraps round has the
+/// after its real part. So W complex points convolve 2 W real ones, with no post-processing. What wraps round has the
 /// wrong sign, and overlap-save discards it anyway.
 template <class Where, class Tiling>
 struct Twist {

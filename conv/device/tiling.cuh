@@ -31,7 +31,7 @@ struct Tiling {
   Index spectrum_offset = 0;
 
   TEXFFT_DEVICE Tiling(const ConvArguments& arguments, Index offset) {
-    const auto copy = static_cast<LineNumber>(offset) / (LineNumber{Lengths} * ...);
+    const auto copy = static_cast<unsigned long>(offset) / (1UL * ... * Lengths);
     auto number = static_cast<unsigned>(copy / Filters);
     auto filter = static_cast<unsigned>(copy % Filters);
 #pragma unroll
@@ -58,7 +58,8 @@ struct Tiling {
 
   /// `t step + p` along `axis`, for that point of a part.
   [[nodiscard]] TEXFFT_DEVICE Index along(const ConvArguments& arguments, int axis, int part, int position) const {
-    return static_cast<Index>(LineNumber{tile[axis]} * static_cast<unsigned>(arguments.axes[axis].step)) +
+    return static_cast<Index>(static_cast<unsigned long>(tile[axis]) *
+                              static_cast<unsigned>(arguments.axes[axis].step)) +
            coordinate(position, axis, part);
   }
 

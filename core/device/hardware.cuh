@@ -28,6 +28,14 @@ TEXFFT_DEVICE char* shared_memory() {
 
 TEXFFT_DEVICE void block_barrier() { __syncthreads(); }
 
+/// Programmatic dependent launch: lets the next launch start early, and waits for all stores of the one before. A
+/// kernel that is launched with `Grid::dependent` calls it before it touches memory or exits.
+TEXFFT_DEVICE void follow_previous_launch() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;\ngriddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 /// Waits for every thread of the cluster. It orders what each did to its own block's shared memory, and nothing else:
 /// the barrier's default fence waits for global memory too, which measured 3% of a transform of 2^16 points.
 TEXFFT_DEVICE void cluster_barrier() {
@@ -165,6 +173,15 @@ TEXFFT_DEVICE T load_coherent(const T* address) {
 template <class T>
 TEXFFT_DEVICE T load_read_only(const T* address) {
   return same_bits<T>(__ldg(reinterpret_cast<const typename Native<T>::Type*>(address)));
+}
+
+/// An address in global memory that the compiler must work out here. It would otherwise do so again inside each guarded
+/// load or store.
+template <class T>
+TEXFFT_DEVICE T* pinned(T* address) {
+  asm volatile("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+  return address;
 }
 
 /// Starts bringing the cache line at `address` into L2.

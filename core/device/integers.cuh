@@ -37,6 +37,26 @@ TEXFFT_HOST_DEVICE constexpr Number greater(Number a, decltype(a) b) {
   return a < b ? b : a;
 }
 
+/// `number / Divisor`, for a number below `Bound`. Where that is small it takes one 32-bit product and a shift, and the
+/// compiler's own division up to ten instructions.
+template <unsigned Divisor, Index Bound>
+TEXFFT_HOST_DEVICE constexpr unsigned bounded_quotient(unsigned number) {
+  if constexpr (is_power_of_two(Divisor) || Bound > power_of_two(15)) {
+    return number / Divisor;
+  } else if constexpr (Bound <= Divisor) {
+    return 0;
+  } else {
+    constexpr int kShift = ceil_log2(Bound * Divisor);
+    constexpr auto kMultiplier = static_cast<unsigned>(ceil_div(power_of_two(kShift), Divisor));
+    return number * kMultiplier >> kShift;
+  }
+}
+
+template <unsigned Divisor, Index Bound>
+TEXFFT_HOST_DEVICE constexpr unsigned bounded_remainder(unsigned number) {
+  return number - bounded_quotient<Divisor, Bound>(number) * Divisor;
+}
+
 /// Divides numbers below 2^31 by a multiplication and a shift.
 struct FastDivisor {
   unsigned divisor = 1;

@@ -18,6 +18,7 @@ struct Accessor {
   }
 
   TEXFFT_DEVICE Accessor operator+(Index elements) const { return {address + elements}; }
+  [[nodiscard]] TEXFFT_DEVICE Accessor pin() const { return {pinned(address)}; }
 
   template <Cache Use>
   [[nodiscard]] TEXFFT_DEVICE T load() const {

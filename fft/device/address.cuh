@@ -2,19 +2,20 @@
 
 // How a line's number becomes a place in memory. Each extent and stride is `Fixed` at compile time, so that divisions
 // become shifts and a thread's points lie at constant distances, or `Given` at run time, so that a kernel is reused.
+// The number has 32 bits, or 64 in a launch that has more lines than that.
 
 #include <texfft/fft/device/accessor.cuh>
 #include <texfft/fft/device/tile.cuh>
 
 namespace texfft::detail {
 
-using LineNumber = unsigned long;
-
 template <Index Value>
 struct Fixed {
   static constexpr Index kMost = Value;
   static TEXFFT_DEVICE Index of(const Arguments& /*arguments*/) { return Value; }
-  static TEXFFT_DEVICE LineNumber quotient(const Arguments& /*arguments*/, LineNumber line) { return line / Value; }
+  static TEXFFT_DEVICE auto quotient(const Arguments& /*arguments*/, auto line) {
+    return line / static_cast<decltype(line)>(Value);
+  }
 };
 
 /// An extent also states the `Most` that it can be, which lets the compiler drop the points that no thread has.
@@ -26,7 +27,7 @@ struct Given {
 
 template <int Number>
 struct GivenDivisor {
-  static TEXFFT_DEVICE LineNumber quotient(const Arguments& arguments, LineNumber line) {
+  static TEXFFT_DEVICE unsigned quotient(const Arguments& arguments, auto line) {
     return arguments.divisors[Number].quotient(static_cast<unsigned>(line));
   }
 };
@@ -47,11 +48,11 @@ template <Index Value>
 inline constexpr bool kIsFixed<Fixed<Value>> = true;
 
 /// One digit of a line's number, times its weight. With `Extent` 0 the digit takes in all that are slower.
-template <class Divisor, LineNumber Extent, class Weight>
+template <class Divisor, Index Extent, class Weight>
 struct Term {
-  static TEXFFT_DEVICE Index of(const Arguments& arguments, LineNumber line) {
-    LineNumber digit = Divisor::quotient(arguments, line);
-    if constexpr (Extent > 0) digit %= Extent;
+  static TEXFFT_DEVICE Index of(const Arguments& arguments, auto line) {
+    auto digit = Divisor::quotient(arguments, line);
+    if constexpr (Extent > 0) digit %= static_cast<decltype(digit)>(Extent);
     return static_cast<Index>(digit) * Weight::of(arguments);
   }
 };
@@ -59,12 +60,12 @@ struct Term {
 /// A term that is the same for every line.
 template <class Value>
 struct Origin {
-  static TEXFFT_DEVICE Index of(const Arguments& arguments, LineNumber /*line*/) { return Value::of(arguments); }
+  static TEXFFT_DEVICE Index of(const Arguments& arguments, auto /*line*/) { return Value::of(arguments); }
 };
 
 template <class... Terms>
 struct Sum {
-  static TEXFFT_DEVICE Index of([[maybe_unused]] const Arguments& arguments, [[maybe_unused]] LineNumber line) {
+  static TEXFFT_DEVICE Index of([[maybe_unused]] const Arguments& arguments, [[maybe_unused]] auto line) {
     return (Index{0} + ... + Terms::of(arguments, line));
   }
 };
@@ -86,15 +87,25 @@ struct Where {
   }
 };
 
-/// One axis of an array, from `start` on. Zeros stand beyond its extent, and stores there are dropped.
+/// One axis of an array, whose element `base` is at `start`. Zeros stand beyond its extent, and stores there are
+/// dropped.
 template <class Start, Index MostExtent>
 struct AxisView {
   Start start;
   Index stride;
   int extent;
+  int base = 0;
+
+  /// The same axis, for a thread that guards its loads or stores around position `first`.
+  [[nodiscard]] TEXFFT_DEVICE AxisView around(int first) const {
+    return {element({first, 0}).pin(), stride, extent, first};
+  }
+
+  /// As far as the compiler can tell.
+  static TEXFFT_DEVICE bool may_hold(Position at) { return MostExtent < 0 || at.ahead < MostExtent; }
 
   [[nodiscard]] TEXFFT_DEVICE bool holds(Position at) const {
-    return MostExtent < 0 || (at.ahead < MostExtent && at.first < extent - at.ahead);
+    return MostExtent < 0 || (may_hold(at) && at.first < extent - at.ahead);
   }
 
   template <Cache Use>
@@ -114,11 +125,13 @@ struct AxisView {
   /// Whether an axis of reals can be seen as half as many complex numbers, and that view.
   [[nodiscard]] TEXFFT_DEVICE bool has_pairs() const { return stride == 1 && extent % 2 == 0 && start.starts_a_pair(); }
   [[nodiscard]] TEXFFT_DEVICE auto pairs() const {
-    return AxisView<decltype(start.pairs()), MostExtent / 2>{start.pairs(), 1, extent / 2};
+    return AxisView<decltype(start.pairs()), MostExtent / 2>{start.pairs(), 1, extent / 2, base / 2};
   }
 
  private:
-  [[nodiscard]] TEXFFT_DEVICE Start element(Position at) const { return start + at.first * stride + at.ahead * stride; }
+  [[nodiscard]] TEXFFT_DEVICE Start element(Position at) const {
+    return start + (at.first - base) * stride + at.ahead * stride;
+  }
 };
 
 /// An axis of the array in slot `Name`: `Extent` elements, `Stride` apart.
@@ -129,10 +142,12 @@ struct Axis {
     return {Accessor<Name, T>::at(arguments, offset), Stride::of(arguments), static_cast<int>(Extent::of(arguments))};
   }
 
-  /// That of the worker's line.
-  template <class T, class Where>
-  static TEXFFT_DEVICE auto of(const auto& worker) {
-    return at<T>(worker.block.arguments, Where::offset(worker));
+  /// That of the worker's line, `offset` further on. A point takes `Width` elements.
+  template <class T, class Where, int Width = 1, class Worker>
+  static TEXFFT_DEVICE auto of(const Worker& worker, Index offset = 0) {
+    const auto axis = at<T>(worker.block.arguments, Where::offset(worker) + offset);
+    constexpr bool kGuarded = Worker::kPoints > 1 && (Extent::kMost >= 0 || Worker::Layout::kGuarded);
+    return kGuarded ? axis.around(Width * Where::position(worker, 0).first) : axis;
   }
 };
 

@@ -28,6 +28,7 @@ class TileRun {
   using Before = typename Tile::template Before<Run>;
   static constexpr int kRadix = Before::kRadix;
   static constexpr int kTurns = Before::kTurns;
+  static constexpr int kButterflies = Tile::shape().butterflies(Run);
   static constexpr int kDone = Tile::shape().done(Run);
   static constexpr unsigned kKept = Tile::shape().kept(Run);
   static constexpr int kPeriod = Tile::shape().padding(Run).period;
@@ -36,16 +37,16 @@ class TileRun {
  public:
   static constexpr int kPoints = Before::kPoints;
 
-  template <class Pass, class Twiddles>
+  template <class PassTwiddling, class Twiddles>
   static TEXFFT_DEVICE void compute(Point (&points)[kPoints], const Twiddles& twiddles, int thread, int outer) {
-    using OfButterfly = RunTwiddles<typename Tile::Real, Pass, Tile::kLength, kDone, Twiddles>;
+    using OfButterfly = RunTwiddles<typename Tile::Real, PassTwiddling, Tile::kLength, kDone, Twiddles>;
 #pragma unroll
     for (int turn = 0; turn < kTurns; ++turn) {
       if (!Before::has_turn(thread, turn)) continue;
       Point picked[kRadix];
 #pragma unroll
       for (int r = 0; r < kRadix; ++r) picked[r] = points[turn + r * kTurns];
-      thread_fft(picked, OfButterfly{twiddles, static_cast<int>(butterfly_of(thread, turn) % kKept), outer});
+      thread_fft(picked, OfButterfly{twiddles, place_in_group(thread, turn), outer});
 #pragma unroll
       for (int r = 0; r < kRadix; ++r) points[turn + r * kTurns] = is_mirrored(r) ? conjugate(picked[r]) : picked[r];
     }
@@ -56,8 +57,8 @@ class TileRun {
 #pragma unroll
     for (int turn = 0; turn < kTurns; ++turn) {
       if (!Before::has_turn(seat.thread, turn)) continue;
-      const auto group = static_cast<int>(butterfly_of(seat.thread, turn) / kKept);
-      const auto k = static_cast<int>(butterfly_of(seat.thread, turn) % kKept);
+      const int group = group_of(seat.thread, turn);
+      const int k = place_in_group(seat.thread, turn);
       Point* to =
           shared + Tile::place(seat.line, Tile::kUniform ? slot(group * kGroup + k) : group * (kGroup + kPad) + k);
 #pragma unroll
@@ -88,8 +89,17 @@ class TileRun {
 
  private:
   static TEXFFT_DEVICE unsigned butterfly_of(int thread, int turn) { return thread + turn * Tile::kLineThreads; }
+  static TEXFFT_DEVICE int group_of(int thread, int turn) {
+    return static_cast<int>(bounded_quotient<kKept, kButterflies>(butterfly_of(thread, turn)));
+  }
+  static TEXFFT_DEVICE int place_in_group(int thread, int turn) {
+    return static_cast<int>(bounded_remainder<kKept, kButterflies>(butterfly_of(thread, turn)));
+  }
   static TEXFFT_DEVICE bool is_mirrored(int r) { return Tile::kReal && r > kRadix / 2; }
-  static TEXFFT_DEVICE int slot(int j) { return Padding{kPeriod, kPad}.slot(j); }
+  /// As `Padding::slot`.
+  static TEXFFT_DEVICE int slot(int j) {
+    return j + static_cast<int>(bounded_quotient<kPeriod, Tile::kLength>(j)) * kPad;
+  }
 };
 
 /// A thread's seat, and the index that earlier passes give the line of that seat (see RunTwiddles).
@@ -99,21 +109,21 @@ struct OuterSeat : Seat {
 
 /// Transforms a tile's lines without leaving the block: runs in registers, with an exchange between them. A thread
 /// enters with the `points` of seat `in`, and leaves with the `result` of seat `out`. With one run there is no
-/// exchange, and every order gives the same seats. `Pass` is a Twiddling.
-template <class Tile, class Pass, int Run = 0>
-TEXFFT_DEVICE void block_fft(typename Tile::Point (&points)[TileRun<Tile, Run>::kPoints],
-                             typename Tile::Point (&result)[Tile::Output::kPoints], const auto& twiddles,
+/// exchange, and every order gives the same seats.
+template <class Tile, class PassTwiddling, int Run = 0>
+TEXFFT_DEVICE void block_fft(Complex<typename Tile::Real> (&points)[TileRun<Tile, Run>::kPoints],
+                             Complex<typename Tile::Real> (&result)[Tile::Output::kPoints], const auto& twiddles,
                              Exchange& exchange, OuterSeat in, OuterSeat out) {
   using Point = typename Tile::Point;
-  TileRun<Tile, Run>::template compute<Pass>(points, twiddles, in.thread, in.outer);
+  TileRun<Tile, Run>::template compute<PassTwiddling>(points, twiddles, in.thread, in.outer);
   if constexpr (Run + 1 < Tile::kRuns) {
     using Next = typename Tile::template Before<Run + 1>;
     auto* shared = exchange.claim<Point>();
     TileRun<Tile, Run>::write(points, shared, in);
     block_barrier();
-    Point next[Next::kPoints];
+    Point next[Next::kPoints] = {};  // see Worker::points
     TileRun<Tile, Run>::template read<Next>(next, shared, out);
-    block_fft<Tile, Pass, Run + 1>(next, result, twiddles, exchange, out, out);
+    block_fft<Tile, PassTwiddling, Run + 1>(next, result, twiddles, exchange, out, out);
   } else {
 #pragma unroll
     for (int i = 0; i < Tile::Output::kPoints; ++i) result[i] = points[i];

@@ -7,7 +7,7 @@
 
 namespace texfft::detail {
 
-using OnePoint = Layout<1, 1, 1, 1, false>;
+using OnePoint = Layout<1, 1, 1, 1>;
 
 /// Deals the numbers below `Count` to the block's threads, and calls `action(number, turn)`.
 template <class Tile, int Count>
@@ -20,9 +20,10 @@ TEXFFT_DEVICE void deal(auto action, unsigned thread = thread_index()) {
 }
 
 /// Point `number` of a tile whose lines of `Length` points lie end to end.
-template <int Length>
+template <class Tile, int Length>
 TEXFFT_DEVICE Seat along_lines(unsigned number) {
-  return {static_cast<int>(number % Length), static_cast<int>(number / Length)};
+  const unsigned line = bounded_quotient<Length, Index{Tile::kLines} * Length>(number);
+  return {static_cast<int>(number - line * Length), static_cast<int>(line)};
 }
 
 /// Writes the thread's points to shared memory, each at its place without padding, for all threads to read.
@@ -52,22 +53,50 @@ template <class Loader, unsigned Ahead>
 struct Prefetch {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
-    using Tile = typename Worker::Tile;
     using Single = typename Worker::template With<OnePoint>;
+    if constexpr (requires(Single single) { Loader::request(single); }) {
+      if constexpr (Worker::Tile::kUniform && !Worker::Lines::kPadded) {
+        by_seats<Single>(worker);
+      } else {
+        by_cache_lines<Single>(worker);
+      }
+    }
+  }
+
+ private:
+  /// Neighbours that share a cache line each ask for another of their points. Where the tile allows it, this measured
+  /// up to 5% faster.
+  template <class Single, class Worker>
+  static TEXFFT_DEVICE void by_seats(const Worker& worker) {
+    using Tile = typename Worker::Tile;
+    constexpr int kSideBySide = Tile::kIn == Order::along_line ? Tile::kLineThreads : Tile::kLines;
+    constexpr int kSharers = lesser<int>(kSideBySide, 128 / sizeof(typename Tile::Point));
+    Single later(worker.block, worker.share, worker.seat);
+    later.line += Ahead * Tile::kLines;
+    if (later.line >= Worker::end_place({0, worker.block.arguments.units, 0})) return;
+#pragma unroll
+    for (int first = 0; first < Worker::kPoints; first += kSharers) {
+      const int i = first + thread_index() % kSharers;
+      later.seat.thread = worker.position(i).value();
+      if (i < Worker::kPoints) Loader::request(later);
+    }
+  }
+
+  template <class Single, class Worker>
+  static TEXFFT_DEVICE void by_cache_lines(const Worker& worker) {
+    using Tile = typename Worker::Tile;
     constexpr bool kAlong = Tile::kIn == Order::along_line;
     constexpr int kPerCacheLine = 128 / sizeof(typename Tile::Point);
     constexpr int kPerRow = ceil_div(Tile::kLines, kPerCacheLine);
     constexpr int kRequests = kAlong ? ceil_div(Tile::kLines * Tile::kLength, kPerCacheLine) : kPerRow * Tile::kLength;
-    if constexpr (requires(Single single) { Loader::request(single); }) {
-      const Share later = {worker.share.first_unit, static_cast<LineNumber>(worker.block.arguments.units),
-                           worker.share.tile + Ahead};
-      if (Worker::first_place(later) >= Worker::end_place(later)) return;
-      deal<Tile, kRequests>([&](unsigned number, int /*turn*/) {
-        const Seat across = {static_cast<int>(number / kPerRow), static_cast<int>(number % kPerRow * kPerCacheLine)};
-        Loader::request(
-            Single(worker.block, later, kAlong ? along_lines<Tile::kLength>(number * kPerCacheLine) : across));
-      });
-    }
+    const Share later = {worker.share.first_unit, worker.block.arguments.units, worker.share.tile + Ahead};
+    if (Worker::first_place(later) >= Worker::end_place(later)) return;
+    deal<Tile, kRequests>([&](unsigned number, int /*turn*/) {
+      const unsigned row = bounded_quotient<kPerRow, kRequests>(number);
+      const Seat across = {static_cast<int>(row), static_cast<int>((number - row * kPerRow) * kPerCacheLine)};
+      Loader::request(
+          Single(worker.block, later, kAlong ? along_lines<Tile, Tile::kLength>(number * kPerCacheLine) : across));
+    });
   }
 };
 
@@ -76,7 +105,7 @@ struct Prefetch {
 template <int Length, bool Dense, class Worker>
 TEXFFT_DEVICE auto mover_of(Worker& worker, unsigned& number) {
   number = lesser(number, Worker::places_in(worker.share) * Length - 1);
-  const Seat seat = Dense ? Seat{static_cast<int>(number), 0} : along_lines<Length>(number);
+  const Seat seat = Dense ? Seat{static_cast<int>(number), 0} : along_lines<typename Worker::Tile, Length>(number);
   return typename Worker::template With<OnePoint>(worker.block, worker.share, seat, true);
 }
 
@@ -95,7 +124,7 @@ struct CoalescedLoad {
     });
     auto* shared = worker.block.exchange.template claim<typename Worker::Point>();
     deal<Tile, kCount>([&](unsigned number, int turn) {
-      const Seat seat = along_lines<Tile::kLength>(number);
+      const Seat seat = along_lines<Tile, Tile::kLength>(number);
       shared[Tile::place(seat.line, seat.thread)] = loaded[turn];
     });
     block_barrier();
@@ -112,7 +141,7 @@ struct CoalescedStore {
     const auto* shared = publish(worker);
     const auto store = [&](unsigned number, int /*turn*/) {
       auto single = mover_of<Tile::kOutputs, Dense>(worker, number);
-      const Seat seat = along_lines<Tile::kOutputs>(number);
+      const Seat seat = along_lines<Tile, Tile::kOutputs>(number);
       single.points[0] = shared[Tile::place(seat.line, seat.thread)];
       if constexpr (requires { Storer::finish(single, shared); }) {
         Storer::finish(single, shared);

@@ -102,15 +102,23 @@ struct StoreHalfSpectrum {
     const Real factor = Scaled ? worker.factors().output_re / 2 : Real{0.5};
     const HalfTurns<Where, Half, Roots, Worker> turns(worker, factor);
     const auto axis = Axis::template of<Point, Where>(worker);
-    worker.each([&](Point a, int i) {
+    const auto mix = [&](Point& a, int i) {
+      if (is_past<Half>(Where::position(worker, i), half)) return;
+      if (i == 0 && first == 0) {  // its mirror image is point H, which equals it
+        axis.template store<Use>({half, 0}, Point{(a.re - a.im) * (2 * factor), 0});
+        a = {(a.re + a.im) * (2 * factor), 0};
+      } else {
+        const Point b = conjugate(mirror[-Tile::place(0, worker.position(i).ahead)]);
+        a = (a + b) * factor + turns(i) * quarter_turn(a - b);
+      }
+    };
+    // Mixing turn by turn takes fewer branches, and mixing each point as it is stored takes fewer registers.
+    constexpr bool kByTurns = Worker::Layout::kGuarded;
+    if constexpr (kByTurns) worker.each(mix);
+    worker.each_in_order([&](Point& point, int i) {
       const Position at = Where::position(worker, i);
-      if (is_past<Half>(at, half)) return;
-      const bool at_zero = i == 0 && first == 0;  // its mirror image is point H, which equals it
-      const Point b = conjugate(at_zero ? a : mirror[-Tile::place(0, worker.position(i).ahead)]);
-      const Point even = (a + b) * factor;
-      const Point odd = turns(i) * quarter_turn(a - b);
-      axis.template store<Use>(at, even + odd);
-      if (at_zero) axis.template store<Use>({half, 0}, even - odd);
+      if constexpr (!kByTurns) mix(point, i);
+      if (!is_past<Half>(at, half)) axis.template store<Use>(at, point);
     });
   }
 };

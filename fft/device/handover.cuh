@@ -42,21 +42,17 @@ struct Send {
 
   template <class Worker>
   static TEXFFT_DEVICE void scatter(Worker& worker, typename Worker::Point* shared, auto store) {
-    // Among powers of two, the parts of a line's number have no bit in common, and can be divided apart.
     constexpr bool kNoCarry = Worker::Tile::kUniform && is_power_of_two(LineStep) && is_power_of_two(Next::kLines);
-    if (Worker::Lines::kPadded && !worker.live) return;
+    if (worker.seat.spare || (Worker::Lines::kPadded && !worker.live)) return;
     const Arguments& arguments = worker.block.arguments;
     const unsigned line = first_place(Worker::Tile::kLines) + worker.seat.line;
     const auto first = static_cast<unsigned>(Lines::of(arguments, line));
     auto* row = shared + static_cast<int>(Points::of(arguments, line)) * Pitch;
     worker.each([&](auto point, int i) {
       const Position at = worker.position(i);
-      const LineSum to =
-          NextOrder::place(arguments, {first + at.first * LineStep, static_cast<unsigned>(at.ahead * LineStep)});
-      const unsigned rest = to.ahead % Next::kLines;
-      const unsigned near = kNoCarry ? to.first : to.first + rest;
-      store(row + near % Next::kLines + (kNoCarry ? rest : 0),
-            static_cast<int>(near / Next::kLines + to.ahead / Next::kLines), point);
+      const TilePlace to = NextOrder::template place<Blocks, Next::kLines, kNoCarry>(
+          arguments, {first + at.first * LineStep, static_cast<unsigned>(at.ahead * LineStep)});
+      store(row + to.line, static_cast<int>(to.tile), point);
     });
   }
 };

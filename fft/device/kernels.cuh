@@ -23,8 +23,9 @@ TEXFFT_DEVICE Block<ArgumentsType, Twiddles> enter(const ArgumentsType& argument
 template <class ArgumentsType, class Twiddles, int Threads, int Residents, class Leg>
 TEXFFT_KERNEL(Threads, Residents)
 direct(const ArgumentsType arguments) {
+  follow_previous_launch();
   auto block = enter<Twiddles>(arguments);
-  Leg::run(block, {0, static_cast<LineNumber>(arguments.units), block_index()});
+  Leg::run(block, {0, arguments.units, block_index()});
 }
 
 /// Runs the leg with that number, and returns what it does.

@@ -60,8 +60,7 @@ class Pace {
     const auto group = static_cast<int>(static_cast<unsigned>(turn) / GroupTiles);
     const Index first = Index{group} * GroupUnits;
     const Index end = GroupUnits == 1 || first + GroupUnits < arguments.units ? first + GroupUnits : arguments.units;
-    const Share share = {static_cast<LineNumber>(first), static_cast<LineNumber>(end),
-                         static_cast<unsigned>(turn) % GroupTiles};
+    const Share share = {first, end, static_cast<unsigned>(turn) % GroupTiles};
     return {turn >= 0 && first < arguments.units, leg, group, share};
   }
 

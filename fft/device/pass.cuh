@@ -20,17 +20,18 @@ struct Block {
 
 /// The block's share of a launch: tile `tile` of the units from `first_unit` up to `end_unit`.
 struct Share {
-  LineNumber first_unit;
-  LineNumber end_unit;
+  Index first_unit;
+  Index end_unit;
   unsigned tile;
 };
 
-/// One thread in one pass, whose units of work have `UnitPlaces` places for lines.
-template <class TileType, class LineOrder, LineNumber UnitPlaces, class BlockType, class LayoutType>
+/// One thread in one pass, whose units of work have `UnitPlaces` places for lines. Its type is that of a line's number.
+template <class TileType, class LineOrder, auto UnitPlaces, class BlockType, class LayoutType>
 struct Worker {
   using Tile = TileType;
   using Lines = LineOrder;
   using Layout = LayoutType;
+  using LineNumber = decltype(UnitPlaces);
   using Real = typename Tile::Real;
   using Point = typename Tile::Point;
   template <class Other>
@@ -42,22 +43,25 @@ struct Worker {
   Seat seat;
   LineNumber line;
   bool live;  ///< see PlacedLine
-  Point points[kPoints];
+  /// Left undefined, those of a turn that a thread skips would hold registers from the kernel's start.
+  Point points[kPoints] = {};
 
   /// `checked` says that the seat is among `places_in(share)`.
   TEXFFT_DEVICE Worker(BlockType& block, Share share, Seat seat, bool checked = false)
       : block(block), share(share), seat(seat) {
     const auto place = static_cast<unsigned>(seat.line);
     const bool inside = checked || UnitPlaces % Tile::kLines == 0 || place < places_in(share);
-    const PlacedLine placed = Lines::line(block.arguments, first_place(share) + (inside ? place : 0));
+    const PlacedLine<LineNumber> placed = Lines::line(block.arguments, first_place(share) + (inside ? place : 0));
     line = placed.line;
-    live = inside && placed.live;
+    live = inside && placed.live && !seat.spare;
   }
 
   static TEXFFT_DEVICE LineNumber first_place(Share share) {
-    return share.first_unit * UnitPlaces + share.tile * LineNumber{Tile::kLines};
+    return static_cast<LineNumber>(share.first_unit) * UnitPlaces + share.tile * LineNumber{Tile::kLines};
   }
-  static TEXFFT_DEVICE LineNumber end_place(Share share) { return share.end_unit * UnitPlaces; }
+  static TEXFFT_DEVICE LineNumber end_place(Share share) {
+    return static_cast<LineNumber>(share.end_unit) * UnitPlaces;
+  }
   /// How many of the tile's places lie before the end.
   static TEXFFT_DEVICE unsigned places_in(Share share) {
     if constexpr (UnitPlaces % Tile::kLines == 0) return Tile::kLines;
@@ -80,6 +84,14 @@ struct Worker {
       }
     }
   }
+
+  /// The same along the line, for an `action` that only stores. The parts of a sector then reach L2 together.
+  TEXFFT_DEVICE void each_in_order(auto action) {
+#pragma unroll
+    for (int i = 0; i < kPoints; ++i) {
+      if (Layout::holds(seat.thread, i)) action(points[i], i);
+    }
+  }
 };
 
 template <class Policy, class... Rest>
@@ -93,7 +105,7 @@ TEXFFT_DEVICE void apply_in_turn(auto& worker) {
   }
 }
 
-template <class Tile, class Lines, LineNumber UnitPlaces, class... Policies>
+template <class Tile, class Lines, auto UnitPlaces, class... Policies>
 struct Pass {
   template <class BlockType>
   using Start = Worker<Tile, Lines, UnitPlaces, BlockType, typename Tile::Input>;

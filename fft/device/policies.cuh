@@ -27,15 +27,14 @@ struct Store {
   static TEXFFT_DEVICE void apply(Worker& worker) {
     if (!worker.live) return;
     // In place, the compiler would keep every address of the load alive for the store, and spill them.
-    const Index offset = Where::offset(worker) + worker.block.arguments.table.zero;
-    const auto axis = Axis::template at<typename Worker::Point>(worker.block.arguments, offset);
-    worker.each([&](auto point, int i) { axis.template store<Use>(Where::position(worker, i), point); });
+    const auto axis = Axis::template of<typename Worker::Point, Where>(worker, worker.block.arguments.table.zero);
+    worker.each_in_order([&](auto point, int i) { axis.template store<Use>(Where::position(worker, i), point); });
   }
 };
 
-/// The pass's butterflies. Earlier passes give each line the outer index that `Where` says, and `Pass` is a Twiddling.
+/// The pass's butterflies. Earlier passes give each line the outer index that `Where` says.
 /// The last transform of a pass moves the threads to the seats in which they store.
-template <class Where, class Pass, bool Last>
+template <class Where, class PassTwiddling, bool Last>
 struct Transform {
   template <class Worker>
   static TEXFFT_DEVICE auto apply(Worker& worker) {
@@ -43,8 +42,9 @@ struct Transform {
     constexpr bool kMoves = Last && Tile::kIn != Tile::kOut;
     typename Worker::template With<typename Tile::Output> after(
         worker.block, worker.share, kMoves ? Tile::seat(Tile::kOut, thread_index()) : worker.seat);
-    block_fft<Tile, Pass>(worker.points, after.points, worker.block.twiddles, worker.block.exchange,
-                          {worker.seat, Where::line_position(worker)}, {after.seat, Where::line_position(after)});
+    block_fft<Tile, PassTwiddling>(worker.points, after.points, worker.block.twiddles, worker.block.exchange,
+                                   {worker.seat, Where::line_position(worker)},
+                                   {after.seat, Where::line_position(after)});
     worker.block.twiddles.again();
     return after;
   }
@@ -58,7 +58,7 @@ struct Multiply {
     const auto table = Axis::template of<typename Worker::Point, Where>(worker);
     worker.each([&](auto& point, int i) {
       const Position at = Where::position(worker, i);
-      if (table.holds(at)) point = point * table.template load<Cache::reused>(at);
+      if (table.may_hold(at)) point = point * table.template load<Cache::reused>(at);
     });
   }
 };

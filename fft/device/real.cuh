@@ -32,7 +32,7 @@ struct StoreReals {
   static TEXFFT_DEVICE void apply(Worker& worker) {
     if (!worker.live) return;
     const auto axis = Axis::template of<typename Worker::Real, Where>(worker);
-    worker.each([&](auto point, int i) { axis.template store<Use>(Where::position(worker, i), point.re); });
+    worker.each_in_order([&](auto point, int i) { axis.template store<Use>(Where::position(worker, i), point.re); });
   }
 };
 
@@ -84,7 +84,7 @@ struct StoreHermitian {
   static TEXFFT_DEVICE void apply(Worker& worker) {
     if (!worker.live) return;
     const auto axis = Axis::template of<typename Worker::Point, Where>(worker);
-    worker.each([&](auto point, int i) {
+    worker.each_in_order([&](auto point, int i) {
       const Position at = Where::position(worker, i);
       if (at.ahead <= Length / 2 && at.value() <= Length / 2) {
         axis.template store<Use>(at, point);
@@ -102,7 +102,7 @@ struct StoreHartley {
   static TEXFFT_DEVICE void apply(Worker& worker) {
     if (!worker.live) return;
     const auto axis = Axis::template of<typename Worker::Real, Where>(worker);
-    worker.each([&](auto point, int i) {
+    worker.each_in_order([&](auto point, int i) {
       const Position at = Where::position(worker, i);
       axis.template store<Use>(at, point.re - point.im);
       if (stands_for_two<Period, Length>(at)) {
@@ -120,7 +120,7 @@ template <class Where, class Axis, Cache Use>
 struct LoadPairs {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
-    const auto axis = Axis::template of<typename Worker::Real, Where>(worker);
+    const auto axis = Axis::template of<typename Worker::Real, Where, 2>(worker);
     if (axis.has_pairs()) {
       worker.each([&](auto& point, int i) { point = axis.pairs().template load<Use>(Where::position(worker, i)); });
     } else {
@@ -142,11 +142,12 @@ struct StorePairs {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
     if (!worker.live) return;
-    const auto axis = Axis::template of<typename Worker::Real, Where>(worker);
+    const auto axis = Axis::template of<typename Worker::Real, Where, 2>(worker);
     if (axis.has_pairs()) {
-      worker.each([&](auto point, int i) { axis.pairs().template store<Use>(Where::position(worker, i), point); });
+      worker.each_in_order(
+          [&](auto point, int i) { axis.pairs().template store<Use>(Where::position(worker, i), point); });
     } else {
-      worker.each([&](auto point, int i) {
+      worker.each_in_order([&](auto point, int i) {
         axis.template store<Use>(in_pair(Where::position(worker, i), 0), point.re);
         axis.template store<Use>(in_pair(Where::position(worker, i), 1), point.im);
       });

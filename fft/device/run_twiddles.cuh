@@ -34,7 +34,7 @@ struct Twiddling {
 ///
 /// and the second factor is also w(r inner / M) w(r p / (Span P)), whose last part is a constant. A thread either
 /// fetches each second factor, or those of p = 0 and turns them by the constants.
-template <class Real, class Pass, int Length, int Done, class Twiddles>
+template <class Real, class PassTwiddling, int Length, int Done, class Twiddles>
 struct RunTwiddles {
   const Twiddles& twiddles;
   int inner;
@@ -42,17 +42,17 @@ struct RunTwiddles {
 
   /// The first stages of an axis have constant twiddles.
   template <int Span>
-  static constexpr bool kFixed = Pass::kOuter == 1 && Pass::axis_start(Done * Span) >= Done;
+  static constexpr bool kFixed = PassTwiddling::kOuter == 1 && PassTwiddling::axis_start(Done * Span) >= Done;
 
   /// How many of the run's points belong to earlier axes, and so do not count in a position.
   template <int Span>
-  static constexpr int kIgnored = greater(Pass::axis_start(Done * Span) / Done, 1);
+  static constexpr int kIgnored = greater(PassTwiddling::axis_start(Done * Span) / Done, 1);
 
   /// Fills w[p][r] for 0 < r < Prime.
   template <int Span, int Positions, int Prime>
   TEXFFT_DEVICE void of_stage(Complex<Real> (&w)[Positions][Prime]) const {
     constexpr int kOrder = Span / kIgnored<Span> * Prime;
-    constexpr bool kEach = Pass::kFetchEach && Done > 1;
+    constexpr bool kEach = PassTwiddling::kFetchEach && Done > 1;
 #pragma unroll
     for (int r = 1; r < Prime; ++r) {
       if constexpr (kFixed<Span>) {
@@ -61,7 +61,7 @@ struct RunTwiddles {
       } else {
         const Complex<Real> outer_part = from_outer<Span, Prime>(r);
         // A product of two powers is cheaper than two fetches and their product.
-        const bool multiplied = Pass::kOuter > 1 && Done > 1 && !kEach && !is_power_of_two(r);
+        const bool multiplied = PassTwiddling::kOuter > 1 && Done > 1 && !kEach && !is_power_of_two(r);
         w[0][r] = multiplied ? w[0][r & (r - 1)] * w[0][r & -r] : whole<Span, Prime, Done>(0, r, outer_part);
 #pragma unroll
         for (int p = 1; p < Positions; ++p) {
@@ -74,17 +74,17 @@ struct RunTwiddles {
  private:
   template <int Span, int Prime>
   [[nodiscard]] TEXFFT_DEVICE Complex<Real> from_outer(int r) const {
-    constexpr Index kDone = Index{Pass::kOuter} * Done * Span;
-    if constexpr (Pass::kOuter == 1) {
+    constexpr Index kDone = Index{PassTwiddling::kOuter} * Done * Span;
+    if constexpr (PassTwiddling::kOuter == 1) {
       return {1, 0};
-    } else if constexpr (Pass::kRoots == kBinaryRoots) {
+    } else if constexpr (PassTwiddling::kRoots == kBinaryRoots) {
       constexpr int kStage = ceil_log2(kDone);
-      return twiddles.template at<ceil_log2(Pass::kOuter)>(kStage, outer);
+      return twiddles.template at<ceil_log2(PassTwiddling::kOuter)>(kStage, outer);
     } else {
-      constexpr int kEntries = row_entries(Pass::kOuter);
-      constexpr int kFirst = Pass::kRoots + Length + outer_rows(Done * Span) * kEntries;
-      return twiddles.template root<Real, (Pass::kOuter > kTwiddleColumns)>(kFirst + (r - 1) * kEntries, outer, r,
-                                                                            kDone * Prime);
+      constexpr int kEntries = row_entries(PassTwiddling::kOuter);
+      constexpr int kFirst = PassTwiddling::kRoots + Length + outer_rows(Done * Span) * kEntries;
+      return twiddles.template root<Real, (PassTwiddling::kOuter > kTwiddleColumns)>(kFirst + (r - 1) * kEntries, outer,
+                                                                                     r, kDone * Prime);
     }
   }
 
@@ -94,14 +94,15 @@ struct RunTwiddles {
     Complex<Real> w;
     if constexpr (Done == 1) {
       return outer_part;
-    } else if constexpr (Pass::kRoots == kBinaryRoots) {
-      constexpr int kStart = ceil_log2(Pass::axis_start(Done * Span));
+    } else if constexpr (PassTwiddling::kRoots == kBinaryRoots) {
+      constexpr int kStart = ceil_log2(PassTwiddling::axis_start(Done * Span));
       constexpr int kStage = ceil_log2(Done * Span) - kStart;
       w = twiddles.template at<ceil_log2(Bound)>(kStage, (inner >> kStart) + p * (Done >> kStart));
     } else {
-      w = twiddles.template root<Real, false>(Pass::kRoots + r * Done * Span, inner + p * Done, r, Done * Span * Prime);
+      w = twiddles.template root<Real, false>(PassTwiddling::kRoots + r * Done * Span, inner + p * Done, r,
+                                              Done * Span * Prime);
     }
-    return Pass::kOuter > 1 ? w * outer_part : w;
+    return PassTwiddling::kOuter > 1 ? w * outer_part : w;
   }
 };
 

@@ -10,6 +10,7 @@ namespace texfft::detail {
 struct Seat {
   int thread;
   int line;
+  bool spare = false;  ///< another thread has the same seat, and stores its results
 };
 
 /// Position `first + ahead` along a line or an axis. `first` is the thread's own, and `ahead` a constant.
@@ -23,23 +24,25 @@ struct Position {
 /// Which points of its line a thread holds. The `Threads` of a line take `Count` butterflies in turns, and each has
 /// `Radix` points, `Step` apart. Point i is the (i / kTurns)-th of turn i mod kTurns.
 ///
-/// A `Folded` layout holds half of a Hermitian spectrum, and a point past the middle stands for its mirror image. With
-/// `Idle`, some threads of the block have no seat.
-template <int Threads, int Count, int Radix, int Step, bool Idle, bool Folded = false>
+/// A `Folded` layout holds half of a Hermitian spectrum, and a point past the middle stands for its mirror image.
+template <int Threads, int Count, int Radix, int Step, bool Folded = false>
 struct Layout {
   static constexpr int kRadix = Radix;
   static constexpr int kTurns = ceil_div(Count, Threads);
   static constexpr int kPoints = kTurns * Radix;
+  /// Whether some threads lack some of the points.
+  static constexpr bool kGuarded = Folded || Count % Threads != 0;
 
   static TEXFFT_HOST_DEVICE bool has_turn(int thread, int turn) {
-    return (!Idle && (turn + 1) * Threads <= Count) || thread < Count - turn * Threads;
+    return (turn + 1) * Threads <= Count || thread < Count - turn * Threads;
   }
 
   static TEXFFT_HOST_DEVICE bool is_mirrored(int i) { return Folded && i / kTurns > Radix / 2; }
 
   /// Butterfly 0 is its own mirror image.
   static TEXFFT_HOST_DEVICE bool holds(int thread, int i) {
-    return has_turn(thread, i % kTurns) && !(is_mirrored(i) && i % kTurns == 0 && (Count == 1 || thread == 0));
+    const bool in_butterfly_0 = i % kTurns == 0 && (Count == 1 || thread == 0);
+    return has_turn(thread, i % kTurns) && !(is_mirrored(i) && in_butterfly_0);
   }
 
   static TEXFFT_HOST_DEVICE Position position(int thread, int i) {
@@ -70,7 +73,7 @@ struct Tile {
   static constexpr Order kOut = Out;
   static constexpr bool kReal = RealInput;
   static constexpr bool kUniform = shape().uniform();
-  static constexpr bool kIdle = Lines * LineThreads < Threads;
+  static constexpr int kSeats = Lines * LineThreads;
 
   /// Point j of line n stands at n kLinePitch + j kPointPitch in shared memory, if there is no padding.
   static constexpr int kLinePitch = shape().interleaved() ? 1 : shape().pitch();
@@ -78,23 +81,25 @@ struct Tile {
 
   /// Of what run `Run` reads.
   template <int Run>
-  using Before = Layout<LineThreads, shape().butterflies(Run), shape().radices[Run], shape().butterflies(Run), kIdle>;
+  using Before = Layout<LineThreads, shape().butterflies(Run), shape().radices[Run], shape().butterflies(Run)>;
 
   using Input = Before<0>;
   /// A uniform tile ends as it starts, so that a second transform can follow.
   using Output =
       Layout<LineThreads, shape().butterflies(kUniform ? 0 : kRuns - 1), shape().radices[kUniform ? 0 : kRuns - 1],
-             kUniform ? LineThreads : shape().done(kRuns - 1), kIdle, RealInput>;
+             kUniform ? LineThreads : shape().done(kRuns - 1), RealInput>;
 
-  /// A thread without a seat gets a number that no turn reaches.
+  /// Threads that are left over repeat the last seat. Branching around them takes a fifth more instructions, and
+  /// spills.
   static TEXFFT_HOST_DEVICE Seat seat(Order order, unsigned thread) {
-    if (kIdle && thread >= Lines * LineThreads) return {kLength, 0};
+    const bool spare = kSeats < Threads && thread >= kSeats;
+    if (spare) thread = kSeats - 1;
     if (order == Order::along_line) {
-      return {static_cast<int>(thread % LineThreads),
-              static_cast<int>(kUniform ? thread / LineThreads % Lines : thread / LineThreads)};
+      const unsigned line = bounded_quotient<LineThreads, kSeats>(thread);
+      return {static_cast<int>(thread - line * LineThreads), static_cast<int>(kUniform ? line % Lines : line), spare};
     }
-    return {static_cast<int>(kUniform ? thread / Lines % LineThreads : thread / Lines),
-            static_cast<int>(thread % Lines)};
+    const unsigned own = bounded_quotient<Lines, kSeats>(thread);
+    return {static_cast<int>(kUniform ? own % LineThreads : own), static_cast<int>(thread - own * Lines), spare};
   }
 
   static TEXFFT_HOST_DEVICE int place(int line, int j) { return line * kLinePitch + j * kPointPitch; }

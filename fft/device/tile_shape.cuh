@@ -18,6 +18,7 @@ namespace texfft::detail {
 
 inline constexpr int kLargestRadix = 32;
 inline constexpr int kMostRuns = 16;
+inline constexpr int kMostThreads = 1024;  ///< of a block
 
 /// Which way neighbouring threads lie, and so which way memory should be contiguous.
 enum class Order { along_line, across_lines };

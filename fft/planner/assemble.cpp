@@ -1,6 +1,7 @@
 #include <texfft/fft/planner/assemble.hpp>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include <texfft/core/integers.hpp>
@@ -90,7 +91,9 @@ void set_caches(const Target& target, Launch& launch) {
   const bool plain = !launch.trails() && (whole_lines || launch.method.ahead_kib > 0);
   if (first.load) {
     const bool rereads = first.load->format == Format::half_spectrum || first.load->format == Format::hermitian;
-    first.load->cache = rereads ? Cache::reused : plain ? Cache::ordinary : outer;
+    // What an earlier launch writes is not read-only, as this one may start before that ends.
+    const Cache twice = first.load->slot == Slot::input ? Cache::reused : Cache::ordinary;
+    first.load->cache = rereads ? twice : plain ? Cache::ordinary : outer;
   }
   if (last.store) last.store->cache = outer;
 }
@@ -154,6 +157,10 @@ Expected<Launch> launch_of(const Unit& unit, const LaunchMethod& method, const T
   set_coalescing(launch);
   for (const Leg& leg : launch.legs) {
     launch.grid.shared_bytes = std::max(launch.grid.shared_bytes, kHeaderBytes + exchange_bytes(leg));
+    for (const TiledPass& pass : leg.passes) {
+      const Index beyond = (launch.ahead_tiles + launch.pace.group_tiles + 1) * pass.tile.lines;
+      launch.wide_lines |= launch.units * pass.unit_places + beyond > std::numeric_limits<int>::max();
+    }
   }
   if (launch.grid.shared_bytes > target.limits.shared_bytes_per_block) return Refusal{"a tile outgrows shared memory"};
   if (launch.grid.blocks > kMaxBlocks) return Refusal{"a launch would need too many blocks"};

@@ -1,8 +1,8 @@
 #include <texfft/fft/planner/cost.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <span>
 
 #include <texfft/core/integers.hpp>
 
@@ -33,6 +33,14 @@ double missed(double bytes, double room) {
   return power / (1 + power);
 }
 
+/// Resources that are nearly as busy as the busiest also delay it.
+double soft_maximum(std::initializer_list<double> times, double sharpness) {
+  const double largest = std::max(times);
+  double powers = 0;
+  for (const double time : times) powers += std::pow(time / largest, sharpness);
+  return largest * std::pow(powers, 1 / sharpness);
+}
+
 /// What one block takes of each resource, and how long it lives.
 struct Demand {
   double issue, wide, l1, l2, dram, life;
@@ -44,26 +52,29 @@ class Estimate {
       : usage_(usage), rates_(rates), multiprocessors_(limits.multiprocessors), warps_(warps_of(usage)) {
     const double needed = registers_needed(usage, rates);
     residents_ = std::max(std::min(usage.residents, most_residents(usage, 0, limits)),
-                          most_residents(usage, 1.5 * needed, limits));
-    spilled_ = std::max(needed - register_budget(usage), 0.0);
+                          most_residents(usage, 1.6 * needed, limits));
+    spilled_ = registers_spilled(usage, rates);
     l1_bytes_ =
         static_cast<double>(limits.shared_bytes_per_multiprocessor) + kL1BeyondShared - residents_ * usage.shared_bytes;
     const double places = residents_ * kClusterReach;
     filled_ = 1 - std::min(rates.cluster_waste * std::fmod(places, usage.cluster_blocks) / places, 0.9);
 
+    for (const LegUsage& leg : usage.legs) code_ += leg.serial;
+
     const auto l2_bytes = static_cast<double>(limits.l2_bytes);
     const LegUsage& first = usage.legs.front();
     const LegUsage& last = usage.legs.back();
     outer_miss_ = missed(first.blocks * first.load.bytes + last.blocks * last.store.bytes, rates.l2_share * l2_bytes);
-    const auto legs = static_cast<double>(usage.legs.size());
-    inner_miss_ = missed(usage.lag_bytes * (legs - 1) + usage.group_bytes / 2, rates.lag_share * l2_bytes);
-    const double in_flight = rates.lag_tiles * residents_ * multiprocessors_ * first.store.bytes / legs;
-    if (legs > 1)
-      stall_ = 1 + rates.stall * std::clamp(1 - (usage.lag_bytes - usage.group_bytes) / in_flight, 0.0, 1.0);
+    double waiting = rates.ahead_share * usage.ahead_bytes;
+    for (const LegUsage& leg : std::span(usage.legs).first(usage.legs.size() - 1)) {
+      waiting += (usage.lag_tiles + usage.group_tiles / 2) * leg.store.bytes * leg.blocks / turns();
+    }
+    inner_miss_ = outer_miss_ * missed(waiting, rates.lag_share * l2_bytes);
   }
 
   [[nodiscard]] double nanoseconds() const {
     Demand sum = {};
+    double lagging = 0;
     for (const LegUsage& leg : usage_.legs) {
       const Demand block = demand_of(leg);
       const double mean = leg.blocks / multiprocessors_;
@@ -74,17 +85,29 @@ class Estimate {
       sum.l2 += (mean + most) / 2 * block.l2;
       sum.dram += mean * block.dram;
       sum.life += (std::ceil(most / residents_) + std::max(most / residents_, 1.0)) / 2 * block.life;
+      if (usage_.legs.size() == 1) continue;
+      sum.life += (turns() - leg.blocks) / multiprocessors_ / residents_ * rates_.empty_block;
+      // A leg has no more blocks under way than the lag allows, since the next leg's would wait for them.
+      const double allowed =
+          std::max(usage_.lag_tiles - rates_.group_share * usage_.group_tiles, usage_.group_tiles / 4);
+      if (&leg != &usage_.legs.back() || usage_.ring)
+        lagging = std::max(lagging, rates_.stall * block.life * turns() / allowed);
     }
-    const std::array bounds = {
-        sum.issue, sum.wide, sum.l1, sum.l2, sum.dram, sum.life, usage_.tickets / multiprocessors_ * rates_.ticket};
-    const double largest = std::ranges::max(bounds);
-    double powers = 0;
-    for (const double bound : bounds) powers += std::pow(bound / largest, rates_.sharpness);
+    const double on_chip = soft_maximum(
+        {sum.issue, sum.wide, sum.l1, sum.l2, sum.life, lagging, usage_.tickets / multiprocessors_ * rates_.ticket},
+        rates_.sharpness);
     return rates_.launch + (usage_.cluster_blocks > 1 ? rates_.cluster_launch : 0) +
-           (usage_.legs.size() > 1 ? rates_.trailing_launch : 0) + largest * std::pow(powers, 1 / rates_.sharpness);
+           (usage_.legs.size() > 1 ? rates_.trailing_launch : 0) +
+           soft_maximum({on_chip, sum.dram}, rates_.dram_sharpness);
   }
 
  private:
+  /// The tickets of each leg of a trailing launch, without those of the lag.
+  [[nodiscard]] double turns() const {
+    const auto legs = static_cast<double>(usage_.legs.size());
+    return usage_.tickets / legs - (legs - 1) * usage_.lag_tiles;
+  }
+
   [[nodiscard]] Demand demand_of(const LegUsage& leg) const {
     const Rates& r = rates_;
     const bool first = &leg == &usage_.legs.front();
@@ -97,14 +120,16 @@ class Estimate {
     Demand demand = {};
     demand.issue = r.flop * leg.flops + r.transfer * leg.transfers + r.lone_transfer * leg.lone_transfers +
                    r.fetch * leg.fetches + r.turn * leg.turns + r.handed_point * leg.handed_points +
-                   r.warp_pass * warps_ * leg.passes + r.spill * spills;
+                   r.mirrored_point * leg.mirrored_points + r.warp_pass * warps_ * leg.passes + r.spill * spills;
+    demand.issue *= 1 + r.code_miss * missed(code_, r.code_room);
     demand.wide = usage_.point_bytes > 8 ? r.wide_flop * leg.flops : 0;
     demand.l1 = r.wavefront * leg.wavefronts + r.load_request * leg.load.requests +
                 r.store_request * leg.store.requests + r.texel_byte * usage_.point_bytes * leg.fetches +
                 r.remote_sector * leg.remote_sectors + r.spill_wavefront * spills;
-    demand.l2 = r.network_sector * leg.remote_sectors + r.loaded_sector * leg.load.sectors +
-                r.reloaded_sector * leg.load.asked_sectors + r.stored_sector * leg.store.asked_sectors +
-                r.loaded_line * leg.load.cache_lines + r.stored_line * leg.store.requests +
+    demand.l2 = r.network_sector * leg.remote_sectors + r.network_stretch * leg.remote_stretches +
+                r.loaded_sector * leg.load.sectors + r.reloaded_sector * leg.load.asked_sectors +
+                r.stored_sector * leg.store.asked_sectors + r.loaded_line * leg.load.cache_lines +
+                r.stored_line * leg.store.requests +
                 r.shared_sector * 2 * std::max(leg.store.asked_sectors - leg.store.bytes / kSectorBytes, 0.0) +
                 r.twiddle_sector * leg.twiddle_bytes / kSectorBytes * leg.twiddle_bytes /
                     (leg.twiddle_bytes + r.l1_share * l1_bytes_);
@@ -117,11 +142,15 @@ class Estimate {
     double wait = r.start + r.serial * (leg.serial + spilled_ * leg.runs) + r.run * leg.runs +
                   leg.barriers * (r.barrier + r.barrier_warp * warps_) +
                   load_miss * (prefetches ? r.prefetched_miss : r.miss);
+    // Without the registers for all its loads at once, a thread waits for memory more than once.
+    const double loading = leg.held_registers + leg.mirror_registers + r.base_registers;
+    if (leg.mirror_registers > 0)
+      wait += r.second_load * std::max(loading / register_budget(usage_) - 1, 0.0) * (1 + load_miss);
     if (usage_.cluster_blocks > 1)
       wait += (leg.passes - 1) * (r.cluster_wait + r.cluster_block_wait * usage_.cluster_blocks);
     if (usage_.legs.size() > 1) wait += r.ticket_wait + (usage_.ring ? r.ring_wait : 0);
-    demand.life = stall_ * (wait + r.own_issue * std::max(demand.issue, demand.wide) + r.own_l1 * demand.l1 +
-                            r.own_l2 * demand.l2 + (prefetches ? r.own_prefetched_dram : r.own_dram) * demand.dram);
+    demand.life = (wait + r.own_issue * std::max(demand.issue, demand.wide) + r.own_l1 * demand.l1 +
+                   r.own_l2 * demand.l2 + (prefetches ? r.own_prefetched_dram : r.own_dram) * demand.dram);
     return demand;
   }
 
@@ -135,7 +164,7 @@ class Estimate {
   double filled_ = 1;      ///< the part of the resident blocks' places that clusters can take
   double outer_miss_ = 0;  ///< in L2, of the launch's input and output
   double inner_miss_ = 0;  ///< and of what passes between its legs
-  double stall_ = 1;
+  double code_ = 0;        ///< instructions
 };
 
 }  // namespace
@@ -143,11 +172,15 @@ class Estimate {
 double registers_needed(const Usage& usage, const Rates& rates) {
   double most = 0;
   for (const LegUsage& leg : usage.legs) {
-    const bool joined = leg.passes > 1 || usage.legs.size() > 1;
     most = std::max(most, rates.held_registers * leg.held_registers + rates.prime_registers * leg.prime_registers +
-                              (joined ? rates.joined_registers : 0));
+                              rates.index_registers * leg.index_registers);
   }
-  return rates.base_registers + most;
+  return rates.base_registers + most + (usage.point_bytes > 8 ? rates.wide_registers : 0);
+}
+
+double registers_spilled(const Usage& usage, const Rates& rates) {
+  constexpr double kDoubt = 3;  // the estimate is no better than this, so the edge is soft
+  return kDoubt * std::log1p(std::exp((registers_needed(usage, rates) - register_budget(usage)) / kDoubt));
 }
 
 int most_residents(const Usage& usage, double registers, const Limits& limits) {

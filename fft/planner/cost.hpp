@@ -12,6 +12,8 @@ namespace texfft::detail {
 /// That a thread needs so as not to spill.
 double registers_needed(const Usage& usage, const Rates& rates = {});
 
+double registers_spilled(const Usage& usage, const Rates& rates);
+
 /// The most blocks that a multiprocessor holds if each thread has so many registers.
 int most_residents(const Usage& usage, double registers, const Limits& limits);
 

@@ -66,7 +66,11 @@ LaunchSpace::LaunchSpace(Unit unit, LaunchMethod layout, const Target& target)
   const Pass& first = unit_.passes.front();
   points_ = unit_.count() * product_of(first.extents, unit_.inner);
   const Rules rules = {target, points_};
-  layout_.lag_kib = layout_.legs.size() > 1 ? rules.sixth_of_l2_kib() : LaunchMethod{}.lag_kib;
+  // A lag of less than a unit and a half leaves the next leg waiting for the unit's last tiles.
+  const auto unit_kib = static_cast<int>(
+      std::min<Index>(points_ / unit_.count() * target.point_bytes() / 1024, 2 * Index{rules.sixth_of_l2_kib()}));
+  const int lag_kib = std::max(round_up(unit_kib * 3 / 2, 1024), rules.sixth_of_l2_kib());
+  layout_.lag_kib = layout_.legs.size() > 1 ? lag_kib : LaunchMethod{}.lag_kib;
   layout_.ahead_kib = rules.streams() && layout_.legs.size() == 1 ? rules.sixth_of_l2_kib() / 2 : 0;
 }
 

@@ -26,8 +26,11 @@ std::string name_of(const Step& step) {
   return name_as(step, step.algorithm.paired ? kind : concat("odd-", kind));
 }
 
-/// The longest transform that Bluestein's algorithm pads as it does this step's; 0 for a step without a chirp.
-Index chirp_most(const Step& step) { return step.algorithm.bluestein ? step.algorithm.transformed / 2 + 1 : 0; }
+/// The longest transform that shares a kernel with this step; 0 for a step without a chirp. Just one length takes over
+/// half of the padded one, and the others should not pay for it.
+Index chirp_most(const Step& step) {
+  return step.algorithm.bluestein ? std::max(step.algorithm.transformed / 2, step.algorithm.points) : 0;
+}
 
 /// The elements that a transform of `points` needs in an array of that format.
 Index elements_in(Format format, Index points) {

@@ -2,6 +2,7 @@
 
 #include <texfft/core/limits.hpp>
 #include <texfft/core/options.hpp>
+#include <texfft/fft/device/tile_shape.cuh>
 #include <texfft/fft/planner/tuning.hpp>
 #include <texfft/lut/device/staged.cuh>
 
@@ -11,8 +12,7 @@ namespace texfft::detail {
 inline constexpr Index kSectorBytes = 32;
 inline constexpr Index kCacheLineBytes = 128;
 inline constexpr int kWarpThreads = 32;
-inline constexpr int kMostThreads = 1024;  ///< of a block
-inline constexpr int kRegisters = 65536;   ///< of a multiprocessor
+inline constexpr int kRegisters = 65536;  ///< of a multiprocessor
 
 /// All that a planner is told besides the problem.
 struct Target {

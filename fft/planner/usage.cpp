@@ -15,13 +15,14 @@ namespace {
 constexpr double kRealFlops = 12;
 
 /// The warps that take each turn of a run, summed over the turns.
-double warp_turns(const TileShape& tile, int run, Order order) {
+double warp_turns(const TileShape& tile, int warps, int run, Order order) {
   const int seated = ceil_div(tile.lines * tile.line_threads, kWarpThreads);
   const int last = tile.butterflies(run) - (tile.turns(run) - 1) * tile.line_threads;
+  if (last == tile.line_threads) return tile.turns(run) * warps;
   const double in_last = order == Order::across_lines || tile.lines == 1
                              ? ceil_div(last * tile.lines, kWarpThreads)
                              : tile.lines * (last + kWarpThreads - 1.0) / kWarpThreads;
-  return (tile.turns(run) - 1) * seated + std::min<double>(in_last, seated);
+  return (tile.turns(run) - 1) * warps + std::min<double>(in_last, seated);
 }
 
 /// The wavefronts of a warp's access to shared memory, from a sample of the tile's threads. `point_of` gives a
@@ -43,7 +44,7 @@ double wavefronts(const TileShape& tile, Order order, const auto& point_of) {
     }
     sum += std::ranges::max(in_bank);
   }
-  return static_cast<double>(sum * kWarpThreads / together) / ceil_div(threads, together);
+  return static_cast<double>(sum * kWarpThreads) / (together * ceil_div(threads, together));
 }
 
 void count_runs(const TiledPass& pass, LegUsage& usage) {
@@ -53,7 +54,7 @@ void count_runs(const TiledPass& pass, LegUsage& usage) {
   for (int run = 0; run < tile.runs; ++run) {
     const int radix = tile.radices[run];
     const Arithmetic arithmetic = arithmetic_of(radix, run > 0, outer);
-    const double turns = warp_turns(tile, run, order_of(run));
+    const double turns = warp_turns(tile, usage.warps, run, order_of(run));
     usage.runs += 1;
     usage.turns += turns;
     usage.flops += turns * arithmetic.flops;
@@ -72,7 +73,8 @@ void count_runs(const TiledPass& pass, LegUsage& usage) {
     const auto written = [&](int thread) { return padding.slot(thread / kept * group + thread % kept); };
     const auto read = [&](int thread) { return padding.slot(thread); };
     usage.wavefronts += turns * radix * wavefronts(tile, order_of(run), written);
-    usage.wavefronts += warp_turns(tile, run + 1, tile.out) * tile.radices[run + 1] * wavefronts(tile, tile.out, read);
+    usage.wavefronts +=
+        warp_turns(tile, usage.warps, run + 1, tile.out) * tile.radices[run + 1] * wavefronts(tile, tile.out, read);
     usage.barriers += 2;
   }
 }
@@ -86,15 +88,20 @@ void count_trip_through_shared_memory(double points, const TileShape& tile, LegU
 
 void count_end(const Transfer& end, bool stores, const TileShape& tile, LegUsage& usage) {
   const int run = stores ? tile.runs - 1 : 0;
-  const double points = warp_turns(tile, run, stores ? tile.out : tile.in) * tile.radices[run];
+  const double points = warp_turns(tile, usage.warps, run, stores ? tile.out : tile.in) * tile.radices[run];
   if (end.coalesced || (stores && end.format == Format::half_spectrum))
     count_trip_through_shared_memory(points, tile, usage);
-  if (end.coalesced && !end.dense)
+  const int held = tile.turns(run) * tile.radices[run];
+  if (end.coalesced && !end.dense) {
     usage.lone_transfers += tile.lines * (stores ? tile.kept(tile.runs) : tile.length()) / double{kWarpThreads};
+    usage.index_registers = std::max<double>(usage.index_registers, held);
+  }
+  if (end.coalesced) usage.serial += held * (end.dense ? 8 : 20);
   if (end.format == Format::hermitian || end.format == Format::hartley) usage.transfers += 2 * points;
   if (end.format != Format::half_spectrum) return;
   usage.flops += points * kRealFlops;
-  usage.serial += tile.turns(run) * tile.radices[run] * kRealFlops;
+  usage.serial += held * kRealFlops;
+  if (!stores) usage.mirror_registers = held * tile.point_bytes / 4.0;
   usage.fetches += end.coalesced ? points : points / tile.radices[run];
 }
 
@@ -102,14 +109,21 @@ void count_handover(const TiledPass& sender, const TiledPass& receiver, int bloc
   const TileShape& tile = sender.tile;
   const double points = tile.lines * tile.kept(tile.runs);
   usage.handed_points += points / kWarpThreads;
+  const int held = tile.turns(tile.runs - 1) * tile.radices[tile.runs - 1];
+  if (receiver.order.band > 0) usage.mirrored_points += points / kWarpThreads;
+  const bool divides = receiver.order.band > 0 || (blocks > 1 && !(tile.uniform() && receiver.tile.uniform()));
+  if (divides) usage.index_registers = std::max<double>(usage.index_registers, held);
+  usage.serial += held * (receiver.order.band > 0 ? 14 : divides ? 8 : 2);
   usage.wavefronts += 2 * points / tile.bank_points();
   usage.barriers += 2;
   if (blocks == 1) return;
   const int together = tile.out == Order::along_line ? tile.line_threads : tile.lines;
-  const int stretch = std::min({together, receiver.tile.lines, kWarpThreads}) * tile.point_bytes;
-  const int alignment = std::gcd(std::gcd(together, receiver.tile.lines) * tile.point_bytes, int{kSectorBytes});
+  const int side_by_side = receiver.order.band > 0 ? static_cast<int>(receiver.order.band) : receiver.tile.lines;
+  const int alignment = std::gcd(std::gcd(together, side_by_side) * tile.point_bytes, int{kSectorBytes});
+  const double stretches = points / std::min({together, side_by_side, kWarpThreads});
+  usage.remote_stretches += stretches;
   usage.remote_sectors +=
-      points * tile.point_bytes / stretch * static_cast<double>(stretch + kSectorBytes - alignment) / kSectorBytes;
+      points * tile.point_bytes / kSectorBytes + stretches * (1 - static_cast<double>(alignment) / kSectorBytes);
 }
 
 LegUsage usage_of(const Launch& launch, const Leg& leg) {
@@ -119,6 +133,7 @@ LegUsage usage_of(const Launch& launch, const Leg& leg) {
   LegUsage usage = {
       .blocks = static_cast<double>(ceil_div(units * first.unit_places, first.tile.lines) * launch.units) /
                 static_cast<double>(units),
+      .warps = ceil_div(launch.method.threads, kWarpThreads),
       .passes = static_cast<double>(leg.passes.size())};
   for (std::size_t i = 0; i < leg.passes.size(); ++i) {
     for (const Policy& policy : leg.passes[i].body) {
@@ -156,8 +171,8 @@ Usage usage_of(const Launch& launch) {
                  .point_bytes = first.tile.point_bytes,
                  .shared_bytes = static_cast<double>(launch.grid.shared_bytes),
                  .ahead_bytes = static_cast<double>(launch.ahead_tiles * tile_bytes),
-                 .lag_bytes = static_cast<double>(launch.pace.lag_tiles * tile_bytes),
-                 .group_bytes = static_cast<double>(launch.pace.group_bytes),
+                 .lag_tiles = static_cast<double>(launch.pace.lag_tiles),
+                 .group_tiles = static_cast<double>(launch.pace.group_tiles),
                  .ring = launch.pace.ring_groups > 0};
   for (const Leg& leg : launch.legs) usage.legs.push_back(usage_of(launch, leg));
   return usage;

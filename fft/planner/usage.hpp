@@ -9,23 +9,28 @@ namespace texfft::detail {
 /// Of one block of a leg. Instructions count once for each warp.
 struct LegUsage {
   double blocks = 0;  ///< in the whole launch
+  int warps = 0;
   double passes = 0;
   double runs = 0;
   double barriers = 0;
 
   double flops = 0;
   double fetches = 0;
-  double twiddle_bytes = 0;   ///< that the fetches read, each counted once
-  double turns = 0;           ///< of butterflies
-  double transfers = 0;       ///< loads and stores, of global or shared memory
-  double lone_transfers = 0;  ///< those for which a thread works out a whole address
-  double handed_points = 0;   ///< from pass to pass
-  double wavefronts = 0;      ///< through the banks of shared memory
-  double remote_sectors = 0;  ///< stored to the cluster's blocks
-  double serial = 0;          ///< the instructions of the busiest thread
+  double twiddle_bytes = 0;    ///< that the fetches read, each counted once
+  double turns = 0;            ///< of butterflies
+  double transfers = 0;        ///< loads and stores, of global or shared memory
+  double lone_transfers = 0;   ///< those for which a thread works out a whole address
+  double handed_points = 0;    ///< from pass to pass
+  double mirrored_points = 0;  ///< of those, how many go to mirrored lines
+  double wavefronts = 0;       ///< through the banks of shared memory
+  double remote_sectors = 0;   ///< stored to the cluster's blocks
+  double remote_stretches = 0;
+  double serial = 0;  ///< the instructions of the busiest thread
 
-  double held_registers = 0;   ///< of the points that a thread holds
-  double prime_registers = 0;  ///< of the points of its largest prime's butterfly
+  double held_registers = 0;    ///< of the points that a thread holds
+  double prime_registers = 0;   ///< of the points of its largest prime's butterfly
+  double mirror_registers = 0;  ///< of the mirror images that it loads
+  double index_registers = 0;   ///< one for each point whose place is no constant distance from the first's
 
   Traffic load;
   Traffic store;
@@ -40,8 +45,8 @@ struct Usage {
   int point_bytes = 0;
   double shared_bytes = 0;
   double ahead_bytes = 0;
-  double lag_bytes = 0;
-  double group_bytes = 0;
+  double lag_tiles = 0;
+  double group_tiles = 0;
   bool ring = false;
 };
 

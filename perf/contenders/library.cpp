@@ -15,8 +15,10 @@ using detail::GpuEngine;
 
 Costs costs_of(const GpuEngine& engine, const Options& options) {
   const detail::Schedule& schedule = engine.program().schedule();
+  TableCosts table = table_costs(detail::find_source(options.twiddles), schedule.precision, schedule.table_stages);
+  table.bytes += static_cast<std::size_t>(engine.program().root_bytes());
   return {.workspace_bytes = engine.workspace_bytes(),
-          .table = table_costs(detail::find_source(options.twiddles), schedule.precision, schedule.table_stages),
+          .table = table,
           .registers = engine.program().resources().registers,
           .local_bytes = engine.program().resources().local_bytes,
           .schedule = schedule.describe()};

@@ -8,7 +8,7 @@ namespace texfft::perf {
 
 /// Stands in for `Transform`, and runs it `kOnChipTransforms` times between one load and one store. Where the first and
 /// the last radix differ, the points go back to the first one's threads through shared memory.
-template <class Where, class Pass, bool Last>
+template <class Where, class PassTwiddling, bool Last>
 struct RepeatedTransform {
   template <class Worker>
   static TEXFFT_DEVICE auto apply(Worker& worker) {
@@ -17,14 +17,14 @@ struct RepeatedTransform {
     constexpr bool kLastApart = !Tile::kUniform || (Last && Tile::kIn != Tile::kOut);
 #pragma unroll 1
     for (int done = kLastApart ? 1 : 0; done < kOnChipTransforms; ++done) {
-      auto after = detail::Transform<Where, Pass, false>::apply(worker);
+      auto after = detail::Transform<Where, PassTwiddling, false>::apply(worker);
       if constexpr (kSameLayout) {
         worker.each([&](auto& point, int i) { point = after.points[i]; });
       } else {
         detail::collect(worker, detail::publish(after));
       }
     }
-    if constexpr (kLastApart) return detail::Transform<Where, Pass, Last>::apply(worker);
+    if constexpr (kLastApart) return detail::Transform<Where, PassTwiddling, Last>::apply(worker);
   }
 };
 

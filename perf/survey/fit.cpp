@@ -20,21 +20,25 @@ namespace {
 using detail::Rates;
 
 constexpr std::size_t kRates = sizeof(Rates) / sizeof(double);
-/// The logarithm of each rate, and then that of the microseconds that a graph of one call adds.
-using Logs = std::array<double, kRates + 1>;
+/// The logarithm of each rate, and then those of two constants that no method changes: the microseconds that the first
+/// launch of a call adds, and those that a graph of one call adds.
+using Logs = std::array<double, kRates + 2>;
 
 /// What counts is the order within a case, so most of a case's mean error is forgiven.
 constexpr double kForgiven = 0.6;
 /// Larger errors count in proportion, not by their squares.
 constexpr double kOutlier = 0.04;
 /// How firmly a rate that the samples hardly show keeps its starting value.
-constexpr double kInertia = 0.02;
-constexpr int kIterations = 25;
+constexpr double kInertia = 0.04;
+/// Of the error in the spills, beside that in the time.
+constexpr double kSpillWeight = 0.05;
+constexpr int kIterations = 50;
 
 struct Observation {
   std::vector<detail::Usage> launches;
   double microseconds;
   bool lone_graph;
+  double spilled;  ///< registers, in the worst launch
 };
 
 /// The observations of one case.
@@ -42,7 +46,7 @@ using Group = std::vector<Observation>;
 
 Rates rates_of(const Logs& logs) {
   std::array<double, kRates> values = {};
-  std::transform(logs.begin(), logs.end() - 1, values.begin(), [](double log) { return std::exp(log); });
+  std::transform(logs.begin(), logs.begin() + kRates, values.begin(), [](double log) { return std::exp(log); });
   return std::bit_cast<Rates>(values);
 }
 
@@ -50,7 +54,8 @@ Logs starting_logs() {
   Logs logs = {};
   std::ranges::transform(std::bit_cast<std::array<double, kRates>>(Rates{}), logs.begin(),
                          [](double rate) { return std::log(rate); });
-  logs.back() = 1;
+  logs[kRates] = -0.5;
+  logs[kRates + 1] = 1;
   return logs;
 }
 
@@ -59,7 +64,7 @@ std::vector<double> errors_of(const Group& group, const Logs& logs, const detail
   const Rates rates = rates_of(logs);
   std::vector<double> errors;
   for (const Observation& one : group) {
-    double sum = one.lone_graph ? std::exp(logs.back()) : 0;
+    double sum = std::exp(logs[kRates]) + (one.lone_graph ? std::exp(logs[kRates + 1]) : 0);
     for (const detail::Usage& launch : one.launches) sum += microseconds(launch, limits, rates);
     errors.push_back(std::log(sum / one.microseconds));
   }
@@ -68,6 +73,7 @@ std::vector<double> errors_of(const Group& group, const Logs& logs, const detail
 
 /// A slow way counts for less, unless the model takes it for a fast one.
 std::vector<double> residuals_of(const std::vector<Group>& groups, const Logs& logs, const detail::Limits& limits) {
+  const Rates rates = rates_of(logs);
   std::vector<double> residuals;
   for (const Group& group : groups) {
     const std::vector<double> errors = errors_of(group, logs, limits);
@@ -77,6 +83,11 @@ std::vector<double> residuals_of(const std::vector<Group>& groups, const Logs& l
       const double error = errors[i] - kForgiven * mean;
       const double weight = error > 0 ? best / group[i].microseconds : 1;
       residuals.push_back(weight * error / std::pow(1 + error * error / (kOutlier * kOutlier), 0.25));
+
+      double spilled = 0;
+      for (const detail::Usage& launch : group[i].launches)
+        spilled = std::max(spilled, registers_spilled(launch, rates));
+      residuals.push_back(kSpillWeight * std::log((spilled + 2) / (group[i].spilled + 2)));
     }
   }
   const Logs start = starting_logs();
@@ -121,7 +132,9 @@ Logs least_squares(const std::vector<Group>& groups, const detail::Limits& limit
       gradient[i] = dot(slopes[i], residuals);
       for (std::size_t j = 0; j < logs.size(); ++j) normal[i][j] = dot(slopes[i], slopes[j]);
     }
-    for (damping /= 9; damping < 1e3; damping *= 3) {
+    damping /= 27;
+    while (damping < 1e3) {
+      damping *= 3;
       Logs next = step_of(normal, gradient, damping);
       std::ranges::transform(next, logs, next.begin(), std::plus());
       const std::vector<double> after = residuals_of(groups, next, limits);
@@ -159,10 +172,10 @@ Rates fit(const std::vector<Sample>& samples, const detail::Limits& limits, std:
   std::map<std::string, Group> by_case;
   for (const Sample& sample : samples) {
     const detail::Expected<detail::Schedule> schedule =
-        schedule_of(sample.subject, sample.stages, {limits, sample.subject.precision});
+        schedule_of(sample.subject, sample.parts, {limits, sample.subject.precision});
     if (!schedule) continue;
-    Observation& one =
-        by_case[describe(sample.subject)].emplace_back(Observation{{}, sample.microseconds, sample.lone_graph});
+    Observation& one = by_case[describe(sample.subject)].emplace_back(
+        Observation{{}, sample.microseconds, sample.lone_graph, sample.local_bytes / 4.0});
     for (const detail::Launch& launch : schedule->launches) one.launches.push_back(usage_of(launch));
   }
   std::vector<Group> all;

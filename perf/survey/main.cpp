@@ -16,16 +16,17 @@ int main(int argc, char** argv) try {
   app.require_subcommand();
 
   perf::Survey survey;
+  perf::RandomBounds bounds;
   bool smooth = false;
   CLI::App* measure = app.add_subcommand("measure", "Print a line for each of many ways to run random cases on GPU 0");
   measure->add_option("--seed", survey.seed, "Of the cases and the ways; never that of a published record");
+  measure->add_option("--cases", bounds.cases, "How many");
   measure->add_option("--each", survey.each, "Ways to run a case");
   measure->add_option("--slack", survey.slack, "How many times the cheapest's a way's cost may be");
   measure->add_option("--seconds", survey.seconds, "When to begin no more cases");
   measure->add_flag("--smooth", smooth, "Take the cases of the smooth suite instead");
   measure->callback([&] {
-    const auto cases =
-        smooth ? perf::cases_of(perf::Suite::smooth, {}) : perf::random_cases(survey.seed, {.cases = 10000});
+    const auto cases = smooth ? perf::cases_of(perf::Suite::smooth, {}) : perf::random_cases(survey.seed, bounds);
     perf::measure(cases, survey, [](const perf::Sample& sample) {
       std::cout << to_line(sample) << '\n' << std::flush;
     });

@@ -46,14 +46,14 @@ class Draws {
     }
   }
 
-  /// The cheapest way for each division of the steps into stages.
-  [[nodiscard]] std::vector<Stages> divisions(std::size_t first = 0) const {
+  /// The cheapest way for each division of the steps into parts.
+  [[nodiscard]] std::vector<Parts> divisions(std::size_t first = 0) const {
     if (first == steps_.size()) return {{}};
-    std::vector<Stages> all;
+    std::vector<Parts> all;
     for (std::size_t count = 1; first + count <= steps_.size(); ++count) {
       const detail::PricedMethods& methods = layouts_.at({first, count});
       if (methods.empty()) continue;
-      for (Stages& rest : divisions(first + count)) {
+      for (Parts& rest : divisions(first + count)) {
         rest.insert(rest.begin(), {count, methods.front().method});
         all.push_back(std::move(rest));
       }
@@ -61,20 +61,19 @@ class Draws {
     return all;
   }
 
-  /// Changes one stage: its layout perhaps, and a few knobs.
-  Stages varied(Stages stages) {
-    const std::size_t chosen = random_() % stages.size();
+  /// Changes one part: its layout perhaps, and a few knobs.
+  Parts varied(Parts parts) {
+    const std::size_t chosen = random_() % parts.size();
     std::size_t first = 0;
-    for (std::size_t i = 0; i < chosen; ++i) first += stages[i].steps;
-    Stage& stage = stages[chosen];
-    stage.method = early(layouts_.at({first, stage.steps}), 0.35).method;
+    for (std::size_t i = 0; i < chosen; ++i) first += parts[i].steps;
+    Part& part = parts[chosen];
+    part.method = early(layouts_.at({first, part.steps}), 0.35).method;
     for (auto turns = random_() % 4; turns > 0; --turns) {
       const detail::Knob knob = random_() % 2 == 0 ? detail::Knob::block : detail::kKnobs[2 + random_() % 2];
-      const detail::PricedMethods around =
-          detail::methods_around(range(first, stage.steps), stage.method, knob, target_);
-      if (!around.empty()) stage.method = early(around, 0.1).method;
+      const detail::PricedMethods around = detail::methods_around(range(first, part.steps), part.method, knob, target_);
+      if (!around.empty()) part.method = early(around, 0.1).method;
     }
-    return stages;
+    return parts;
   }
 
   template <class T>
@@ -93,11 +92,11 @@ class Draws {
   std::map<std::pair<std::size_t, std::size_t>, detail::PricedMethods> layouts_;
 };
 
-Contest contest_of(const Case& subject, const std::vector<Stages>& ways) {
+Contest contest_of(const Case& subject, const std::vector<Parts>& ways) {
   Contest contest{subject};
-  for (const Stages& stages : ways) {
+  for (const Parts& parts : ways) {
     const auto planner = [=](const detail::Target& target) {
-      const detail::Expected<detail::Schedule> schedule = schedule_of(subject, stages, target);
+      const detail::Expected<detail::Schedule> schedule = schedule_of(subject, parts, target);
       if (!schedule) throw Unsupported(std::string(schedule.refusal().reason));
       return *schedule;
     };
@@ -108,17 +107,17 @@ Contest contest_of(const Case& subject, const std::vector<Stages>& ways) {
 
 }  // namespace
 
-std::vector<Stages> ways_to_survey(const Case& subject, const Survey& survey, const detail::Target& target) {
-  const auto cost = [&](const Stages& stages) {
-    const detail::Expected<detail::Schedule> schedule = schedule_of(subject, stages, target);
+std::vector<Parts> ways_to_survey(const Case& subject, const Survey& survey, const detail::Target& target) {
+  const auto cost = [&](const Parts& parts) {
+    const detail::Expected<detail::Schedule> schedule = schedule_of(subject, parts, target);
     return schedule ? microseconds(*schedule, target) : HUGE_VAL;
   };
   Draws draws(subject, target, survey.seed);
-  std::vector<Stages> divisions = draws.divisions();
+  std::vector<Parts> divisions = draws.divisions();
   std::ranges::sort(divisions, {}, cost);
-  std::vector<Stages> ways;
+  std::vector<Parts> ways;
   for (int attempt = 0; !divisions.empty() && attempt < 20 * survey.each && std::ssize(ways) < survey.each; ++attempt) {
-    Stages way = attempt < std::ssize(divisions) ? divisions[attempt] : draws.varied(draws.early(divisions, 0.5));
+    Parts way = attempt < std::ssize(divisions) ? divisions[attempt] : draws.varied(draws.early(divisions, 0.5));
     if (cost(way) <= survey.slack * cost(divisions[0]) && std::ranges::count(ways, way) == 0)
       ways.push_back(std::move(way));
   }
@@ -131,21 +130,21 @@ void measure(const std::vector<Case>& cases, const Survey& survey,
   const Sweep sweep = {.device = Device::gpu(0), .samples = kSamples};
   const std::size_t window = core_count();
   for (std::size_t first = 0; first < cases.size() && stopwatch.ms() < 1000 * survey.seconds; first += window) {
-    std::vector<std::future<std::vector<Stages>>> drawing;
+    std::vector<std::future<std::vector<Parts>>> drawing;
     for (std::size_t i = first; i < std::min(first + window, cases.size()); ++i) {
       const detail::Target target = {detail::limits_of(0), cases[i].precision};
       drawing.push_back(std::async(std::launch::async, ways_to_survey, cases[i], survey, target));
     }
     std::vector<Contest> contests;
-    std::vector<Stages> all;
+    std::vector<Parts> all;
     for (auto& drawn : drawing) {
-      const std::vector<Stages> ways = drawn.get();
+      const std::vector<Parts> ways = drawn.get();
       contests.push_back(contest_of(cases[first + contests.size()], ways));
       all.insert(all.end(), ways.begin(), ways.end());
     }
-    auto stages = all.begin();
+    auto parts = all.begin();
     for (const Row& row : run_sweep(contests, sweep)) {
-      Sample sample = {row.subject, *stages++};
+      Sample sample = {row.subject, *parts++};
       if (row.status != Status::ok) {
         std::cerr << to_line(sample) << ": " << row.reason << '\n';
         continue;

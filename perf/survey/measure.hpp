@@ -14,7 +14,7 @@ struct Survey {
 };
 
 /// The model's choice for the case, then others that it cannot rule out.
-std::vector<Stages> ways_to_survey(const Case& subject, const Survey& survey, const detail::Target& target);
+std::vector<Parts> ways_to_survey(const Case& subject, const Survey& survey, const detail::Target& target);
 
 /// Checks and times those ways on GPU 0. A way that is wrong or fails is reported on the standard error stream.
 void measure(const std::vector<Case>& cases, const Survey& survey, const std::function<void(const Sample&)>& on_sample);

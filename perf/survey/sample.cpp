@@ -4,30 +4,29 @@
 
 namespace texfft::perf {
 
-detail::Expected<detail::Schedule> schedule_of(const Case& subject, const Stages& stages,
-                                               const detail::Target& target) {
+detail::Expected<detail::Schedule> schedule_of(const Case& subject, const Parts& parts, const detail::Target& target) {
   const detail::Steps steps = detail::decompose(problem_of(subject));
   detail::Schedule schedule = {.precision = target.precision};
   schedule.reserve(detail::Slot::staging, steps.staging_elements * target.point_bytes());
   detail::StepRange rest = steps.steps;
-  for (const Stage& stage : stages) {
-    const detail::Expected<detail::Schedule> own = detail::schedule_by(rest.first(stage.steps), stage.method, target);
+  for (const Part& part : parts) {
+    const detail::Expected<detail::Schedule> own = detail::schedule_by(rest.first(part.steps), part.method, target);
     if (!own) return own;
     schedule.append(*own);
-    rest = rest.subspan(stage.steps);
+    rest = rest.subspan(part.steps);
   }
   return schedule;
 }
 
 std::string to_line(const Sample& sample) {
   const Case& subject = sample.subject;
-  Json stages = Json::array();
-  for (const Stage& stage : sample.stages) stages.push_back({stage.steps, to_text(stage.method)});
+  Json parts = Json::array();
+  for (const Part& part : sample.parts) parts.push_back({part.steps, to_text(part.method)});
   return dump({{"op", subject.op},
                {"precision", subject.precision},
                {"shape", subject.shape},
                {"batch", subject.batch},
-               {"stages", stages},
+               {"parts", parts},
                {"us", rounded(sample.microseconds, 4)},
                {"lone_graph", sample.lone_graph},
                {"registers", sample.registers},
@@ -42,8 +41,8 @@ Sample parse_sample(const std::string& line) {
                    json.at("lone_graph"),
                    json.at("registers"),
                    json.at("local_bytes")};
-  for (const Json& stage : json.at("stages")) {
-    sample.stages.push_back({stage.at(0), detail::parse_method(stage.at(1).get<std::string>())});
+  for (const Json& part : json.at("parts")) {
+    sample.parts.push_back({part.at(0), detail::parse_method(part.at(1).get<std::string>())});
   }
   return sample;
 }

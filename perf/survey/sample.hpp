@@ -9,26 +9,26 @@
 namespace texfft::perf {
 
 /// The method of the next `steps` steps of a problem.
-struct Stage {
+struct Part {
   std::size_t steps = 1;
   detail::Method method;
 
-  bool operator==(const Stage&) const = default;
+  bool operator==(const Part&) const = default;
 };
 
-using Stages = std::vector<Stage>;
+using Parts = std::vector<Part>;
 
 /// One way to run a case, and how long it took.
 struct Sample {
   Case subject;
-  Stages stages;
+  Parts parts;
   double microseconds = 0;
   bool lone_graph = false;  ///< it was timed as a graph of one call, which adds a constant
   int registers = 0;
   int local_bytes = 0;
 };
 
-detail::Expected<detail::Schedule> schedule_of(const Case& subject, const Stages& stages, const detail::Target& target);
+detail::Expected<detail::Schedule> schedule_of(const Case& subject, const Parts& parts, const detail::Target& target);
 
 /// One line of JSON.
 std::string to_line(const Sample& sample);

@@ -121,5 +121,9 @@ TEST_F(Huge, DoubleToTwoToTheThirtyAndOverTwoToTheThirtyOneElements) {
   });
 }
 
+TEST_F(Huge, OverTwoToTheThirtyTwoLines) {
+  memory_allowing([] { expect_exact_phases<float>(2, power_of_two(32) + 3, Placement::in_place, options()); });
+}
+
 }  // namespace
 }  // namespace texfft::test

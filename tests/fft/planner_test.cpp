@@ -86,6 +86,11 @@ TEST(CpuPlanner, ScratchIsARingOrNothingWhileStreaming) {
   EXPECT_EQ(schedule_of(in_place, h100()).regions.at(detail::Slot::scratch), 16 << 20);  // a lag for each leg
 }
 
+TEST(CpuPlanner, OnlyALaunchOfBillionsOfLinesNumbersThemIn64Bits) {
+  EXPECT_FALSE(schedule_of({.shape = {3}, .batch = power_of_two(30)}, h100()).launches[0].wide_lines);
+  EXPECT_TRUE(schedule_of({.shape = {3}, .batch = power_of_two(31)}, h100()).launches[0].wide_lines);
+}
+
 TEST(CpuPlanner, AnAxisThatIsSplitWhenAloneStillJoinsItsNeighbour) {
   EXPECT_EQ(schedule_of({.shape = {2048, 512}, .batch = 128}, h100()).launches.size(), 1);
 }
@@ -119,6 +124,7 @@ TEST(CpuPlanner, JoinedAxesKeepSeveralThreadsAlongAShortRow) {
 std::vector<std::string> kernels_of(const Problem& problem) {
   const detail::Schedule schedule = schedule_of(problem, h100());
   std::vector<std::string> kernels;
+  kernels.reserve(schedule.launches.size());
   for (const detail::Launch& launch : schedule.launches) {
     kernels.push_back(render(schedule, launch, detail::find_source("texture1d")).kernel.instantiation);
   }

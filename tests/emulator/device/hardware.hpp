@@ -66,6 +66,9 @@ inline char* shared_memory() { return emulator::hardware->shared_memory; }
 inline void block_barrier() { emulator::hardware->block_barrier(); }
 inline void cluster_barrier() { emulator::hardware->cluster_barrier(); }
 
+/// The launches of a stream never overlap here.
+inline void follow_previous_launch() {}
+
 struct Mbarrier {
   unsigned long state;
 };
@@ -130,6 +133,11 @@ inline T texture_sample(TextureHandle texture, float x, float y) {
 
 inline float multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 inline double multiply_add(double a, double b, double c) { return __builtin_fma(a, b, c); }
+
+template <class T>
+T* pinned(T* address) {
+  return address;
+}
 
 /// Touches the address, so that one outside its array is a fault.
 inline void prefetch(const void* address) { (void)*static_cast<const volatile char*>(address); }
