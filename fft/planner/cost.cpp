@@ -115,29 +115,31 @@ class Estimate {
     const double load_miss = first ? outer_miss_ : inner_miss_;
     const double store_miss = &leg == &usage_.legs.back() ? outer_miss_ : inner_miss_;
     const double spills = spilled_ * leg.runs * warps_;
+    const double split_sectors = std::max(leg.store.asked_sectors - leg.store.bytes / kSectorBytes, 0.0);
     const auto excess = [](const Traffic& traffic) { return traffic.cache_lines * kCacheLineBytes - traffic.bytes; };
 
     Demand demand = {};
     demand.issue = r.flop * leg.flops + r.transfer * leg.transfers + r.lone_transfer * leg.lone_transfers +
                    r.fetch * leg.fetches + r.turn * leg.turns + r.handed_point * leg.handed_points +
-                   r.mirrored_point * leg.mirrored_points + r.warp_pass * warps_ * leg.passes + r.spill * spills;
+                   r.divided_point * leg.divided_points + r.mirrored_point * leg.mirrored_points +
+                   r.warp_pass * warps_ * leg.passes + r.spill * spills;
     demand.issue *= 1 + r.code_miss * missed(code_, r.code_room);
     demand.wide = usage_.point_bytes > 8 ? r.wide_flop * leg.flops : 0;
     demand.l1 = r.wavefront * leg.wavefronts + r.load_request * leg.load.requests +
                 r.store_request * leg.store.requests + r.texel_byte * usage_.point_bytes * leg.fetches +
                 r.remote_sector * leg.remote_sectors + r.spill_wavefront * spills;
     demand.l2 = r.network_sector * leg.remote_sectors + r.network_stretch * leg.remote_stretches +
-                r.loaded_sector * leg.load.sectors + r.reloaded_sector * leg.load.asked_sectors +
-                r.stored_sector * leg.store.asked_sectors + r.loaded_line * leg.load.cache_lines +
-                r.stored_line * leg.store.requests +
-                r.shared_sector * 2 * std::max(leg.store.asked_sectors - leg.store.bytes / kSectorBytes, 0.0) +
+                r.network_part * leg.remote_parts + r.loaded_sector * leg.load.sectors +
+                r.reloaded_sector * leg.load.asked_sectors + r.stored_sector * leg.store.asked_sectors +
+                r.loaded_line * leg.load.cache_lines + r.stored_line * leg.store.requests +
+                r.shared_sector * 2 * split_sectors +
                 r.twiddle_sector * leg.twiddle_bytes / kSectorBytes * leg.twiddle_bytes /
                     (leg.twiddle_bytes + r.l1_share * l1_bytes_);
     demand.dram = load_miss * (r.loaded_byte * leg.load.bytes + r.loaded_stretch * leg.load.stretches +
                                (prefetches ? r.prefetched_excess : r.loaded_excess) * excess(leg.load)) +
                   store_miss * (r.stored_byte * leg.store.bytes + r.stored_stretch * leg.store.stretches +
                                 r.stored_excess * excess(leg.store)) +
-                  outer_miss_ * r.completed_sector * leg.store.shared_sectors;
+                  outer_miss_ * (r.completed_sector * leg.store.shared_sectors + r.split_sector * split_sectors);
 
     double wait = r.start + r.serial * (leg.serial + spilled_ * leg.runs) + r.run * leg.runs +
                   leg.barriers * (r.barrier + r.barrier_warp * warps_) +

@@ -31,6 +31,9 @@ Index points_of_a_thread(Index tile, const Rules& rules) {
   return rules.points_in(tile > rules.points_in(kColumnTileBytes) ? 256 : 128);
 }
 
+/// Where the chip has room to spare, more threads finish sooner.
+Index points_of_a_hurried_thread(Index tile) { return std::max<Index>(tile / 256, 8); }
+
 }  // namespace
 
 LaunchMethod with_room_for_a_round_trip(LaunchMethod method) {
@@ -64,7 +67,7 @@ int Rules::sixth_of_l2_kib() const {
 LaunchMethod Rules::launch(std::vector<LegMethod> legs, Index tile, Index most_held) const {
   tile = std::min(tile, largest_tile());
   Index held = std::min(points_of_a_thread(tile, *this), most_held);
-  if (!fills_the_chip(tile)) held = std::min(held, std::max<Index>(tile / 256, 8));  // more threads finish sooner
+  if (!fills_the_chip(tile)) held = std::min(held, points_of_a_hurried_thread(tile));
   held = std::max<Index>({held, tile / 1024, 2});
   LaunchMethod method = {.legs = std::move(legs),
                          .points = static_cast<int>(held),
@@ -78,14 +81,18 @@ LaunchMethod Rules::launch(std::vector<LegMethod> legs, Index tile, Index most_h
 
 LaunchMethod Rules::launch(const Shape& passes, Access access) const {
   const Index longest = std::ranges::max(passes);
-  const bool rows = access == Access::rows;
-  Index tile = rows ? std::max(longest, std::clamp<Index>(16 * longest, 512, points_in(kRowTileBytes)))
-                    : std::min(points_in(std::max(longest * kCacheLineBytes, kColumnTileBytes)), 256 * longest);
-  const Index least = std::max<Index>(rows ? longest : 4 * longest, 256);
-  while (tile > least && !fills_the_chip(tile)) tile /= 2;
+  if (access == Access::columns) {
+    Index tile = std::min(points_in(std::max(longest * kCacheLineBytes, kColumnTileBytes)), 256 * longest);
+    while (tile > std::max<Index>(4 * longest, 256) && !fills_the_chip(tile)) tile /= 2;
+    return launch(in_own_legs(passes), tile, longest);
+  }
+  const Index tile = std::max(longest, std::clamp<Index>(16 * longest, 512, points_in(kRowTileBytes)));
   // A short row needs enough threads to fill a sector or two with each access.
-  const Index held_of_a_row = longest <= 8 ? 2 : std::max<Index>(longest / 16, 4);
-  return launch(in_own_legs(passes), tile, rows ? held_of_a_row : longest);
+  const Index held = longest <= 8 ? 2 : std::max<Index>(longest / 16, 4);
+  if (fills_the_chip(tile)) return launch(in_own_legs(passes), tile, held);
+  // All smaller batches share one kernel, since a count of frames or segments changes from call to call.
+  const Index least = std::max<Index>(longest, 256);
+  return launch(in_own_legs(passes), least, std::min(held, points_of_a_hurried_thread(least)));
 }
 
 LaunchMethod Rules::one_leg(const Shape& passes, Index unit) const {

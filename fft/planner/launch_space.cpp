@@ -224,9 +224,10 @@ PricedLaunches LaunchSpace::around(const LaunchMethod& method, Knob knob) const 
   }
   if (knob == Knob::pace && rules.streams()) {
     for (const int halves : {0, 1}) offer_with(&LaunchMethod::ahead_kib, halves * rules.sixth_of_l2_kib() / 2);
+    // The model is too hopeful of a lag beyond a third of L2, so only a large unit gets one.
     for (const int quarters : {2, 3, 6}) {
       if (method.legs.size() > 1)
-        offer_with(&LaunchMethod::lag_kib, std::clamp(method.lag_kib * quarters / 4, 1, 3 * rules.sixth_of_l2_kib()));
+        offer_with(&LaunchMethod::lag_kib, std::clamp(method.lag_kib * quarters / 4, 1, 2 * rules.sixth_of_l2_kib()));
     }
   }
   std::erase_if(priced, [&](const Priced<LaunchMethod>& other) { return other.method == method; });

@@ -6,93 +6,96 @@ namespace texfft::detail {
 /// are nanoseconds of one multiprocessor, unless they say otherwise.
 struct Rates {
   // Once for a launch.
-  double launch = 1372;
-  double cluster_launch = 189.6;
-  double trailing_launch = 5957;
+  double launch = 1247;
+  double cluster_launch = 232.2;
+  double trailing_launch = 6357;
 
   // The issue slots.
-  double flop = 0.06747;
-  double transfer = 0.175;
-  double lone_transfer = 2.317;
-  double fetch = 0.2902;
-  double turn = 0.7046;
-  double warp_pass = 3.052;
-  double handed_point = 0.6647;
-  double mirrored_point = 1.915;
-  double spill = 2.258;
-  double code_room = 4067;    ///< the instructions that a cache holds
-  double code_miss = 0.4993;  ///< how much slower they issue without it
+  double flop = 0.02611;
+  double transfer = 0.191;
+  double lone_transfer = 2.898;
+  double fetch = 0.2039;
+  double turn = 0.6149;
+  double warp_pass = 1.516;
+  double handed_point = 0.227;
+  double divided_point = 0.3278;
+  double mirrored_point = 0.8636;
+  double spill = 15.09;
+  double code_room = 3415;    ///< the instructions that a cache holds
+  double code_miss = 0.5626;  ///< how much slower they issue without it
   // The fp64 units.
-  double wide_flop = 0.2405;
+  double wide_flop = 0.359;
   // The block scheduler.
-  double ticket = 59.51;
+  double ticket = 120.6;
 
   // L1, which also serves shared memory and textures.
-  double wavefront = 0.3538;
-  double load_request = 0.07254;
-  double store_request = 0.2201;
-  double texel_byte = 0.1106;
-  double remote_sector = 1.898;
-  double spill_wavefront = 3.987;
+  double wavefront = 0.3104;
+  double load_request = 0.0679;
+  double store_request = 0.07447;
+  double texel_byte = 0.1059;
+  double remote_sector = 1.595;
+  double spill_wavefront = 2.548;
 
   // The way to L2.
-  double loaded_sector = 0.382;
-  double reloaded_sector = 0.1387;
-  double stored_sector = 1.13;
-  double shared_sector = 0.3891;
-  double loaded_line = 0.3077;
-  double stored_line = 0.4923;
-  double twiddle_sector = 0.3365;
-  double network_sector = 0.5947;  ///< between the blocks of a cluster
-  double network_stretch = 0.2823;
-  double l1_share = 0.4958;  ///< of what shared memory leaves, that twiddles keep
+  double loaded_sector = 0.05649;
+  double reloaded_sector = 0.3091;
+  double stored_sector = 1.101;
+  double shared_sector = 0.06854;
+  double loaded_line = 0.8711;
+  double stored_line = 0.7197;
+  double twiddle_sector = 0.3619;
+  double network_sector = 0.4712;  ///< between the blocks of a cluster
+  double network_stretch = 0.1071;
+  double network_part = 3.732;  ///< a sector that is sent in part
+  double l1_share = 0.5348;     ///< of what shared memory leaves, that twiddles keep
 
   // DRAM, as if each multiprocessor had its own part.
-  double loaded_byte = 0.04826;
-  double stored_byte = 0.03783;
-  double loaded_stretch = 1.149;
-  double stored_stretch = 0.1521;
-  double loaded_excess = 0.01691;  ///< a byte of a cache line that the tile does not use
-  double stored_excess = 0.001487;
-  double prefetched_excess = 0.009309;
-  double completed_sector = 0.2065;  ///< L2 reads a sector that is written in part
-  double l2_share = 0.5087;          ///< of L2, that data can fill before half of it misses
-  double lag_share = 0.5449;         ///< and that the lag can
-  double ahead_share = 1.327;        ///< how much of what is prefetched competes with the lag
+  double loaded_byte = 0.04797;
+  double stored_byte = 0.04194;
+  double loaded_stretch = 0.4922;
+  double stored_stretch = 0.03206;
+  double loaded_excess = 0.02391;  ///< a byte of a cache line that the tile does not use
+  double stored_excess = 0.0003517;
+  double prefetched_excess = 0.01799;
+  double completed_sector = 0.05394;  ///< L2 reads a sector that is written in part
+  double split_sector = 0.3673;       ///< a sector that two requests write
+  double l2_share = 0.5108;           ///< of L2, that data can fill before half of it misses
+  double lag_share = 1.583;           ///< and the same for the lag
+  double ahead_share = 14.25;         ///< bytes of lag that weigh as much as one of prefetch
 
   // What a block waits for.
-  double start = 67.19;
-  double serial = 1.598;
-  double barrier = 8.935;
-  double barrier_warp = 0.8763;
-  double run = 35.87;
-  double miss = 719.9;
-  double prefetched_miss = 129.2;
-  double cluster_wait = 67.33;
-  double cluster_block_wait = 4.724;
-  double ticket_wait = 146.9;
-  double ring_wait = 176.4;
-  double empty_block = 1305;
-  double second_load = 9279;
-  double stall = 0.3895;        ///< how much longer the slowest block of a group lives
-  double group_share = 0.9674;  ///< of a group, that the lag loses
+  double start = 43.28;
+  double serial = 0.9954;
+  double barrier = 3.231;
+  double barrier_warp = 1.014;
+  double run = 22.31;
+  double miss = 303.7;
+  double prefetched_miss = 79.08;
+  double cluster_wait = 34.31;
+  double cluster_block_wait = 3.838;
+  double ticket_wait = 47.81;
+  double ring_wait = 666.9;
+  double empty_block = 1556;
+  double second_load = 6577;
+  double stall = 0.3431;       ///< how much longer the slowest block of a group lives
+  double group_share = 1.135;  ///< groups that the lag loses
 
   // How much of its own use of each resource a block also waits for.
-  double own_issue = 0.1287;
-  double own_l1 = 1.566;
-  double own_l2 = 0.03323;
-  double own_dram = 0.1422;
-  double own_prefetched_dram = 0.07243;
-  double sharpness = 2.235;      ///< the exponent of the norm over the resources on the chip
-  double dram_sharpness = 5.03;  ///< and of that over those and DRAM
+  double own_issue = 0.1499;
+  double own_l1 = 1.824;
+  double own_l2 = 0.03325;
+  double own_dram = 0.2735;
+  double own_prefetched_dram = 0.01707;
+  double sharpness = 2.388;       ///< the exponent of the norm over the resources on the chip
+  double dram_sharpness = 7.424;  ///< and of that over those and DRAM
 
   // The registers that a thread needs.
-  double base_registers = 9.555;
-  double held_registers = 1.287;
-  double prime_registers = 0.01927;
-  double index_registers = 0.07352;
-  double wide_registers = 6.481;
-  double cluster_waste = 0.8008;  ///< how much of the room that no whole cluster fits is lost
+  double base_registers = 4.653;
+  double held_registers = 1.29;
+  double prime_registers = 0.01734;
+  double index_registers = 0.2241;
+  double wide_registers = 4.535;
+  double cluster_waste = 1.364;  ///< places lost for each that no whole cluster fits
 };
 
 }  // namespace texfft::detail

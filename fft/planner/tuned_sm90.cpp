@@ -3,10 +3,10 @@
 namespace texfft::detail {
 namespace {
 
-// Where a search on an H100 80GB HBM3 beat the rules of rules.hpp. The comment is the entry's time in milliseconds for
-// 1 GiB of input, of which a plain copy takes 0.71, unless it says otherwise. An entry without one is the next entry's
-// shape without its prefetch, for data that fits L2. Fetching each twiddle is the more accurate, so it is chosen
-// wherever it is no slower, on chip or streaming.
+// Where a search on an H100 80GB HBM3 beat the rules of rules.hpp or the cost model. The comment is the entry's time in
+// milliseconds for 1 GiB of input, of which a plain copy takes 0.71, unless it says otherwise. An entry without one is
+// the next entry's shape without its prefetch, for data that fits L2. Fetching each twiddle is the more accurate, so it
+// is chosen wherever it is no slower, on chip or streaming.
 constexpr const char* kHopper = R"(
 f32 complex rows 2   |  0 | 2 p4 t64 r8                                  # 1.6 us for 16384
 f32 complex rows 2   | 20 | 2 p2 t256 r4
@@ -81,7 +81,7 @@ f32 c2r rows 11      | 22 | 11 p8 t256 r4 ahead4096                      # 0.70
 f32 c2r rows 12      | 22 | 12 p16 t256 r3 ahead8192                     # 0.71
 f32 c2r rows 13      | 22 | 13 p16 t512 r2 ahead8192                     # 0.73
 f32 c2r rows 14      | 22 | 7*7 p16 t128 r8 ahead8192                    # 0.74
-f32 c2r rows 15      | 22 | 8*7 p16 t256 r4 ahead8192                    # 0.85
+f32 c2r rows 15      | 22 | 7*8 p16 t128 r8 ahead8192                    # 0.77
 f32 c2r rows 16      | 22 | 8*8 p16 t256 r5 ahead8192                    # 0.91
 f32 c2r rows 17      | 22 | 8>9 p32 t256 r2 lag6144                      # 1.26
 f32 c2r rows 18      | 22 | 9>9 p32 t256 r2 lag6144                      # 1.32
@@ -104,8 +104,21 @@ f64 complex columns 10 + c2r rows 9      | 21 | 10>9 p16 t512 r1 lag6144 ahead40
 f32 complex columns 11                   | 22 | 7*4 p16 t256 r4 ahead4096     # 1.47
 f32 complex columns 13                   | 22 | 8*5 p32 t256 r3 ahead4096     # 1.64
 
+# Common lengths for which the cost model misses the fastest method that was measured.
+f32 complex rows n600      | 22 | 20/60*30/40 t64 r10 ahead4096                  # 0.72
+f32 complex rows n1200     | 22 | 5.15.16/4 t320 r3 ahead4096 coalesce-store     # 0.72
+f32 complex rows n3000     | 22 | 10.10.10.3/2 t608 r2 ahead4096                 # 0.71
+f32 complex rows n44100    | 22 | 14.14/15*15.15/14 t224 r5 ahead4096            # 0.94
+f32 complex rows n1000000  | 24 | 25.8.5/8>25.8.5/8 t320 r2 lag12288             # 1.30
+f32 complex rows n10000000 | 25 | 8.25/20>25.8/20 t160 r4 lag12288 strip200; 10.25/64 t640 r1 ahead4096  # 2.03
+f32 r2c rows n22050        | 23 | 30.15.7.7/1 t800 r1 ahead4096                  # 1.17
+f32 r2c rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.03
+f32 r2c rows n1323000      | 24 | 30/256>28.7/40 t288 r2 strip200 coalesce-store; 15.15/64 t960 r1 ahead4096  # 2.14
+f32 c2r rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.01
+
 # Round trips, named for the padded length or the tile.
-f32 chirp rows 17    | 22 | 6>11>6 p16 t256 r4 lag6144                   # 3.85 at 44100 points
+f32 chirp rows 11    | 22 | 11 p16 t128 r7                               # 1.03 at 1009 points
+f32 chirp rows 17    | 22 | 6>11>6 p16 t256 r4 lag6144                   # 3.85 at a third of that length
 f32 chirp rows 18    | 22 | 7>11>7 p16 t256 r3 lag6144                   # 3.69 at 100003 points
 f32 conv 10          | 22 | 10 p16 t128 r6 ahead4096                     # as for 11
 f32 conv 11          | 22 | 11 p16 t128 r6 ahead4096                     # 0.71 with 257 taps

@@ -112,6 +112,7 @@ void count_handover(const TiledPass& sender, const TiledPass& receiver, int bloc
   const int held = tile.turns(tile.runs - 1) * tile.radices[tile.runs - 1];
   if (receiver.order.band > 0) usage.mirrored_points += points / kWarpThreads;
   const bool divides = receiver.order.band > 0 || (blocks > 1 && !(tile.uniform() && receiver.tile.uniform()));
+  if (divides) usage.divided_points += points / kWarpThreads;
   if (divides) usage.index_registers = std::max<double>(usage.index_registers, held);
   usage.serial += held * (receiver.order.band > 0 ? 14 : divides ? 8 : 2);
   usage.wavefronts += 2 * points / tile.bank_points();
@@ -122,8 +123,9 @@ void count_handover(const TiledPass& sender, const TiledPass& receiver, int bloc
   const int alignment = std::gcd(std::gcd(together, side_by_side) * tile.point_bytes, int{kSectorBytes});
   const double stretches = points / std::min({together, side_by_side, kWarpThreads});
   usage.remote_stretches += stretches;
-  usage.remote_sectors +=
-      points * tile.point_bytes / kSectorBytes + stretches * (1 - static_cast<double>(alignment) / kSectorBytes);
+  const double parts = stretches * (1 - static_cast<double>(alignment) / kSectorBytes);
+  usage.remote_parts += parts;
+  usage.remote_sectors += points * tile.point_bytes / kSectorBytes + parts;
 }
 
 LegUsage usage_of(const Launch& launch, const Leg& leg) {

@@ -21,11 +21,13 @@ struct LegUsage {
   double transfers = 0;        ///< loads and stores, of global or shared memory
   double lone_transfers = 0;   ///< those for which a thread works out a whole address
   double handed_points = 0;    ///< from pass to pass
+  double divided_points = 0;   ///< of those, how many need a division to find their place
   double mirrored_points = 0;  ///< of those, how many go to mirrored lines
   double wavefronts = 0;       ///< through the banks of shared memory
   double remote_sectors = 0;   ///< stored to the cluster's blocks
   double remote_stretches = 0;
-  double serial = 0;  ///< the instructions of the busiest thread
+  double remote_parts = 0;  ///< sectors that a stretch fills only in part
+  double serial = 0;        ///< the instructions of the busiest thread
 
   double held_registers = 0;    ///< of the points that a thread holds
   double prime_registers = 0;   ///< of the points of its largest prime's butterfly

@@ -1,5 +1,7 @@
 #include <texfft/fft/planner/planner.hpp>
 
+#include <set>
+
 #include <texfft/conv/planner/planner.hpp>
 #include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
@@ -121,8 +123,7 @@ TEST(CpuPlanner, JoinedAxesKeepSeveralThreadsAlongAShortRow) {
   EXPECT_EQ(launches({1024, 16}, Kind::complex).size(), 2);
 }
 
-std::vector<std::string> kernels_of(const Problem& problem) {
-  const detail::Schedule schedule = schedule_of(problem, h100());
+std::vector<std::string> kernels_of(const detail::Schedule& schedule) {
   std::vector<std::string> kernels;
   kernels.reserve(schedule.launches.size());
   for (const detail::Launch& launch : schedule.launches) {
@@ -131,11 +132,26 @@ std::vector<std::string> kernels_of(const Problem& problem) {
   return kernels;
 }
 
+std::vector<std::string> kernels_of(const Problem& problem) { return kernels_of(schedule_of(problem, h100())); }
+
 TEST(CpuPlanner, ANewBatchKeepsTheKernel) {
   for (const Shape& shape : {Shape{power_of_two(18)}, {44100}, {1080, 1920}}) {
     EXPECT_EQ(kernels_of({.shape = shape, .batch = 1000}), kernels_of({.shape = shape, .batch = 10001}));
   }
   EXPECT_EQ(kernels_of({.shape = {400}}), kernels_of({.shape = {400}, .batch = 7}));
+}
+
+TEST(CpuPlanner, AllBatchesOfALengthShareAFewKernels) {
+  for (const Kind kind : {Kind::complex, Kind::real_to_complex}) {
+    for (const Index length : {64, 256, 400, 512, 1000, 1024, 2048, 4096}) {
+      std::set<std::vector<std::string>> kernels;
+      for (Index batch = 1; batch * length < power_of_two(30); batch += 1 + batch / 8)
+        kernels.insert(kernels_of({.shape = {length}, .batch = batch, .kind = kind}));
+      EXPECT_LE(kernels.size(), 6) << length;
+    }
+  }
+  const Problem frame = {.shape = {1024}, .kind = Kind::real_to_complex};
+  EXPECT_EQ(kernels_of(frame), kernels_of({.shape = {1024}, .batch = 300, .kind = Kind::real_to_complex}));
 }
 
 TEST(CpuPlanner, ANewCountOfFramesKeepsTheKernel) {
@@ -149,6 +165,14 @@ TEST(CpuPlanner, ANewCountOfFramesKeepsTheKernel) {
     };
     EXPECT_EQ(kernels_of(frames(1100)), kernels_of(frames(1237)));
   }
+}
+
+TEST(CpuPlanner, ANewSignalLengthKeepsTheKernel) {
+  const auto kernels = [](Index samples) {
+    return kernels_of(plan_convolution(detail::geometry_of({.signal = {samples}, .filter = {257}}), {h100()}).convolve);
+  };
+  EXPECT_EQ(kernels(1000), kernels(60000));
+  EXPECT_EQ(kernels(20000000), kernels(300000001));
 }
 
 TEST(CpuPlanner, ANewPaddingKeepsTheKernel) {

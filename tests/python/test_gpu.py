@@ -157,10 +157,11 @@ def test_a_view_that_is_not_in_whole_elements(gpu, width, first):
     values = np.arange(3 * width, dtype="float32").reshape(3, width)
     array = gpu.put(values)
     x, view = (whole[:, first : first + 4].view("complex64") for whole in (values, array))
-    check(gpu, texfft.fft(view), scipy.fft.fft(x))
-    check(gpu, texfft.fftconvolve(view, view[1:2]), scipy.signal.fftconvolve(x, x[1:2]))
+    dense = x.copy()  # SciPy refuses such a stride
+    check(gpu, texfft.fft(view), scipy.fft.fft(dense))
+    check(gpu, texfft.fftconvolve(view, view[1:2]), scipy.signal.fftconvolve(dense, dense[1:2]))
     assert texfft.fft(view, out=view) is view
-    x[...] = scipy.fft.fft(x)
+    x[...] = scipy.fft.fft(dense)
     check(gpu, array, values)
 
 
