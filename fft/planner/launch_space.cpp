@@ -161,6 +161,9 @@ void LaunchSpace::offer(std::optional<LaunchMethod> method, bool fresh, PricedLa
 }
 
 PricedLaunches LaunchSpace::samples() const {
+  // Three legs over a unit that outgrows L2 measured 11% to 42% slower than the best way, which the model misses.
+  const Index unit_bytes = points_ / unit_.count() * target_->point_bytes();
+  if (layout_.legs.size() > 2 && !Rules{*target_, points_}.stays_in_l2(unit_bytes)) return {};
   const Shape sizes = tile_sizes();
   const Index share = points_ / target_->limits.multiprocessors;
   PricedLaunches priced;
