@@ -84,7 +84,11 @@ Expected<Schedule> schedule_of(StepRange steps, const Target& target) {
   if (is_binary(steps)) return by_the_rules(steps, target);
   const Expected<Method> cheapest = cheapest_method(steps, target);
   if (!cheapest) return cheapest.refusal();
-  return schedule_by(steps, *cheapest, target);
+  Expected<Schedule> schedule = schedule_by(steps, *cheapest, target);
+  if (schedule) return schedule;
+  // That choice was for a typical batch, which will not do where passes work across the batch's axis.
+  const PricedMethods own = best_layouts(steps, target);
+  return own.empty() ? schedule : schedule_by(steps, own.front().method, target);
 }
 
 Method method_of(const Schedule& schedule) {

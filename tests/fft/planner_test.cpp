@@ -57,6 +57,15 @@ TEST(CpuPlanner, EveryPowerOfTwoFitsEveryGpu) {
   }
 }
 
+TEST(CpuPlanner, InputsWhoseBatchIsTheFastestAxisFitEveryGpu) {
+  for (const detail::Limits& gpu : every_gpu()) {
+    expect_fits({.shape = {800}, .batch = 9, .precision = Precision::f64, .input_strides = {800, 0}}, gpu);
+    expect_fits({.shape = {29700}, .batch = 9, .precision = Precision::f64, .input_strides = {2, 0}}, gpu);
+    expect_fits({.shape = {2, 25000}, .batch = 3, .precision = Precision::f64, .axes = {1}, .input_strides = {0, 2, 4}},
+                gpu);
+  }
+}
+
 TEST(CpuPlanner, RandomProblemsFitEveryGpu) {
   Dice dice(4);
   for (int i = 0; i < 500 && !HasFailure(); ++i) {
