@@ -69,6 +69,7 @@ class Estimate {
     for (const LegUsage& leg : std::span(usage.legs).first(usage.legs.size() - 1)) {
       waiting += (usage.lag_tiles + usage.group_tiles / 2) * leg.store.bytes * leg.blocks / turns();
     }
+    if (usage.ring) waiting *= rates.ring_share;
     inner_miss_ = outer_miss_ * missed(waiting, rates.lag_share * l2_bytes);
   }
 
@@ -177,7 +178,8 @@ double registers_needed(const Usage& usage, const Rates& rates) {
     most = std::max(most, rates.held_registers * leg.held_registers + rates.prime_registers * leg.prime_registers +
                               rates.index_registers * leg.index_registers);
   }
-  return rates.base_registers + most + (usage.point_bytes > 8 ? rates.wide_registers : 0);
+  return rates.base_registers + most + (usage.point_bytes > 8 ? rates.wide_registers : 0) +
+         (usage.legs.size() > 1 ? rates.trailing_registers : 0);
 }
 
 double registers_spilled(const Usage& usage, const Rates& rates) {

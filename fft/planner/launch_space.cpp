@@ -66,12 +66,18 @@ LaunchSpace::LaunchSpace(Unit unit, LaunchMethod layout, const Target& target)
   const Pass& first = unit_.passes.front();
   points_ = unit_.count() * product_of(first.extents, unit_.inner);
   const Rules rules = {target, points_};
-  // A lag of less than a unit and a half leaves the next leg waiting for the unit's last tiles.
-  const auto unit_kib = static_cast<int>(
-      std::min<Index>(points_ / unit_.count() * target.point_bytes() / 1024, 2 * Index{rules.sixth_of_l2_kib()}));
-  const int lag_kib = std::max(round_up(unit_kib * 3 / 2, 1024), rules.sixth_of_l2_kib());
+  // A lag of less than a unit and a half leaves the next leg waiting for the unit's last tiles, and two are better.
+  const auto unit_kib = static_cast<int>(std::min<Index>(unit_bytes() / 1024, 2 * Index{rules.sixth_of_l2_kib()}));
+  const int lag_kib = std::max(
+      {round_up(unit_kib * 3 / 2, 1024), rules.sixth_of_l2_kib(), std::min(unit_kib / 512 * 1024, longest_lag_kib())});
   layout_.lag_kib = layout_.legs.size() > 1 ? lag_kib : LaunchMethod{}.lag_kib;
   layout_.ahead_kib = rules.streams() && layout_.legs.size() == 1 ? rules.sixth_of_l2_kib() / 2 : 0;
+}
+
+/// A longer lag measured up to 18% slower, which the model misses.
+int LaunchSpace::longest_lag_kib() const {
+  const Index sixth = Rules{*target_, points_}.sixth_of_l2_kib();
+  return static_cast<int>(sixth + std::min(unit_bytes() >> 20 << 10, sixth));
 }
 
 /// In points, ascending, as the first leg would have them.
@@ -162,8 +168,7 @@ void LaunchSpace::offer(std::optional<LaunchMethod> method, bool fresh, PricedLa
 
 PricedLaunches LaunchSpace::samples() const {
   // Three legs over a unit that outgrows L2 measured 11% to 42% slower than the best way, which the model misses.
-  const Index unit_bytes = points_ / unit_.count() * target_->point_bytes();
-  if (layout_.legs.size() > 2 && !Rules{*target_, points_}.stays_in_l2(unit_bytes)) return {};
+  if (layout_.legs.size() > 2 && !Rules{*target_, points_}.stays_in_l2(unit_bytes())) return {};
   const Shape sizes = tile_sizes();
   const Index share = points_ / target_->limits.multiprocessors;
   PricedLaunches priced;
@@ -227,10 +232,9 @@ PricedLaunches LaunchSpace::around(const LaunchMethod& method, Knob knob) const 
   }
   if (knob == Knob::pace && rules.streams()) {
     for (const int halves : {0, 1}) offer_with(&LaunchMethod::ahead_kib, halves * rules.sixth_of_l2_kib() / 2);
-    // The model is too hopeful of a lag beyond a third of L2, so only a large unit gets one.
     for (const int quarters : {2, 3, 6}) {
       if (method.legs.size() > 1)
-        offer_with(&LaunchMethod::lag_kib, std::clamp(method.lag_kib * quarters / 4, 1, 2 * rules.sixth_of_l2_kib()));
+        offer_with(&LaunchMethod::lag_kib, std::clamp(method.lag_kib * quarters / 4, 1, longest_lag_kib()));
     }
   }
   std::erase_if(priced, [&](const Priced<LaunchMethod>& other) { return other.method == method; });

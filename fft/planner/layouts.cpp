@@ -83,7 +83,7 @@ std::vector<Method> layouts_of(StepRange steps, const Target& target) {
   const Index longest = room / Rules{target}.points_in(Rules::kNarrowestColumnBytes);
   bool enough = false;
   for (int passes = 2; !enough; ++passes) {
-    std::vector<Shape> splits = best_splits(lengths[0], passes, longest, passes == 2 ? 4 : 2);
+    std::vector<Shape> splits = best_splits(lengths[0], passes, longest, passes == 2 ? 4 : passes == 3 ? 8 : 2);
     enough = (!splits.empty() && splits[0][0] <= longest / 6) || passes > kMaxStages;
     for (Shape& split : splits) {
       add_cuts(split, true, layouts);

@@ -25,6 +25,13 @@ bool has_single_pass(const Step& step, const Target& target) {
          std::ranges::any_of(rules.for_steps({&step, 1}), is_single);
 }
 
+std::optional<Schedule> by_the_tables(StepRange steps, const Target& target) {
+  for (const Method& method : target.tuned(signatures_of(steps), points_of(steps.front()))) {
+    if (Expected<Schedule> schedule = schedule_by(steps, method, target)) return std::move(*schedule);
+  }
+  return {};
+}
+
 Expected<Schedule> by_the_rules(StepRange steps, const Target& target) {
   const Rules rules = {target, points_of(steps.front())};
   Refusal refusal = {"no rule joins these axes"};
@@ -78,9 +85,7 @@ Expected<Schedule> schedule_by(StepRange steps, const Method& method, const Targ
 }
 
 Expected<Schedule> schedule_of(StepRange steps, const Target& target) {
-  for (const Method& method : target.tuned(signatures_of(steps), points_of(steps.front()))) {
-    if (Expected<Schedule> schedule = schedule_by(steps, method, target)) return schedule;
-  }
+  if (std::optional<Schedule> tuned = by_the_tables(steps, target)) return std::move(*tuned);
   if (is_binary(steps)) return by_the_rules(steps, target);
   const Expected<Method> cheapest = cheapest_method(steps, target);
   if (!cheapest) return cheapest.refusal();
@@ -99,15 +104,18 @@ Method method_of(const Schedule& schedule) {
 
 Schedule plan_transform(const Steps& steps, const Target& target) {
   const StepRange all = steps.steps;
-  // Among powers of two, a launch takes as many axes as it can. Elsewhere the cost model decides.
+  // Among powers of two, a launch takes as many axes as it can. Elsewhere the cost model decides, unless a tuning
+  // entry names the axes together.
   const bool modelled = !is_binary(all);
   std::vector<Schedule> from(all.size() + 1);  // the best schedule for the steps from each on
   for (std::size_t first = all.size(); first-- > 0;) {
     std::vector<Schedule> ways;
-    for (std::size_t end = all.size(); end > first && (modelled || ways.empty()); --end) {
-      for (Schedule& way : ways_to_run(all.subspan(first, end - first), target)) {
-        ways.emplace_back(std::move(way)).append(from[end]);
-      }
+    for (std::size_t end = all.size(); end > first; --end) {
+      const StepRange range = all.subspan(first, end - first);
+      const bool settles = !modelled || (range.size() > 1 && by_the_tables(range, target));
+      if (settles) ways.clear();
+      for (Schedule& way : ways_to_run(range, target)) ways.emplace_back(std::move(way)).append(from[end]);
+      if (settles && !ways.empty()) break;
     }
     const auto cost = [&](const Schedule& way) { return modelled ? microseconds(way, target) : 0; };
     from[first] = std::move(*std::ranges::min_element(ways, {}, cost));

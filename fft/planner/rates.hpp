@@ -6,96 +6,98 @@ namespace texfft::detail {
 /// are nanoseconds of one multiprocessor, unless they say otherwise.
 struct Rates {
   // Once for a launch.
-  double launch = 1247;
-  double cluster_launch = 232.2;
-  double trailing_launch = 6357;
+  double launch = 1270;
+  double cluster_launch = 241.7;
+  double trailing_launch = 6502;
 
   // The issue slots.
-  double flop = 0.02611;
-  double transfer = 0.191;
-  double lone_transfer = 2.898;
-  double fetch = 0.2039;
-  double turn = 0.6149;
-  double warp_pass = 1.516;
-  double handed_point = 0.227;
-  double divided_point = 0.3278;
-  double mirrored_point = 0.8636;
-  double spill = 15.09;
-  double code_room = 3415;    ///< the instructions that a cache holds
-  double code_miss = 0.5626;  ///< how much slower they issue without it
+  double flop = 0.02232;
+  double transfer = 0.1717;
+  double lone_transfer = 1.82;
+  double fetch = 0.1736;
+  double turn = 0.5419;
+  double warp_pass = 1.161;
+  double handed_point = 0.1706;
+  double divided_point = 0.2867;
+  double mirrored_point = 0.7717;
+  double spill = 15.12;
+  double code_room = 4855;    ///< the instructions that a cache holds
+  double code_miss = 0.5137;  ///< how much slower they issue without it
   // The fp64 units.
-  double wide_flop = 0.359;
+  double wide_flop = 0.3453;
   // The block scheduler.
-  double ticket = 120.6;
+  double ticket = 120;
 
   // L1, which also serves shared memory and textures.
-  double wavefront = 0.3104;
-  double load_request = 0.0679;
-  double store_request = 0.07447;
-  double texel_byte = 0.1059;
-  double remote_sector = 1.595;
-  double spill_wavefront = 2.548;
+  double wavefront = 0.3271;
+  double load_request = 0.0689;
+  double store_request = 0.06335;
+  double texel_byte = 0.06915;
+  double remote_sector = 1.553;
+  double spill_wavefront = 1.61;
 
   // The way to L2.
-  double loaded_sector = 0.05649;
-  double reloaded_sector = 0.3091;
-  double stored_sector = 1.101;
-  double shared_sector = 0.06854;
-  double loaded_line = 0.8711;
-  double stored_line = 0.7197;
-  double twiddle_sector = 0.3619;
-  double network_sector = 0.4712;  ///< between the blocks of a cluster
-  double network_stretch = 0.1071;
-  double network_part = 3.732;  ///< a sector that is sent in part
-  double l1_share = 0.5348;     ///< of what shared memory leaves, that twiddles keep
+  double loaded_sector = 0.04254;
+  double reloaded_sector = 0.3674;
+  double stored_sector = 1.01;
+  double shared_sector = 0.05575;
+  double loaded_line = 0.9174;
+  double stored_line = 0.8042;
+  double twiddle_sector = 0.3943;
+  double network_sector = 0.5055;  ///< between the blocks of a cluster
+  double network_stretch = 0.08973;
+  double network_part = 3.852;  ///< a sector that is sent in part
+  double l1_share = 0.567;      ///< of what shared memory leaves, that twiddles keep
 
   // DRAM, as if each multiprocessor had its own part.
-  double loaded_byte = 0.04797;
-  double stored_byte = 0.04194;
-  double loaded_stretch = 0.4922;
-  double stored_stretch = 0.03206;
-  double loaded_excess = 0.02391;  ///< a byte of a cache line that the tile does not use
-  double stored_excess = 0.0003517;
-  double prefetched_excess = 0.01799;
-  double completed_sector = 0.05394;  ///< L2 reads a sector that is written in part
-  double split_sector = 0.3673;       ///< a sector that two requests write
-  double l2_share = 0.5108;           ///< of L2, that data can fill before half of it misses
-  double lag_share = 1.583;           ///< and the same for the lag
-  double ahead_share = 14.25;         ///< bytes of lag that weigh as much as one of prefetch
+  double loaded_byte = 0.03489;
+  double stored_byte = 0.0546;
+  double loaded_stretch = 0.5774;
+  double stored_stretch = 0.02398;
+  double loaded_excess = 0.01922;  ///< a byte of a cache line that the tile does not use
+  double stored_excess = 0.0002523;
+  double prefetched_excess = 0.0165;
+  double completed_sector = 0.04056;  ///< L2 reads a sector that is written in part
+  double split_sector = 0.1889;       ///< a sector that two requests write
+  double l2_share = 0.4943;           ///< of L2, that data can fill before half of it misses
+  double lag_share = 0.6553;          ///< and the same for the lag
+  double ahead_share = 3.791;         ///< bytes of lag that weigh as much as one of prefetch
+  double ring_share = 1.207;          ///< how much more the lag weighs in a ring
 
   // What a block waits for.
-  double start = 43.28;
-  double serial = 0.9954;
-  double barrier = 3.231;
-  double barrier_warp = 1.014;
-  double run = 22.31;
-  double miss = 303.7;
-  double prefetched_miss = 79.08;
-  double cluster_wait = 34.31;
-  double cluster_block_wait = 3.838;
-  double ticket_wait = 47.81;
-  double ring_wait = 666.9;
-  double empty_block = 1556;
-  double second_load = 6577;
-  double stall = 0.3431;       ///< how much longer the slowest block of a group lives
-  double group_share = 1.135;  ///< groups that the lag loses
+  double start = 38.55;
+  double serial = 1.075;
+  double barrier = 2.487;
+  double barrier_warp = 0.9583;
+  double run = 19.5;
+  double miss = 167.3;
+  double prefetched_miss = 67.24;
+  double cluster_wait = 28.54;
+  double cluster_block_wait = 3.571;
+  double ticket_wait = 33.19;
+  double ring_wait = 844.2;
+  double empty_block = 1522;
+  double second_load = 5718;
+  double stall = 0.3919;       ///< how much longer the slowest block of a group lives
+  double group_share = 1.232;  ///< groups that the lag loses
 
   // How much of its own use of each resource a block also waits for.
-  double own_issue = 0.1499;
-  double own_l1 = 1.824;
-  double own_l2 = 0.03325;
-  double own_dram = 0.2735;
-  double own_prefetched_dram = 0.01707;
-  double sharpness = 2.388;       ///< the exponent of the norm over the resources on the chip
-  double dram_sharpness = 7.424;  ///< and of that over those and DRAM
+  double own_issue = 0.1147;
+  double own_l1 = 1.907;
+  double own_l2 = 0.03652;
+  double own_dram = 0.284;
+  double own_prefetched_dram = 0.01267;
+  double sharpness = 2.414;       ///< the exponent of the norm over the resources on the chip
+  double dram_sharpness = 6.487;  ///< and of that over those and DRAM
 
   // The registers that a thread needs.
-  double base_registers = 4.653;
-  double held_registers = 1.29;
-  double prime_registers = 0.01734;
-  double index_registers = 0.2241;
-  double wide_registers = 4.535;
-  double cluster_waste = 1.364;  ///< places lost for each that no whole cluster fits
+  double base_registers = 5.48;
+  double held_registers = 1.279;
+  double prime_registers = 0.01516;
+  double index_registers = 0.2572;
+  double wide_registers = 3.944;
+  double trailing_registers = 2.737;
+  double cluster_waste = 1.379;  ///< places lost for each that no whole cluster fits
 };
 
 }  // namespace texfft::detail

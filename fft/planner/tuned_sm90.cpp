@@ -110,11 +110,12 @@ f32 complex rows n1200     | 22 | 5.15.16/4 t320 r3 ahead4096 coalesce-store    
 f32 complex rows n3000     | 22 | 10.10.10.3/2 t608 r2 ahead4096                 # 0.71
 f32 complex rows n44100    | 22 | 14.14/15*15.15/14 t224 r5 ahead4096            # 0.94
 f32 complex rows n1000000  | 24 | 25.8.5/8>25.8.5/8 t320 r2 lag12288             # 1.30
-f32 complex rows n10000000 | 25 | 8.25/20>25.8/20 t160 r4 lag12288 strip200; 10.25/64 t640 r1 ahead4096  # 2.03
 f32 r2c rows n22050        | 23 | 30.15.7.7/1 t800 r1 ahead4096                  # 1.17
 f32 r2c rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.03
-f32 r2c rows n1323000      | 24 | 30/256>28.7/40 t288 r2 strip200 coalesce-store; 15.15/64 t960 r1 ahead4096  # 2.14
+f32 r2c rows n1323000      | 24 | 8.15/64>15.21/24 t512 r2 lag12288 strip280; 5.7/256 t768 r1 ahead4096  # 1.84
 f32 c2r rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.01
+f32 complex columns n192 + complex columns n192 + c2r rows n96 | 22 | 8.24/48>8.24/48 t384 r2 lag24576 strip776; 6.8.2/40 t640 r2 ahead4096  # 59 us for one
+f32 complex columns n192 + complex columns n192 + c2r rows n96 | 23 | 8.24/48 t384 r2 ahead4096; 8.24/40>24.4/96 t384 r2 coalesce-store  # the model's choice
 
 # Round trips, named for the padded length or the tile.
 f32 chirp rows 11    | 22 | 11 p16 t128 r7                               # 1.03 at 1009 points
