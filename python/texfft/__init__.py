@@ -7,7 +7,27 @@ from . import _core
 from ._benchmarks import bench, load_results
 from ._cache import CacheInfo, cache_info, clear_cache, set_cache_limit
 from ._convolution import Convolver, correlate, fftconvolve
-from ._functions import fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, irfftn, next_fast_len, rfft, rfft2, rfftn
+from ._functions import (
+    fft,
+    fft2,
+    fftn,
+    hfft,
+    hfft2,
+    hfftn,
+    ifft,
+    ifft2,
+    ifftn,
+    ihfft,
+    ihfft2,
+    ihfftn,
+    irfft,
+    irfft2,
+    irfftn,
+    next_fast_len,
+    rfft,
+    rfft2,
+    rfftn,
+)
 from ._scipy import scipy_backend
 from ._transform import Plan
 
@@ -27,9 +47,15 @@ __all__ = [
     "fftconvolve",
     "fftn",
     "gpu_count",
+    "hfft",
+    "hfft2",
+    "hfftn",
     "ifft",
     "ifft2",
     "ifftn",
+    "ihfft",
+    "ihfft2",
+    "ihfftn",
     "irfft",
     "irfft2",
     "irfftn",

@@ -1,4 +1,4 @@
-"""The twelve transforms of scipy.fft that texfft has. They differ only in kind, direction and default axes."""
+"""The transforms of scipy.fft that texfft has. They differ only in kind, direction and default axes."""
 
 import operator
 import os
@@ -9,6 +9,7 @@ from ._arguments import Integers, Twiddles, integers
 from ._arrays import as_array
 from ._cache import CACHE
 from ._devices import Devices
+from ._hermitian import run_hermitian
 from ._jobs import deliver
 from ._libraries import Array
 from ._transform import Kind, Norm, Transform, prepare
@@ -29,6 +30,7 @@ class Function:
         self.__doc__ = _DOC.format(name=name)
         self._kind = kind
         self._inverse = name.startswith("i")
+        self._hermitian = name.removeprefix("i").startswith("h")
 
     def __repr__(self) -> str:
         return f"<function texfft.{self.__name__}>"
@@ -67,6 +69,8 @@ class AlongOneAxis(Function):
         source = None if twiddles is None else os.fspath(twiddles)
         what = _along_one_axis(self._kind, n and operator.index(n), operator.index(axis), norm, source, workers)
         library, x = as_array(x)
+        if self._hermitian:
+            return run_hermitian(what, library, x, out, devices)
         return prepare(what, library, x, out, devices, CACHE).run(self._inverse)
 
 
@@ -92,6 +96,8 @@ class AlongAxes(Function):
         no_axes = not what.axes and not what.lengths and (what.axes == () or what.lengths == () or x.ndim == 0)
         if no_axes and self._kind == "complex":
             return deliver(x, out, library, any_type=True)
+        if self._hermitian:
+            return run_hermitian(what, library, x, out, devices)
         return prepare(what, library, x, out, devices, CACHE).run(self._inverse)
 
 
@@ -138,3 +144,9 @@ fftn = AlongAxes("fftn", "complex")
 ifftn = AlongAxes("ifftn", "complex")
 rfftn = AlongAxes("rfftn", "real_to_complex")
 irfftn = AlongAxes("irfftn", "complex_to_real")
+hfft = AlongOneAxis("hfft", "complex_to_real")
+ihfft = AlongOneAxis("ihfft", "real_to_complex")
+hfft2 = AlongTwoAxes("hfft2", "complex_to_real")
+ihfft2 = AlongTwoAxes("ihfft2", "real_to_complex")
+hfftn = AlongAxes("hfftn", "complex_to_real")
+ihfftn = AlongAxes("ihfftn", "real_to_complex")

@@ -81,6 +81,10 @@ class Library:
     def flip(self, x: Array, axes: tuple[int, ...]) -> Array:
         return x[tuple(slice(None, None, -1 if axis in axes else 1) for axis in range(x.ndim))]
 
+    def conjugate(self, x: Array, out: Array) -> Array:
+        """Returns `out`, which may be `x`."""
+        return np.conjugate(x, out=out)
+
     def empty(self, like: Array, shape: tuple[int, ...], name: str) -> Array:
         return np.empty(shape, name)
 
@@ -130,6 +134,9 @@ class CuPy(Library):
 
     def download(self, x: Array) -> Array:
         return x.get()
+
+    def conjugate(self, x: Array, out: Array) -> Array:
+        return self.compute(lambda x: self.cupy.conjugate(x, out=out), x)
 
     def empty(self, like: Array, shape: tuple[int, ...], name: str) -> Array:
         if like.data.device_id == current_gpu():  # entering a device costs as much as the allocation
@@ -181,6 +188,9 @@ class PyTorch(Library):
 
     def flip(self, x: Array, axes: tuple[int, ...]) -> Array:
         return self.compute(lambda x: x.flip(axes), x)
+
+    def conjugate(self, x: Array, out: Array) -> Array:
+        return self.compute(lambda x: self.torch.conj_physical(x, out=out), x)
 
     def empty(self, like: Array, shape: tuple[int, ...], name: str) -> Array:
         return like.new_empty(shape, dtype=getattr(self.torch, name))

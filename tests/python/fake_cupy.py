@@ -283,6 +283,16 @@ def asarray(values):
     return array
 
 
+def conjugate(x, out):
+    assert x._gpu == out._gpu == _core.current_gpu()
+    _raw(x)
+    if _capturing():
+        _capture_kernel(np.conjugate, out, x)
+    else:
+        out[...] = np.conjugate(x.get())
+    return out
+
+
 def from_dlpack(other):
     """For the wrappers that tests make, which hold `array`."""
     return other.array

@@ -25,6 +25,8 @@ SIGNAL = 3000
         ("ifft", ROWS, "float32"),
         ("rfft", ROWS, "int16"),
         ("irfft2", (8, 9), "complex64"),  # needs a workspace
+        ("hfft2", (8, 9), "complex64"),
+        ("ihfft", ROWS, "int16"),
     ],
 )
 def test_transforms_run_on_the_current_stream(gpu, noise, name, shape, dtype):
@@ -163,6 +165,15 @@ def test_a_view_that_is_not_in_whole_elements(gpu, width, first):
     assert texfft.fft(view, out=view) is view
     x[...] = scipy.fft.fft(dense)
     check(gpu, array, values)
+
+
+@pytest.mark.parametrize("gpu", [CuPy], indirect=True)
+@pytest.mark.parametrize("first", [0, 1], ids=["aligned", "not in whole elements"])
+def test_ihfft_conjugates_in_out(gpu, first):
+    x = np.array([1, 2, 4, 8], "float32")
+    out = gpu.put(np.zeros(8, "float32"))[first : first + 6]
+    texfft.ihfft(gpu.put(x), out=out.view("complex64"))
+    check(gpu, out, scipy.fft.ihfft(x).view("float32"))
 
 
 def test_one_tap_is_a_multiplication(gpu):

@@ -34,6 +34,7 @@ def convolve(module, x, taps):
 # Each takes texfft or scipy.fft, an array of the given shape and type, and TAPS.
 CALLS = {
     "workspace": ((8, 9), "complex64", lambda module, x, _: module.irfft2(x)),
+    "conjugations": ((8, 9), "complex64", lambda module, x, _: module.ihfft2(module.hfft2(x))),
     "cast": (ROWS, "float32", lambda module, x, _: module.fft(x)),
     "chirp": ((2, 1009), "complex64", lambda module, x, _: module.fft(x)),
     "result of another call": (ROWS, "complex64", lambda module, x, _: module.ifft(module.fft(x), norm="ortho")),

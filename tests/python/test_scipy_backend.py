@@ -16,15 +16,16 @@ def calls():
     return texfft.cache_info().hits + texfft.cache_info().misses
 
 
-def test_it_serves_what_texfft_has(noise):
-    x = noise((4, 6))
-    expected, before = scipy.fft.rfft2(x, norm="ortho"), calls()
+@pytest.mark.parametrize("name", ["rfft2", "hfft", "ihfft", "hfft2", "ihfft2", "hfftn", "ihfftn"])
+def test_it_serves_what_texfft_has(noise, name):
+    function, x = getattr(scipy.fft, name), noise((4, 6))
+    expected, before = function(x, norm="ortho"), calls()
     with scipy.fft.set_backend(texfft.scipy_backend, only=True):
-        assert_close(scipy.fft.rfft2(x=x, norm="ortho"), expected)
+        assert_close(function(x=x, norm="ortho"), expected)
     assert calls() == before + 1
 
 
-@pytest.mark.parametrize(("name", "dtype"), [("dct", float), ("hfft", complex), ("fft", np.longdouble)])
+@pytest.mark.parametrize(("name", "dtype"), [("dct", float), ("hfft", np.clongdouble), ("fft", np.longdouble)])
 def test_it_declines_the_rest(noise, name, dtype):
     function, x = getattr(scipy.fft, name), noise(6, dtype)
     expected = function(x)

@@ -4,7 +4,7 @@ import scipy.fft
 import texfft
 from closeness import assert_close
 
-FAMILIES = ["fft", "ifft", "rfft", "irfft"]
+FAMILIES = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
 
 
 def both(name, *arguments, **keywords):
@@ -26,7 +26,7 @@ def both(name, *arguments, **keywords):
     ],
 )
 def test_arguments_are_scipys(noise, family, suffix, keywords):
-    both(family + suffix, noise((4, 5, 6), "float64" if family == "rfft" else "complex128"), **keywords)
+    both(family + suffix, noise((4, 5, 6), "float64" if family in ("rfft", "ihfft") else "complex128"), **keywords)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -56,6 +56,8 @@ def test_known_values():
 def test_empty_and_scalar_inputs():
     both("rfft", np.zeros((0, 8)))
     both("fft", [], n=4)
+    both("hfft", np.zeros(0, complex), n=4)
+    both("ihfft", np.zeros((0, 8)))
     both("fftn", np.ones((2, 2)), axes=())
     both("fftn", np.array(3.0))
 
@@ -74,6 +76,11 @@ def test_empty_and_scalar_inputs():
         ("fft", ["a"], {}),
         ("rfft", [1j, 2], {}),
         ("irfft", [1], {}),
+        ("ihfft", [1j, 2], {}),
+        ("hfft", [1j], {}),
+        ("hfft", 1j, {}),
+        ("hfft", [1, 2], {"norm": "both"}),
+        ("hfftn", [[1j, 2]], {"axes": ()}),
         ("fft2", [1, 2], {}),
         ("fftn", [[1, 2]], {"axes": (0, -2)}),
         ("fftn", [[1, 2]], {"s": (1, 2, 3)}),
@@ -116,6 +123,16 @@ def test_out(noise):
         assert_close(out.astype(complex), expected)
 
 
+@pytest.mark.parametrize(("name", "dtype"), [("hfft", "complex128"), ("ihfft", "float64")])
+def test_hermitian_transforms_fill_out_and_leave_their_input(noise, name, dtype):
+    x = noise((8, 4), dtype).T
+    given, expected = x.copy(), getattr(scipy.fft, name)(x)
+    for out in (np.empty_like(expected)[::-1], np.empty(expected.shape, expected.dtype.newbyteorder())):
+        assert getattr(texfft, name)(x, out=out) is out
+        assert_close(out.astype(expected.dtype), expected)
+    assert np.array_equal(x, given)
+
+
 def test_a_plan_stands_apart_from_the_cache(noise):
     x = noise((4, 1009), "complex64")
     before = texfft.cache_info()
@@ -154,6 +171,8 @@ def test_pytorch_on_the_host(noise):
     tensor = torch.from_numpy(x)
     assert_close(texfft.fft(tensor.conj()).numpy(), scipy.fft.fft(x.conj()))
     assert_close(texfft.rfft(tensor.conj().imag).numpy(), scipy.fft.rfft(-x.imag))
+    assert_close(texfft.hfft(tensor).numpy(), scipy.fft.hfft(x))
+    assert_close(texfft.ihfft2(tensor.real).numpy(), scipy.fft.ihfft2(x.real))
     assert texfft.rfft(tensor.real.bfloat16()).dtype == torch.complex64
     assert texfft.correlate(torch.tensor([1, 2]), [1, 10]).tolist() == [10, 21, 2]
     with pytest.raises(ValueError, match="requires a gradient"):

@@ -1,0 +1,31 @@
+"""The transforms of a Hermitian signal, whose spectrum is real.
+
+    hfft(x) = irfft(conj(x))        ihfft(x) = conj(rfft(x))
+
+with the other direction divided by the number of points. A real plan runs one way, so the conjugation is a pass of
+the array's library.
+"""
+
+from ._cache import CACHE
+from ._devices import Devices
+from ._elements import REAL, working_type
+from ._jobs import deliver
+from ._libraries import Array, Library
+from ._transform import Norm, Transform, prepare
+
+_OPPOSITE: dict[Norm, Norm] = {None: "forward", "backward": "forward", "forward": "backward"}
+
+
+def run_hermitian(what: Transform, library: Library, x: Array, out: Array | None, devices: Devices) -> Array:
+    """`hfftn` if the kind is "complex_to_real", and `ihfftn` if it is "real_to_complex"."""
+    what = what._replace(norm=_OPPOSITE.get(what.norm, what.norm))
+    if what.kind == "complex_to_real":
+        if (name := working_type(x.dtype)) in REAL:
+            x = library.conjugate(library.cast(x, name), library.empty(x, tuple(x.shape), name))
+        return prepare(what, library, x, out, devices, CACHE).run(inverse=True)
+
+    launch = prepare(what, library, x, out, devices, CACHE)
+    # An `out` that a job cannot write may be out of reach of the library's kernels too.
+    result = (launch if launch.target else launch._replace(out=None)).run()
+    library.conjugate(result, result)
+    return result if launch.target else deliver(result, out, library)
