@@ -17,6 +17,7 @@
 #include "errors.hpp"
 #include "graphs.hpp"
 #include "job.hpp"
+#include "streaming_job.hpp"
 #include "unlocked.hpp"
 #include "view.hpp"
 
@@ -31,7 +32,7 @@ using namespace nb::literals;
 struct DestroyJob {
   pid_t maker = getpid();
 
-  void operator()(Job* job) const {
+  void operator()(auto* job) const {
     if (getpid() != maker) return;
     const Unlocked unlocked;
     delete job;
@@ -52,6 +53,10 @@ struct BoundJob {
 
   std::unique_ptr<Job, DestroyJob> job;
   nb::tuple output_shape;
+};
+
+struct BoundStreamingJob {
+  std::unique_ptr<StreamingJob, DestroyJob> job;
 };
 
 Stream stream_of(std::uintptr_t handle) { return reinterpret_cast<Stream>(handle); }
@@ -94,12 +99,16 @@ Convolution checked_convolution(const Shape& signal, const Shape& filter, const 
   return convolution;
 }
 
-BoundJob convolver(Convolution what, const View& filter, bool keeps_filter, int gpu, const std::vector<int>& gpus,
-                   const std::string& twiddles) {
+Convolution typed_as(const View& filter, Convolution what) {
   what.precision = filter.type.precision;
   what.domain = filter.type.domain;
+  return what;
+}
+
+BoundJob convolver(const Convolution& what, const View& filter, bool keeps_filter, int gpu,
+                   const std::vector<int>& gpus, const std::string& twiddles) {
   const void* taps = keeps_filter ? filter.address() : nullptr;
-  return BoundJob([&] { return convolution_job(what, taps, {device_of(gpu), gpus, twiddles}); });
+  return BoundJob([&] { return convolution_job(typed_as(filter, what), taps, {device_of(gpu), gpus, twiddles}); });
 }
 
 bool capturing(int gpu, std::uintptr_t stream) {
@@ -123,6 +132,36 @@ bool run(const BoundJob& bound, const View& input, std::uintptr_t output, std::u
   if (filter != nullptr) call.filter = filter->address();
   bound.job->run(call);
   return capturing(input.gpu, stream);
+}
+
+void set_filter(const BoundJob& bound, const View& filter, std::uintptr_t workspace, std::uintptr_t stream) {
+  const Unlocked unlocked;
+  bound.job->set_filter({.stream = stream_of(stream),
+                         .workspace = {reinterpret_cast<void*>(workspace), bound.job->workspace_bytes},
+                         .filter = filter.address()});
+}
+
+void define_streaming(nb::module_& module) {
+  using Bound = BoundStreamingJob;
+  nb::class_<Bound>(module, "StreamingJob")
+      .def("__init__",
+           [](Bound* bound, const Convolution& what, const View& filter, int gpu, const std::string& twiddles) {
+             const Unlocked unlocked;
+             const Options options = {.device = device_of(gpu), .twiddles = twiddles};
+             auto* job = new StreamingJob(typed_as(filter, what), filter.address(), options);
+             new (bound) Bound{{job, DestroyJob()}};
+           })
+      .def("push_count", [](const Bound& bound, Index samples) { return bound.job->push_count(samples); })
+      .def("push",
+           [](const Bound& bound, const View& piece, std::uintptr_t output, std::uintptr_t stream) {
+             const Unlocked unlocked;
+             bound.job->push(piece.address(), piece.shape.back(), reinterpret_cast<void*>(output), stream_of(stream));
+           })
+      .def("finish_count", [](const Bound& bound) { return bound.job->finish_count(); })
+      .def("finish", [](const Bound& bound, std::uintptr_t output, std::uintptr_t stream) {
+        const Unlocked unlocked;
+        bound.job->finish(reinterpret_cast<void*>(output), stream_of(stream));
+      });
 }
 
 void define_devices(nb::module_& module) {
@@ -159,17 +198,21 @@ void define(nb::module_& module) {
 
   nb::class_<BoundJob>(module, "Job")
       .def("run", run, "input"_a, "output"_a, "workspace"_a, "stream"_a, "inverse"_a, "filter"_a.none())
+      .def("set_filter", set_filter)
       .def("describe", [](const BoundJob& bound) { return bound.job->describe(); })
       .def_ro("output_shape", &BoundJob::output_shape)
       .def_prop_ro("workspace_bytes", [](const BoundJob& bound) { return bound.job->workspace_bytes; })
       .def_prop_ro("held_bytes", [](const BoundJob& bound) { return bound.job->held_bytes; });
 
-  const nb::class_<Convolution> geometry(module, "Geometry");
+  nb::class_<Convolution>(module, "Geometry").def_prop_ro("output_shape", [](const Convolution& what) {
+    return output_shape(what);
+  });
   module.def("geometry", checked_convolution);
 
   module.def("transform", transform, "input"_a, "output"_a.none(), "kind"_a, "axes"_a, "lengths"_a, "norm"_a, "gpus"_a,
              "twiddles"_a, "threads"_a);
   module.def("convolver", convolver);
+  define_streaming(module);
 }
 
 }  // namespace

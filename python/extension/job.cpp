@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 
 #include <texfft/conv/convolver.hpp>
 #include <texfft/fft/arrays.hpp>
@@ -103,6 +105,20 @@ Job convolution_without_filter(const Convolution& convolution, const Where& wher
   });
 }
 
+/// Either call may be several launches, and two threads that share a stream must not interleave theirs.
+Job with_replaceable_filter(const std::shared_ptr<Convolver>& convolver) {
+  const auto enqueuing = std::make_shared<std::shared_mutex>();
+  Job job = job_of(convolver, [convolver, enqueuing](const Call& call) {
+    const std::shared_lock lock(*enqueuing);
+    convolver->execute(call.input, call.output, call.stream, call.workspace);
+  });
+  job.set_filter = [convolver, enqueuing](const Call& call) {
+    const std::scoped_lock lock(*enqueuing);
+    convolver->set_filter(call.filter, call.stream, call.workspace);
+  };
+  return job;
+}
+
 }  // namespace
 
 Job transform_job(const Problem& problem, const Where& where) {
@@ -120,6 +136,7 @@ Job convolution_job(const Convolution& convolution, const void* filter, const Wh
   if (filter == nullptr) return convolution_without_filter(convolution, where);
   if (!where.shared.empty()) return shared_convolution(convolution, filter, where);
   const auto convolver = std::make_shared<Convolver>(convolution, filter, options_of(where));
+  if (where.arrays.is_gpu()) return with_replaceable_filter(convolver);
   return job_of(convolver, [convolver](const Call& call) {
     convolver->execute(call.input, call.output, call.stream, call.workspace);
   });

@@ -38,6 +38,8 @@ struct Job {
   std::size_t workspace_bytes = 0;
   /// The memory that the job keeps.
   std::size_t held_bytes = 0;
+  /// Enqueues the transform of the call's filter over the one that a convolver on one GPU keeps. Empty in other jobs.
+  std::function<void(const Call&)> set_filter;
 };
 
 Job transform_job(const Problem& problem, const Where& where);

@@ -29,6 +29,7 @@ from ._functions import (
     rfftn,
 )
 from ._scipy import scipy_backend
+from ._streaming import StreamingConvolver
 from ._transform import Plan
 
 __version__: str = _core.version
@@ -38,6 +39,7 @@ __all__ = [
     "CacheInfo",
     "Convolver",
     "Plan",
+    "StreamingConvolver",
     "bench",
     "cache_info",
     "clear_cache",

@@ -5,22 +5,19 @@ import operator
 from functools import lru_cache
 from typing import Any, Literal
 
-import numpy as np
-
 from . import _core
 from ._arguments import Integers, Twiddles, choice, integers, twiddle_source
 from ._arrays import as_array, library_of
 from ._cache import CACHE
-from ._core import Job, View
+from ._core import View
 from ._devices import WAITS_FOR_DEVICES, Devices, check_place, listed, shared_gpus
 from ._elements import convolution_type, correlation_type, is_integer, name_of
-from ._geometry import Boundary, Convolution, Mode, Product, geometry_of
+from ._filters import Filter
+from ._geometry import Boundary, Convolution, Mode, geometry_of
 from ._integers import exact_sums
 from ._jobs import Launch, deliver, view_of_out
-from ._libraries import NUMPY, Array, Library
-
-_FILTER_ON_THE_HOST = "the filter is in host memory, so copy it to the GPU or make a Convolver before the capture"
-
+from ._libraries import Array, Library
+from ._operands import beside, check_type, dense_view, host_copy, operands
 
 _recalled_convolution = lru_cache(Convolution)
 
@@ -31,36 +28,6 @@ def _arguments(
     if axes is None and anchor is None and twiddles is None:  # the commonest call builds no tuple
         return _recalled_convolution(mode, None, boundary, None, correlate, twiddles)
     return Convolution(mode, integers(axes, "axes"), boundary, integers(anchor, "anchor"), correlate, twiddles)
-
-
-def _dense_view(library: Library, x: Array, name: str) -> View:
-    if name_of(x.dtype) != name:
-        x = library.cast(x, name)
-    view = library.view(x)
-    return view if view.dense else library.view(library.dense(x))
-
-
-def _operands(signal: object, taps: object) -> tuple[Library, Array, Array]:
-    """Both as arrays, and the signal's library. The filter is of that library or of NumPy."""
-    library, x = as_array(signal)
-    other, taps = as_array(taps)
-    if other is not library and other is not NUMPY:
-        raise TypeError(f"the filter is {type(other).__name__}'s, so the signal must be too")
-    return library, x, taps
-
-
-def _host_copy(taps: Array, name: str) -> Array:
-    library = library_of(taps)
-    library.refuse_capture(taps, "making a Convolver waits for its filter")
-    return np.array(library.download(library.cast(taps, name)), order="C")
-
-
-def _beside(library: Library, x: Array, taps: Array, name: str) -> Array:
-    """The filter as an array of the signal's library."""
-    if library is NUMPY or library_of(taps) is library:
-        return taps
-    library.refuse_capture(x, _FILTER_ON_THE_HOST)
-    return library.upload(NUMPY.cast(taps, name), x)
 
 
 def _multiply(library: Library, x: Array, factor: Array, name: str, out: Array | None) -> Array:
@@ -81,17 +48,17 @@ def _convolve(
     geometry, gpu = geometry_of(what, x.shape, taps.shape), library.gpu(x)
     gpus = () if devices is None and gpu >= 0 else shared_gpus(devices, gpu, geometry.points, what.twiddles)
     if geometry.product:
-        factor = geometry.product.factor(library, library.cast(_beside(library, x, taps, name), name))
+        factor = geometry.product.factor(library, library.cast(beside(library, x, taps, name), name))
         return _multiply(library, x, factor, name, out)
     if gpus:
         # Each call gives a convolver its filter, but a pipeline keeps the one that it was made with.
         library.refuse_capture(x, WAITS_FOR_DEVICES)
-        taps = _host_copy(taps, name)
+        taps = host_copy(taps, name)
         kernel, values = View(taps), hashlib.sha256(taps).digest()
     else:
-        kernel, values = _dense_view(library, _beside(library, x, taps, name), name), None
+        kernel, values = dense_view(library, beside(library, x, taps, name), name), None
         check_place("the filter", kernel.gpu, gpu)
-    source = _dense_view(library, x, name)
+    source = dense_view(library, x, name)
     target = None if out is None else view_of_out(out, library, gpu, name, dense_only=True)
     key = (what, gpus, source.layout, kernel.layout, values)
     job = CACHE.find(key) or CACHE.add(
@@ -129,7 +96,7 @@ def fftconvolve(
     anchor: for each axis in modes "same" and "circular", out[i] is the sum of in2[j] * in1[i + anchor - j].
     """
     what = _arguments(mode, axes, boundary, anchor, False, twiddles)
-    library, x, taps = _operands(in1, in2)
+    library, x, taps = operands(in1, in2)
     return _convolve(what, library, x, taps, convolution_type(x.dtype, taps.dtype), out, devices)
 
 
@@ -153,7 +120,7 @@ def correlate(
     """
     choice(method, ["auto", "direct", "fft"], "method")
     what = _arguments(mode, axes, boundary, anchor, True, twiddles)
-    library, x, taps = _operands(in1, in2)
+    library, x, taps = operands(in1, in2)
     name = convolution_type(x.dtype, taps.dtype)
     if name_of(getattr(out, "dtype", None)) != name:
         if is_integer(x.dtype) and is_integer(taps.dtype):
@@ -169,6 +136,8 @@ class Convolver:
     their last axis, and by default as many trailing axes are convolved as the filter has.
     """
 
+    _filter: Filter
+
     def __init__(
         self,
         like: Array,
@@ -183,65 +152,63 @@ class Convolver:
         devices: Devices = None,
     ) -> None:
         what = _arguments(mode, axes, boundary, anchor, correlate, twiddles)
-        library, like, taps = _operands(like, filter)
+        library, like, taps = operands(like, filter)
         self._what, self._devices = what, listed(devices)
         self._shape, self._gpu = tuple(like.shape), library.gpu(like)
         self._type = convolution_type(like.dtype, taps.dtype)
-        self._taps = _host_copy(taps, self._type)  # from which a copy of this object, or a forked child, starts again
-        self._start()
+        self._start(host_copy(taps, self._type))
+        self._near: Array | None = library.empty(like, (0,), self._type)  # of the latest signal's library
         gpus = self._gpus()
         if self._geometry.product:
-            self._factor(self._geometry.product, library, like)
+            self._filter.factor(self._geometry.product, library, like)
         else:
-            self._job(gpus)
+            self._filter.job(gpus)
 
     def __call__(self, signal: Array, *, out: Array | None = None) -> Array:
         library, x = as_array(signal)
         if tuple(x.shape) != self._shape:
             raise ValueError(f"the signal has shape {tuple(x.shape)}, but the convolver is for {self._shape}")
-        if convolution_type(x.dtype, self._type) != self._type:
-            raise TypeError(f"the signal holds {x.dtype}, but the convolver computes in {self._type}")
+        check_type("the signal", x, self._type)
         check_place("the signal", library.gpu(x), self._gpu)
+        if library_of(self._near) is not library:
+            self._near = library.empty(x, (0,), self._type)
         if product := self._geometry.product:
-            return _multiply(library, x, self._factor(product, library, x), self._type, out)
+            return _multiply(library, x, self._filter.factor(product, library, x), self._type, out)
         if gpus := self._gpus():
             library.refuse_capture(x, WAITS_FOR_DEVICES)
-        source = _dense_view(library, x, self._type)
+        source = dense_view(library, x, self._type)
         target = None if out is None else view_of_out(out, library, self._gpu, self._type, dense_only=True)
-        return Launch(self._job(gpus), library, x, source, self._type, out, target).run()
+        return Launch(self._filter.job(gpus), library, x, source, self._type, out, target).run()
 
-    def _start(self) -> None:
-        self._geometry = geometry_of(self._what, self._shape, self._taps.shape)
-        self._jobs: dict[tuple[int, ...], Job] = {}
-        self._factors: dict[Library, Array] = {}
+    def set_filter(self, filter: Array) -> None:
+        """Replaces the filter by another of the same shape, which the caller may then overwrite.
+
+        On a GPU this is like writing to an array: it is enqueued on the current stream, the caller orders it against
+        calls on other streams, and a CUDA graph that holds this convolver replays with the new filter.
+        """
+        _, taps = as_array(filter)
+        if tuple(taps.shape) != (shape := tuple(self._filter.taps.shape)):
+            raise ValueError(f"the filter has shape {tuple(taps.shape)}, but the convolver is for {shape}")
+        check_type("the filter", taps, self._type)
+        self._filter = self._filter.replaced(taps, self._near)
+
+    def _start(self, taps: Array) -> None:
+        self._geometry = geometry_of(self._what, self._shape, taps.shape)
+        self._filter = Filter(taps, self._geometry, self._gpu, twiddle_source(self._what.twiddles))
 
     def _gpus(self) -> tuple[int, ...]:
         return shared_gpus(self._devices, self._gpu, self._geometry.points, self._what.twiddles)
 
-    def _job(self, gpus: tuple[int, ...]) -> Job:
-        if gpus not in self._jobs:
-            twiddles = twiddle_source(self._what.twiddles)
-            self._jobs[gpus] = _core.convolver(
-                self._geometry.checked, View(self._taps), True, self._gpu, gpus, twiddles
-            )
-        return self._jobs[gpus]
-
-    def _factor(self, product: Product, library: Library, x: Array) -> Array:
-        if library not in self._factors:
-            factor = _beside(library, x, product.factor(NUMPY, self._taps), self._type)
-            library.download(factor)  # waits for the upload, since later calls may be on other streams
-            self._factors[library] = factor
-        return self._factors[library]
-
     def __getstate__(self) -> dict[str, Any]:
         """A copy transforms the filter again at its first call."""
-        return {name: value for name, value in vars(self).items() if name not in ("_geometry", "_jobs", "_factors")}
+        state = {name: value for name, value in vars(self).items() if name not in ("_geometry", "_filter", "_near")}
+        return state | {"_taps": host_copy(self._filter.taps, self._type)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._start()
+        vars(self).update(state, _near=None)
+        self._start(vars(self).pop("_taps"))
 
     def __str__(self) -> str:
         if self._geometry.product:
-            return f"{self._type} signal {self._shape} and filter {self._taps.shape}: a multiplication\n"
-        return self._job(self._gpus()).describe()
+            return f"{self._type} signal {self._shape} and filter {self._filter.taps.shape}: a multiplication\n"
+        return self._filter.job(self._gpus()).describe()

@@ -46,6 +46,12 @@ def deliver(result: Array, out: Array | None, library: Library, any_type: bool =
     return out
 
 
+def workspace_for(job: Job, library: Library, like: Array) -> Array | None:
+    """CuPy and PyTorch reuse freed memory only in the order of its stream, so it may go before the job has run."""
+    words = -(-job.workspace_bytes // 4)
+    return library.empty(like, (words,), "float32") if words else None
+
+
 class Launch(NamedTuple):
     """A job with its arrays."""
 
@@ -62,12 +68,10 @@ class Launch(NamedTuple):
         if out is not None:
             check_shape(out, job.output_shape)
         result = out if target else library.empty(x, job.output_shape, output_type)
-        # CuPy and PyTorch reuse freed memory only in the order of its stream, so this may go before the job has run.
-        words = -(-job.workspace_bytes // 4)
-        workspace = library.empty(x, (words,), "float32") if words else None
+        workspace = workspace_for(job, library, x)
         output = target.address if target else library.address(result)
         stream = library.stream(source.gpu)
-        if job.run(source, output, library.address(workspace) if words else 0, stream, inverse, taps):
+        if job.run(source, output, 0 if workspace is None else library.address(workspace), stream, inverse, taps):
             _core.keep_for_graph(source.gpu, stream, (job, source, taps, result, workspace))
         if out is None or out is result:
             return result
