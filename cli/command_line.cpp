@@ -85,6 +85,10 @@ void add_fft(CLI::App& program, FftFlags& flags) {
   command.add_option_function<Index>(
       "--frame", [&flags](Index frame) { flags.frame = frame; },
       "Cut the last axis into rows of this length; zeros fill the last row");
+  command.add_option_function<Index>(
+      "--hop", [&flags](Index hop) { flags.hop = hop; }, "Start a frame every this many samples (the frame's length)");
+  add_choice<Window>(command, "--window", flags.window, {"none", "hann", "hamming", "blackman", "blackmanharris"},
+                     "Taper each transformed axis (none; hann for the picture of a recording)");
   add_engine_flags(command, flags.engine);
   command.callback([&flags] { run_fft(flags); });
 }

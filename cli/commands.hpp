@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <texfft/cli/window.hpp>
 #include <texfft/conv/convolution.hpp>
 #include <texfft/core/options.hpp>
 #include <texfft/fft/problem.hpp>
@@ -49,6 +50,8 @@ struct FftFlags {
   std::string output;
   std::vector<int> axes;
   std::optional<Index> frame;
+  std::optional<Index> hop;
+  std::optional<Window> window;
   Norm norm = Norm::backward;
   TransformFlags transform;
   EngineFlags engine;

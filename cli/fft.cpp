@@ -16,24 +16,43 @@ namespace {
 /// For the spectrogram of a recording: 23 ms at 44.1 kHz.
 constexpr Index kDefaultFrame = 1024;
 
-/// The shape with its last axis cut into rows of `frame`, the last of which may be short.
-Shape framed(Shape shape, std::optional<Index> frame) {
-  if (!frame) return shape;
+/// Null if the last axis stays whole.
+std::optional<Frames> frames_for(const FftFlags& flags, const InputFile& input, bool picture) {
+  const bool spectrogram = picture && input.audio() && flags.axes.empty();
+  if (!flags.frame && !spectrogram) {
+    if (flags.hop) refuse("--hop needs --frame");
+    return std::nullopt;
+  }
+  const Shape& shape = input.shape();
   const Index length = shape.back();
-  if (*frame < 1) refuse("--frame ", *frame, " is not positive");
-  if (*frame > length && length > 0) {
-    refuse("--frame ", *frame, " is longer than the last axis, of ", length,
+  const Index frame = flags.frame.value_or(kDefaultFrame);
+  const Index hop = flags.hop.value_or(frame);
+  if (frame < 1) refuse("--frame ", frame, " is not positive");
+  if (flags.frame && frame > length && length > 0) {
+    refuse("--frame ", frame, " is longer than the last axis, of ", length,
            "; to pad it, give --length in place of --frame");
   }
-  shape.back() = length / *frame + (length % *frame > 0 ? 1 : 0);
-  shape.push_back(*frame);
+  if (hop < 1) refuse("--hop ", hop, " is not positive");
+  if (hop > frame) refuse("--hop ", hop, " is longer than a frame, of ", frame, ", and would skip samples");
+  const Index size = flags.frame ? frame : std::clamp<Index>(length, 1, frame);
+  return Frames{bytes_of(Shape(shape.begin(), shape.end() - 1), 1), length, size, std::min(hop, size)};
+}
+
+Shape framed(Shape shape, const std::optional<Frames>& frames) {
+  if (!frames) return shape;
+  shape.back() = frames->count();
+  shape.push_back(frames->size);
   return shape;
 }
 
-std::optional<Index> frame_for(const FftFlags& flags, const InputFile& input, bool picture) {
-  const bool spectrogram = picture && input.audio() && flags.axes.empty() && !flags.frame;
-  if (!spectrogram) return flags.frame;
-  return std::clamp<Index>(input.shape().back(), 1, kDefaultFrame);
+/// Without a window, the leakage of a loud tone hides the quiet ones from a picture.
+Window window_for(const FftFlags& flags, const InputFile& input, const Problem& problem, bool picture) {
+  if (flags.transform.inverse && flags.window.value_or(Window::none) != Window::none) {
+    refuse("--window tapers a signal, and the input of --inverse is a spectrum");
+  }
+  const auto last = static_cast<int>(problem.shape.size()) - 1;
+  const bool along_time = problem.axes == std::vector{-1} || problem.axes == std::vector{last};
+  return flags.window.value_or(picture && input.audio() && along_time ? Window::hann : Window::none);
 }
 
 /// The last axis; as many as there are lengths, as in NumPy; or both of an image.
@@ -68,7 +87,7 @@ Problem problem_for_ranks(const FftFlags& flags, const InputFile& input) {
     if (flags.frame && (*flags.frame < 1 || input.shape().back() % *flags.frame != 0)) {
       refuse("on several ranks --frame ", *flags.frame, " must divide the last axis, of ", input.shape().back());
     }
-    return problem_for(flags, input, framed(input.shape(), flags.frame), false);
+    return problem_for(flags, input, framed(input.shape(), frames_for(flags, input, false)), false);
   });
 }
 
@@ -81,17 +100,28 @@ bool wants_picture(const FftFlags& flags) {
   return extension == ".png";
 }
 
-void write_spectrum(InputFile& input, const Problem& problem, bool inverse, const Engine& engine, OutputFile& output) {
-  const Shape shape = output_shape(problem);
-  output.write([&](std::ostream& stream) { stream << npy_header(shape, detail::output_type(problem)); });
-  transform_file(input, problem, inverse, engine, [&](const Share& share, const Array& part) {
+FileTransform job_for(const FftFlags& flags, const InputFile& input, bool picture) {
+  const std::optional<Frames> frames = frames_for(flags, input, picture);
+  const Problem problem = problem_for(flags, input, framed(input.shape(), frames), picture);
+  return {frames, window_for(flags, input, problem, picture), problem, flags.transform.inverse};
+}
+
+void report_zeros(const Frames& frames) {
+  const Index zeros = frames.span(frames.count()) - frames.length;
+  if (zeros > 0) say("the last frame runs past the end, at ", frames.length, ", and is filled with ", zeros, " zeros");
+}
+
+void write_spectrum(InputFile& input, const FileTransform& job, const Engine& engine, OutputFile& output) {
+  const Shape shape = output_shape(job.problem);
+  output.write([&](std::ostream& stream) { stream << npy_header(shape, detail::output_type(job.problem)); });
+  transform_file(input, job, engine, [&](const Share& share, const Array& part) {
     output.write([&](std::ostream& stream) { write_npy_share(stream, shape, share, part); });
   });
 }
 
-void draw_spectrum(InputFile& input, const Problem& problem, const Engine& engine, OutputFile& output) {
-  SpectrumPicture picture = about_file(output.path(), [&] { return SpectrumPicture(problem); });
-  transform_file(input, problem, false, engine, std::bind_front(&SpectrumPicture::add, &picture));
+void draw_spectrum(InputFile& input, const FileTransform& job, const Engine& engine, OutputFile& output) {
+  SpectrumPicture picture = about_file(output.path(), [&] { return SpectrumPicture(job.problem); });
+  transform_file(input, job, engine, std::bind_front(&SpectrumPicture::add, &picture));
   const Array greys = std::move(picture).greys();
   output.write([&](std::ostream& stream) {
     write_image(stream, output.draft(), ".png", greys,
@@ -103,25 +133,20 @@ void draw_spectrum(InputFile& input, const Problem& problem, const Engine& engin
 
 void run_fft(const FftFlags& flags) {
   if (is_one_of_several_ranks()) {
+    if (flags.hop || flags.window) refuse("--hop and --window do not work on several ranks; run without mpirun");
     return transform_on_ranks(flags, [&](const InputFile& input) { return problem_for_ranks(flags, input); });
   }
   const bool picture = wants_picture(flags);
   const Engine engine = engine_from(flags.engine);
   OutputFile output(flags.output);
   InputFile input(flags.input);
-  const std::optional<Index> frame = frame_for(flags, input, picture);
-  const Problem problem =
-      about_file(flags.input, [&] { return problem_for(flags, input, framed(input.shape(), frame), picture); });
-  if (const Index length = input.shape().back(); frame && length % *frame != 0) {
-    say(length, " is not a multiple of ", *frame, ": the last frame is filled with ", *frame - length % *frame,
-        " zeros");
-  }
+  const FileTransform job = about_file(flags.input, [&] { return job_for(flags, input, picture); });
+  if (job.frames) report_zeros(*job.frames);
 
-  picture ? draw_spectrum(input, problem, engine, output)
-          : write_spectrum(input, problem, flags.transform.inverse, engine, output);
+  picture ? draw_spectrum(input, job, engine, output) : write_spectrum(input, job, engine, output);
   output.commit();
-  say("transformed ", describe(problem.shape, input.type()), " to ",
-      describe(output_shape(problem), detail::output_type(problem)), " on ", describe(engine));
+  say("transformed ", describe(job.problem.shape, input.type()), " to ",
+      describe(output_shape(job.problem), detail::output_type(job.problem)), " on ", describe(engine));
 }
 
 }  // namespace texfft::cli

@@ -6,7 +6,6 @@
 
 #include <texfft/conv/geometry.hpp>
 #include <texfft/conv/streaming.hpp>
-#include <texfft/core/integers.hpp>
 #include <texfft/fft/arrays.hpp>
 
 namespace texfft::cli {
@@ -22,30 +21,31 @@ constexpr Index kFewElements = Index{1} << 16;
 /// The product of all extents but the last.
 Index rows_of(const Shape& shape) { return std::reduce(shape.begin(), shape.end() - 1, Index{1}, std::multiplies()); }
 
-/// How a transform's input is cut. The file is `rows` runs of `length` elements. A piece takes `step` units of `unit`
-/// elements from each run; zeros fill what a run's last unit lacks.
+/// How a transform's input is cut. A unit is `unit` frames of each of the file's runs, and a piece takes `step` units.
 struct Cutting {
-  Index rows = 1;
-  Index length = 0;
-  Index unit = 0;
+  Frames frames;
+  Index unit = 1;
   Index units = 1;
   Index step = 1;
   Problem problem;  ///< of all the input if there is one unit; else of one unit of one run
 };
 
-Cutting cutting_for(const InputFile& input, const Problem& problem, const Engine& engine) {
+Cutting cutting_for(const InputFile& input, const FileTransform& job, const Engine& engine) {
+  const Problem& problem = job.problem;
   const detail::Arrays arrays = detail::arrays_of(problem);  // its axis 0 is the batch
   const int rank = static_cast<int>(problem.shape.size());
   const Index elements = element_count(problem.shape);
-  const bool framed = problem.shape.size() > input.shape().size();
-  Cutting cut{.rows = rows_of(input.shape()), .length = input.shape().back(), .problem = problem};
-  cut.unit = problem.shape.back() * (framed ? problem.shape.end()[-2] : 1);
+  const bool framed = job.frames.has_value();
+  const Index length = input.shape().back();
+  Cutting cut{.frames = job.frames.value_or(Frames{rows_of(input.shape()), length, length, length}),
+              .unit = framed ? job.frames->count() : 1,
+              .problem = problem};
   if (!input.reads_in_pieces() || elements == 0) return cut;
 
   // What --length cuts off the last axis is not read.
   const auto last = std::ranges::find(arrays.axes, rank);
-  if (!framed && last != arrays.axes.end() && arrays.lengths[last - arrays.axes.begin()] + kFewElements < cut.length) {
-    cut.problem.shape.back() = cut.unit = arrays.lengths[last - arrays.axes.begin()];
+  if (!framed && last != arrays.axes.end() && arrays.lengths[last - arrays.axes.begin()] + kFewElements < length) {
+    cut.problem.shape.back() = cut.frames.size = cut.frames.hop = arrays.lengths[last - arrays.axes.begin()];
     cut.problem.lengths = arrays.lengths;
     return cut;
   }
@@ -54,32 +54,20 @@ Cutting cutting_for(const InputFile& input, const Problem& problem, const Engine
 
   // The axes before the first transformed one count independent transforms.
   const int leading = std::ranges::min(arrays.axes) - 1;
-  const bool flat = !input.audio() && elements == cut.rows * cut.length;
+  const bool flat = !input.audio() && elements == element_count(input.shape());
   const bool by_frames = framed && leading == rank - 1 && problem.shape.end()[-2] > 1;
   if (elements <= kPieceElements || !(flat || by_frames)) return cut;
   const Shape one(problem.shape.begin() + leading, problem.shape.end());
   if (element_count(one) == elements) return cut;
-  if (flat) cut = {.length = elements, .problem = problem};
+  if (flat) cut.frames = {1, elements, element_count(one), element_count(one)};
   cut.problem.shape = one;
   cut.problem.axes = arrays.axes;
   for (int& axis : cut.problem.axes) axis -= leading + 1;
-  cut.unit = element_count(one);
-  cut.units = detail::ceil_div(cut.length, cut.unit);
-  const Index unit_elements = std::max(cut.unit, element_count(output_shape(cut.problem)));
-  cut.step = std::max<Index>(kPieceElements / (cut.rows * unit_elements), 1);
+  cut.unit = 1;
+  cut.units = cut.frames.count();
+  const Index unit_elements = std::max(cut.frames.size, element_count(output_shape(cut.problem)));
+  cut.step = std::max<Index>(kPieceElements / (cut.frames.rows * unit_elements), 1);
   return cut;
-}
-
-/// `part` has `rows` rows. They get zeros at their ends until they are `length` long.
-Array padded(Array part, Index rows, Index length) {
-  if (part.size() == rows * length) return part;
-  Array result({rows, length}, part.type());
-  const Index had = part.bytes() / rows;
-  char* next = result.data();
-  for (Index row = 0; row < rows; ++row) {
-    next = std::fill_n(std::copy_n(part.data() + row * had, had, next), result.bytes() / rows - had, 0);
-  }
-  return result;
 }
 
 /// Reverses and conjugates each row of `length` elements.
@@ -181,25 +169,25 @@ void stream(const Roles& roles, const Array& taps, Shape shape, const Options& o
 
 }  // namespace
 
-void transform_file(InputFile& input, const Problem& problem, bool inverse, const Engine& engine,
+void transform_file(InputFile& input, const FileTransform& job, const Engine& engine,
                     const std::function<void(const Share&, const Array&)>& write) {
-  Cutting cut = cutting_for(input, problem, engine);
-  const Index outputs = element_count(output_shape(problem));
+  Cutting cut = cutting_for(input, job, engine);
+  FrameReader reader(input, cut.frames);
+  const Index outputs = element_count(output_shape(job.problem));
   Transformer transform;
   for (Index first = 0; first < cut.units; first += cut.step) {
     const Index count = std::min(cut.step, cut.units - first);
     if (first == 0 || count < cut.step) {
-      if (cut.units > 1) cut.problem.batch = cut.rows * count;
+      if (cut.units > 1) cut.problem.batch = cut.frames.rows * count;
       transform = nullptr;  // so that two plans never hold memory at once
-      transform = transformer_for(cut.problem, inverse, engine);
+      transform = transformer_for(cut.problem, job.inverse, engine);
     }
-    const Index start = first * cut.unit;
-    const Share stored{cut.rows, cut.length, 1, start, std::min(count * cut.unit, cut.length - start)};
     const Array output = transform([&] {
-      return converted(padded(input.read(stored, input.type()), cut.rows, count * cut.unit),
-                       detail::input_type(problem));
+      Array piece = reader.next(count * cut.unit);
+      apply_window(job.window, cut.problem, piece);
+      return converted(std::move(piece), detail::input_type(job.problem));
     });
-    const Index rows = cut.units > 1 ? cut.rows : 1;
+    const Index rows = cut.units > 1 ? cut.frames.rows : 1;
     write({rows, cut.units, outputs / (rows * cut.units), first, count}, output);
   }
 }

@@ -62,6 +62,12 @@ def copy(source, target, gain=1):
     return run(f"convolve {source} gain.npy -o {target}")
 
 
+def frames_of(data, frame, hop):
+    """Along the last axis, with zeros to fill the last."""
+    zeros = np.zeros((*data.shape[:-1], -(data.shape[-1] - frame) % hop))
+    return np.lib.stride_tricks.sliding_window_view(np.concatenate([data, zeros], -1), frame, -1)[..., ::hop, :]
+
+
 def assert_close(actual, expected):
     assert actual.shape == np.shape(expected)
     tolerance = 1e-6 if actual.real.dtype == np.float32 else 2e-15

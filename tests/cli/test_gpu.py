@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from command import assert_close, convolve, fft, result, run, write_wav
+from command import assert_close, convolve, fft, frames_of, result, run, write_wav
 from scipy import signal
 
 
@@ -16,6 +16,12 @@ def test_a_transform_in_place(rng):
     data = rng.standard_normal((3, 64), "f4")
     assert_close(fft(data, "--device 0"), np.fft.fft(data.astype(float)))
     assert "on GPU 0" in run("fft in.npy -o out.npy --device auto").stderr
+
+
+def test_windowed_frames(rng):
+    data = rng.standard_normal(110, "f4")
+    expected = np.fft.fft(frames_of(data, 64, 24) * signal.get_window("hann", 64))
+    assert_close(fft(data, "--frame 64 --hop 24 --window hann --device 0"), expected)
 
 
 def test_a_real_transform(rng):

@@ -85,6 +85,8 @@ def test_a_refusal_reads_no_samples(idle, line, cause):
     [
         "fft long.wav -o out.png",
         "fft long.wav --frame 1000 --length 16 -o out.npy",
+        "fft long.wav --hop 512 -o out.png",
+        "fft long.npy --frame 1024 --hop 512 --window hann --length 16 -o out.npy",
         "fft long.wav --length 4096 -o out.npy",
         "fft rows.npy -o out.png",
         "convolve long.wav short.wav -o long.wav",
@@ -127,7 +129,7 @@ def test_a_spectrogram_in_pieces_is_that_of_the_whole(rng):
     write_wav("in.wav", samples)
     np.save("in.npy", np.asfortranarray(np.trunc(samples) / 32768, "f4"))  # Fortran order is read whole
     run("fft in.wav --frame 256 -o pieces.png")
-    run("fft in.npy --frame 256 -o whole.png")
+    run("fft in.npy --frame 256 --window hann -o whole.png")
     assert Image.open("pieces.png").size == (4096, 129)
     np.testing.assert_allclose(np.array(Image.open("pieces.png"), int), np.array(Image.open("whole.png"), int), atol=1)
 
