@@ -12,7 +12,7 @@ add_library(texfft_cli STATIC
   frames.cpp window.cpp
   pieces.cpp plan.cpp result_writer.cpp formats/audio_reader.cpp formats/audio_writer.cpp formats/exif.cpp
   formats/image.cpp formats/jpeg.cpp formats/npy.cpp formats/npy_header.cpp formats/plain_text.cpp formats/png.cpp
-  formats/table.cpp formats/tiff.cpp)
+  formats/raw.cpp formats/table.cpp formats/tiff.cpp)
 target_compile_definitions(texfft_cli PRIVATE TEXFFT_VERSION="${PROJECT_VERSION}")
 target_include_directories(texfft_cli PUBLIC ${PROJECT_BINARY_DIR}/include)
 target_include_directories(texfft_cli SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

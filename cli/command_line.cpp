@@ -5,6 +5,7 @@
 #include <new>
 
 #include <texfft/cli/commands.hpp>
+#include <texfft/cli/formats/raw.hpp>
 #include <texfft/cli/messages.hpp>
 #include <texfft/core/limits.hpp>
 
@@ -75,10 +76,16 @@ void add_filter_flags(CLI::App& command, FilterFlags& flags) {
   command.add_flag("--correlate", flags.correlate, "Correlate instead of convolving");
 }
 
+void add_raw_flag(CLI::App& command, std::string& type, const std::string& file) {
+  command.add_option("--raw", type, file + " has no header, only samples of this type; c is for I/Q pairs")
+      ->check(CLI::IsMember(raw_type_names()));
+}
+
 void add_fft(CLI::App& program, FftFlags& flags) {
   CLI::App& command = *program.add_subcommand("fft", "Transform an array, a recording or an image");
   command.add_option("IN", flags.input, ".npy, audio, PNG, JPEG, TIFF or a text table")->required();
   command.add_option("-o,--output", flags.output, ".npy, or .png for a picture of the log magnitude")->required();
+  add_raw_flag(command, flags.raw, "IN");
   add_list(command, "--axes", flags.axes, "A[,B]", "The axes to transform (the last; the last two of an image)");
   add_transform_flags(command, flags.transform);
   add_choice<Norm>(command, "--norm", flags.norm, {"backward", "ortho", "forward"}, "As in NumPy (backward)");
@@ -98,6 +105,7 @@ void add_convolve(CLI::App& program, ConvolveFlags& flags) {
   command.add_option("SIGNAL", flags.signal, ".npy, audio, PNG, JPEG, TIFF or a text table")->required();
   command.add_option("FILTER", flags.filter, "The same kinds of file")->required();
   command.add_option("-o,--output", flags.output, ".npy, audio, PNG, JPEG or TIFF")->required();
+  add_raw_flag(command, flags.raw, "SIGNAL");
   add_list(command, "--axes", flags.axes, "A[,B]", "The axes to convolve (as many of the last as the filter has)");
   add_filter_flags(command, flags.filtering);
   add_engine_flags(command, flags.engine);

@@ -47,6 +47,7 @@ struct FilterFlags {
 
 struct FftFlags {
   std::string input;
+  std::string raw;  ///< the type of the input's samples, if it has no header
   std::string output;
   std::vector<int> axes;
   std::optional<Index> frame;
@@ -59,6 +60,7 @@ struct FftFlags {
 
 struct ConvolveFlags {
   std::string signal;
+  std::string raw;  ///< the type of the signal's samples, if it has no header
   std::string filter;
   std::string output;
   std::vector<int> axes;

@@ -66,7 +66,7 @@ Shape filter_shape(const ConvolveFlags& flags, const InputFile& signal, const In
 /// Channels are never convolved with one another unless the user asks.
 std::vector<int> axes_for(const ConvolveFlags& flags, const InputFile& signal, const InputFile& filter) {
   if (!flags.axes.empty()) return flags.axes;
-  if (signal.audio() || filter.audio()) return {-1};
+  if (signal.runs_in_time() || filter.audio()) return {-1};
   // The pages of a grey stack are a volume.
   const auto is_flat = [](const ImageFormat* image) { return image && (image->pages == 1 || image->channels > 1); };
   if ((is_flat(signal.image()) || is_flat(filter.image())) && filter.shape().size() > 2) return {-2, -1};
@@ -153,10 +153,13 @@ Array convolve_with_alpha(InputFile& signal, InputFile& filter, Convolution conv
 }  // namespace
 
 void run_convolve(const ConvolveFlags& flags) {
-  if (is_one_of_several_ranks()) return convolve_on_ranks(flags, std::bind_front(checked_convolution, flags));
+  if (is_one_of_several_ranks()) {
+    if (!flags.raw.empty()) refuse("--raw does not work on several ranks; run without mpirun");
+    return convolve_on_ranks(flags, std::bind_front(checked_convolution, flags));
+  }
   const Engine engine = engine_from(flags.engine);
   OutputFile output(flags.output);
-  InputFile signal(flags.signal);
+  InputFile signal(flags.signal, flags.raw);
   InputFile filter(flags.filter);
   const Convolution convolution = checked_convolution(flags, signal, filter);
   const ElementType type{convolution.precision, convolution.domain};

@@ -18,7 +18,7 @@ constexpr Index kDefaultFrame = 1024;
 
 /// Null if the last axis stays whole.
 std::optional<Frames> frames_for(const FftFlags& flags, const InputFile& input, bool picture) {
-  const bool spectrogram = picture && input.audio() && flags.axes.empty();
+  const bool spectrogram = picture && input.runs_in_time() && flags.axes.empty();
   if (!flags.frame && !spectrogram) {
     if (flags.hop) refuse("--hop needs --frame");
     return std::nullopt;
@@ -52,7 +52,7 @@ Window window_for(const FftFlags& flags, const InputFile& input, const Problem& 
   }
   const auto last = static_cast<int>(problem.shape.size()) - 1;
   const bool along_time = problem.axes == std::vector{-1} || problem.axes == std::vector{last};
-  return flags.window.value_or(picture && input.audio() && along_time ? Window::hann : Window::none);
+  return flags.window.value_or(picture && input.runs_in_time() && along_time ? Window::hann : Window::none);
 }
 
 /// The last axis; as many as there are lengths, as in NumPy; or both of an image.
@@ -133,13 +133,15 @@ void draw_spectrum(InputFile& input, const FileTransform& job, const Engine& eng
 
 void run_fft(const FftFlags& flags) {
   if (is_one_of_several_ranks()) {
-    if (flags.hop || flags.window) refuse("--hop and --window do not work on several ranks; run without mpirun");
+    if (flags.hop || flags.window || !flags.raw.empty()) {
+      refuse("--hop, --window and --raw do not work on several ranks; run without mpirun");
+    }
     return transform_on_ranks(flags, [&](const InputFile& input) { return problem_for_ranks(flags, input); });
   }
   const bool picture = wants_picture(flags);
   const Engine engine = engine_from(flags.engine);
   OutputFile output(flags.output);
-  InputFile input(flags.input);
+  InputFile input(flags.input, flags.raw);
   const FileTransform job = about_file(flags.input, [&] { return job_for(flags, input, picture); });
   if (job.frames) report_zeros(*job.frames);
 

@@ -50,8 +50,8 @@ FileKind kind_of(const std::string& path) {
   return is_audio_extension(extension) ? FileKind::audio : FileKind::unknown;
 }
 
-InputFile::InputFile(std::string path) : path_(std::move(path)) {
-  about_file(path_, [this] { open(); });
+InputFile::InputFile(std::string path, std::string_view raw) : path_(std::move(path)) {
+  about_file(path_, [&] { raw.empty() ? open() : open_raw(raw); });
 }
 
 void InputFile::open() {
@@ -67,6 +67,19 @@ void InputFile::open() {
     type_ = image_->type();
   } else {
     kind == FileKind::table ? open_table() : open_recording();
+  }
+}
+
+void InputFile::open_raw(std::string_view type) {
+  stream_ = open_stream(path_);
+  if (const FileKind kind = kind_of(path_); kind != FileKind::table && kind != FileKind::unknown) {
+    refuse("a ", extension_of(path_), " file has a header, which --raw would read as samples");
+  }
+  shape_ = {raw_.emplace(stream_, type).samples()};
+  type_ = raw_->type();
+  if (raw_->spare_bytes() > 0) {
+    say(path_, ": warning: its last ", raw_->spare_bytes(), " bytes are not a whole sample of ", type,
+        ", and are left out");
   }
 }
 
@@ -97,6 +110,7 @@ void InputFile::open_recording() {
 Array InputFile::read_whole(Precision precision) {
   if (whole_) return *std::exchange(whole_, std::nullopt);
   if (npy_) return read_npy_rows(stream_, *npy_, 0, shape_.front());
+  if (raw_) return raw_->read(0, shape_.front());
   return image_ ? image_->read(precision) : recording_->read(0, shape_.back(), precision);
 }
 
@@ -104,6 +118,7 @@ Array InputFile::read_share(const Share& share, Precision precision) {
   if (share.count == share.extent) return read_whole(precision);
   // In Fortran order a share of the last axis touches every row, and each next share would read them all again.
   if (npy_ && (!npy_->fortran_order || share.inner != 1)) return read_npy_share(stream_, *npy_, share);
+  if (raw_) return raw_->read(share.first * share.inner, share.elements());
   const bool is_stretch = recording_ && share.inner == 1 && share.extent == shape_.back();
   if (is_stretch && !whole_ && (recording_->can_seek() || share.first == recording_->position())) {
     return recording_->read(share.first, share.count, precision);

@@ -7,6 +7,7 @@
 #include <texfft/cli/formats/audio.hpp>
 #include <texfft/cli/formats/image.hpp>
 #include <texfft/cli/formats/npy.hpp>
+#include <texfft/cli/formats/raw.hpp>
 
 namespace texfft::cli {
 
@@ -22,7 +23,8 @@ FileKind kind_of(const std::string& path);
 /// NaN or infinity gets a warning.
 class InputFile {
  public:
-  explicit InputFile(std::string path);
+  /// `raw` names the type of the samples in a file with no header.
+  explicit InputFile(std::string path, std::string_view raw = {});
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
 
@@ -33,17 +35,20 @@ class InputFile {
   /// Null for another kind of file.
   [[nodiscard]] const AudioFormat* audio() const { return recording_ ? &recording_->format() : nullptr; }
   [[nodiscard]] const ImageFormat* image() const { return image_ ? &image_->format() : nullptr; }
-  /// Whether it is a recording, or a .npy file in C order.
-  [[nodiscard]] bool reads_in_pieces() const { return recording_ || (npy_ && !npy_->fortran_order); }
+  /// Whether its last axis is known to be time: it is a recording, or raw samples.
+  [[nodiscard]] bool runs_in_time() const { return recording_ || raw_; }
+  /// Whether it runs in time, or is a .npy file in C order.
+  [[nodiscard]] bool reads_in_pieces() const { return runs_in_time() || (npy_ && !npy_->fortran_order); }
 
   /// All of it, once. `type` must be complex if the file is.
   Array read(ElementType type);
-  /// A share of it, as a vector. Nothing else is read of a .npy file, nor of a recording if the share is a stretch of
-  /// time. Any other file is read whole and kept for the next share.
+  /// A share of it, as a vector. Nothing else is read of a .npy file, nor of one that runs in time if the share is a
+  /// stretch of time. Any other file is read whole and kept for the next share.
   Array read(const Share& share, ElementType type);
 
  private:
   void open();
+  void open_raw(std::string_view type);
   void open_recording();
   void open_table();
   Array read_whole(Precision precision);
@@ -55,6 +60,7 @@ class InputFile {
   std::optional<AudioReader> recording_;
   std::optional<ImageReader> image_;
   std::optional<NpyHeader> npy_;
+  std::optional<RawReader> raw_;
   std::optional<Array> whole_;
   Shape shape_;
   ElementType type_ = kFloat32;

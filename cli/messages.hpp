@@ -9,7 +9,7 @@
 namespace texfft::cli {
 
 inline constexpr std::string_view kAdviceOnRawSamples =
-    "Raw samples have no type or shape: save them with numpy.save(\"a.npy\", numpy.fromfile(NAME, TYPE))";
+    "For raw samples give --raw TYPE, or save them with numpy.save(\"a.npy\", numpy.fromfile(NAME, TYPE))";
 
 /// One line on standard error.
 template <class... Parts>

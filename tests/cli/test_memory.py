@@ -89,6 +89,8 @@ def test_a_refusal_reads_no_samples(idle, line, cause):
         "fft long.npy --frame 1024 --hop 512 --window hann --length 16 -o out.npy",
         "fft long.wav --length 4096 -o out.npy",
         "fft rows.npy -o out.png",
+        "fft long.iq --raw ci16 --frame 256 -o out.png",
+        "convolve long.iq short.wav --raw i32 --mode valid -o out.wav",
         "convolve long.wav short.wav -o long.wav",
         "convolve short.wav long.wav -o out.wav",
         "convolve short.wav long.wav --correlate --mode same -o out.wav",
@@ -100,6 +102,7 @@ def test_a_long_input_is_never_held_whole(idle, line):
     hollow_wav("long.wav", samples)
     hollow_wav("short.wav", 100)
     hollow_npy("long.npy", (samples,))
+    hollow_npy("long.iq", (samples,))
     hollow_npy("rows.npy", (samples // 256, 256))
     assert measure(line)[0] < idle + 96 * MIB
     Path(shlex.split(line)[-1]).unlink()
