@@ -108,6 +108,8 @@ void add_convolve(CLI::App& program, ConvolveFlags& flags) {
   add_raw_flag(command, flags.raw, "SIGNAL");
   add_list(command, "--axes", flags.axes, "A[,B]", "The axes to convolve (as many of the last as the filter has)");
   add_filter_flags(command, flags.filtering);
+  command.add_flag("--normalize", flags.normalize,
+                   "Scale the output so that its peak is full scale, and nothing clips");
   add_engine_flags(command, flags.engine);
   command.callback([&flags] { run_convolve(flags); });
 }

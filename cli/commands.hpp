@@ -64,6 +64,7 @@ struct ConvolveFlags {
   std::string filter;
   std::string output;
   std::vector<int> axes;
+  bool normalize = false;
   FilterFlags filtering;
   EngineFlags engine;
 };

@@ -4,6 +4,7 @@
 #include <texfft/cli/commands.hpp>
 #include <texfft/cli/compute.hpp>
 #include <texfft/cli/files.hpp>
+#include <texfft/cli/normalize.hpp>
 #include <texfft/cli/pieces.hpp>
 #include <texfft/cli/ranks.hpp>
 #include <texfft/cli/result_writer.hpp>
@@ -154,9 +155,14 @@ Array convolve_with_alpha(InputFile& signal, InputFile& filter, Convolution conv
 
 void run_convolve(const ConvolveFlags& flags) {
   if (is_one_of_several_ranks()) {
-    if (!flags.raw.empty()) refuse("--raw does not work on several ranks; run without mpirun");
+    if (flags.normalize || !flags.raw.empty()) {
+      refuse("--normalize and --raw do not work on several ranks; run without mpirun");
+    }
     return convolve_on_ranks(flags, std::bind_front(checked_convolution, flags));
   }
+  const bool to_image = kind_of(flags.output) == FileKind::image;
+  if (flags.normalize && to_image)
+    refuse(flags.output, ": --normalize is for audio and .npy; scale an image's filter instead");
   const Engine engine = engine_from(flags.engine);
   OutputFile output(flags.output);
   InputFile signal(flags.signal, flags.raw);
@@ -166,8 +172,9 @@ void run_convolve(const ConvolveFlags& flags) {
   const Shape shape = output_shape(convolution);
 
   ResultWriter writer(output, shape, type, audio_format_for(signal, filter, shape), signal.image());
-  const bool to_image = kind_of(flags.output) == FileKind::image;
-  if (to_image && signal.image() && signal.image()->alpha && signal.image()->channels > 1) {
+  if (flags.normalize) {
+    convolve_normalized(signal, filter, convolution, engine, writer);
+  } else if (to_image && signal.image() && signal.image()->alpha && signal.image()->channels > 1) {
     writer.write(convolve_with_alpha(signal, filter, convolution, engine));
   } else {
     convolve_files(signal, filter, convolution, engine, to_image, std::bind_front(&ResultWriter::write, &writer));

@@ -85,7 +85,7 @@ void InputFile::open_raw(std::string_view type) {
 
 void InputFile::open_table() {
   Table table = read_table(stream_);
-  for (const std::string& remark : table.remarks) say(path_, ": ", remark);
+  for (const std::string& text : table.remarks) remark(text);
   whole_ = std::move(table.values);
   text_column_ = whole_->shape().back() == 1;
   if (text_column_ || whole_->shape().front() == 1) whole_->reshape({whole_->size()});
@@ -104,7 +104,7 @@ void InputFile::open_recording() {
     refuse("its name does not end in .npy, .png, .jpg, .tif, .txt or .csv, and ", cause,
            cause.ends_with('.') ? " " : ". ", kAdviceOnRawSamples);
   }
-  if (!recording_->doubt().empty()) say(path_, ": ", recording_->doubt());
+  if (!recording_->doubt().empty()) remark(recording_->doubt());
 }
 
 Array InputFile::read_whole(Precision precision) {
@@ -135,6 +135,19 @@ Array InputFile::read(const Share& share, ElementType type) {
   Array part = warned(about_file(path_, [&] { return converted(read_share(share, type.precision), type); }));
   part.reshape({part.size()});
   return part;
+}
+
+void InputFile::rewind() {
+  if (npy_ || raw_) return;  // each read seeks
+  const Shape shape = shape_;
+  rewound_ = true;
+  recording_.reset();
+  image_.reset();
+  whole_.reset();
+  about_file(path_, [&] {
+    open();
+    if (shape_ != shape) refuse("it changed while it was being read");
+  });
 }
 
 Array InputFile::warned(Array piece) {

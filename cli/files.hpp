@@ -8,6 +8,7 @@
 #include <texfft/cli/formats/image.hpp>
 #include <texfft/cli/formats/npy.hpp>
 #include <texfft/cli/formats/raw.hpp>
+#include <texfft/cli/messages.hpp>
 
 namespace texfft::cli {
 
@@ -45,8 +46,15 @@ class InputFile {
   /// A share of it, as a vector. Nothing else is read of a .npy file, nor of one that runs in time if the share is a
   /// stretch of time. Any other file is read whole and kept for the next share.
   Array read(const Share& share, ElementType type);
+  /// Lets all of it be read once more, without repeating a remark or a warning.
+  void rewind();
 
  private:
+  template <class... Parts>
+  void remark(const Parts&... parts) const {
+    if (!rewound_) say(path_, ": ", parts...);
+  }
+
   void open();
   void open_raw(std::string_view type);
   void open_recording();
@@ -66,6 +74,7 @@ class InputFile {
   ElementType type_ = kFloat32;
   bool text_column_ = false;
   bool warned_ = false;
+  bool rewound_ = false;
 };
 
 /// "(2, 44100) float32"

@@ -37,8 +37,9 @@ void ResultWriter::write(const Array& piece) {
 void ResultWriter::finish() {
   audio_.reset();
   file_.commit();
-  if (clipped_ > 0)
-    say(file_.path(), ": warning: ", clipped_, " samples clipped; scale the filter down, or write .npy");
+  if (clipped_ == 0) return;
+  say(file_.path(), ": warning: ", clipped_, " samples clipped; ",
+      image_ ? "scale the filter down" : "give --normalize", ", or write .npy");
 }
 
 }  // namespace texfft::cli

@@ -15,6 +15,9 @@ class ResultWriter {
   ResultWriter(OutputFile& file, Shape shape, ElementType type, const std::optional<AudioFormat>& audio,
                const ImageFormat* image);
 
+  /// The largest magnitude of a sample that does not clip, for audio; 1 for an array.
+  [[nodiscard]] double full_scale() const { return audio_ ? audio_->largest_sample() : 1; }
+
   /// The next piece along the last axis. An image comes in one piece.
   void write(const Array& piece);
 

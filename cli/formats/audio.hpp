@@ -63,6 +63,9 @@ class AudioWriter {
   /// the writer is destroyed; the stream's state then says whether all of it was written.
   AudioWriter(std::ostream& stream, std::string_view extension, const AudioFormat& format, const Shape& shape);
 
+  /// 1, or one step less for integers, which reach -1 but not 1.
+  [[nodiscard]] double largest_sample() const;
+
   /// Appends real samples to every channel, and returns how many clipped.
   Index write(const Array& piece);
 

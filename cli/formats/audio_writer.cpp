@@ -86,6 +86,8 @@ AudioWriter::AudioWriter(std::ostream& stream, std::string_view extension, const
   if (!encoding->floating) integer_bits_ = encoding->bits;
 }
 
+double AudioWriter::largest_sample() const { return integer_bits_ > 0 ? 1 - std::ldexp(1, 1 - integer_bits_) : 1; }
+
 Index AudioWriter::write(const Array& piece) {
   const Index samples = piece.shape().back();
   const Index channels = piece.rank() == 2 ? piece.shape().front() : 1;

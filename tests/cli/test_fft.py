@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from command import assert_close, fft, refusal, result, run, write_png, write_wav
@@ -75,6 +77,22 @@ def test_an_image_is_transformed_along_both_axes(rng):
 def test_bad_flags_are_named(flags, cause):
     np.save("in.npy", np.ones((2, 8), complex))
     assert cause in refusal(f"fft in.npy -o out.npy {flags}")
+
+
+@pytest.mark.parametrize(
+    ("line", "flag"),
+    [
+        ("fft in.npy --frame 4 --hop 2", "--hop"),
+        ("fft in.npy --window hann", "--window"),
+        ("fft in.raw --raw i16", "--raw"),
+        ("convolve in.raw in.npy --raw i16", "--raw"),
+        ("convolve in.npy in.npy --normalize", "--normalize"),
+    ],
+)
+def test_flags_that_several_ranks_refuse(line, flag):
+    message = refusal(f"{line} -o out.npy", env=os.environ | {"PMI_SIZE": "2"})
+    assert flag in message
+    assert "several ranks" in message
 
 
 def test_a_spectrogram_has_time_across_and_frequency_upward():

@@ -41,6 +41,14 @@ def test_a_recording(rng):
     assert_close(result("convolve in.wav filter.npy --device 0"), signal.convolve(samples / 32768, taps[None]))
 
 
+def test_a_normalized_recording(rng):
+    samples, taps = rng.integers(-9000, 9000, (2, 500)), rng.standard_normal(9, "f4")
+    write_wav("in.wav", samples)
+    np.save("filter.npy", taps)
+    exact = signal.convolve(samples, taps[None].astype(float))
+    assert_close(result("convolve in.wav filter.npy --normalize --device 0"), exact / abs(exact).max())
+
+
 def test_a_long_recording_as_the_filter(rng):
     samples, taps = rng.integers(-9000, 9000, 70_000), rng.standard_normal(9, "f4")
     write_wav("in.wav", samples)

@@ -92,6 +92,7 @@ def test_a_refusal_reads_no_samples(idle, line, cause):
         "fft long.iq --raw ci16 --frame 256 -o out.png",
         "convolve long.iq short.wav --raw i32 --mode valid -o out.wav",
         "convolve long.wav short.wav -o long.wav",
+        "convolve long.wav short.wav --normalize -o out.wav",
         "convolve short.wav long.wav -o out.wav",
         "convolve short.wav long.wav --correlate --mode same -o out.wav",
         "convolve long.npy short.wav -o out.wav",
