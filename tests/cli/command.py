@@ -16,7 +16,8 @@ PROGRAM = str(Path(os.environ.get("TEXFFT_PROGRAM", Path(__file__).parents[2] / 
 def arguments(line):
     """Work goes to the CPU unless the line names a device, so that only test_gpu.py waits for kernels to compile."""
     words = shlex.split(line)
-    device = ["--device", "cpu"] if words[0] in ("fft", "convolve", "plan") and "--device" not in words else []
+    named = "--device" in words or "--gpu" in words
+    device = ["--device", "cpu"] if words[0] in ("fft", "convolve", "plan") and not named else []
     return [PROGRAM, *words, *device]
 
 
