@@ -59,6 +59,15 @@ Counts counts() {
   return state().counts;
 }
 
+std::vector<int> contexts() {
+  const std::scoped_lock lock(state().mutex);
+  std::vector<int> gpus;
+  for (int gpu = 0; gpu < std::ssize(state().gpus); ++gpu) {
+    if (gpu_at(gpu).context_holders > 0) gpus.push_back(gpu);
+  }
+  return gpus;
+}
+
 long live_objects() {
   detail::unload_idle_modules();
   const std::scoped_lock lock(state().mutex);

@@ -17,6 +17,7 @@ struct Copy {
   std::size_t source_pitch;
   std::size_t width;
   std::size_t height;
+  bool names_gpus = false;  ///< as the peer copies do
 
   [[nodiscard]] const Region* to() const { return region_of(target, (height - 1) * target_pitch + width); }
   [[nodiscard]] const Region* from() const { return region_of(source, (height - 1) * source_pitch + width); }
@@ -39,6 +40,13 @@ void check_ends(int from, int to, cudaMemcpyKind kind, const Queue& queue) {
   if (from != queue.gpu && std::max(from, to) != kHost) require_on(queue.gpu, to != kHost ? to : from, "the memory");
 }
 
+/// `cudaDeviceEnablePeerAccess` does not open a pool's memory to other GPUs, so only a copy that names both reaches it.
+void check_pools(const Copy& copy, int from, int to) {
+  if (from == kHost || to == kHost || from == to || copy.names_gpus) return;
+  require(!copy.from()->pooled && !copy.to()->pooled, cudaErrorInvalidValue,
+          "only a peer copy moves a pool's memory between GPUs");
+}
+
 void count_peer_copy(int from, int to) {
   if (from == kHost || to == kHost || from == to) return;
   const bool direct = gpu_at(from).enabled_peers.contains(to) || gpu_at(to).enabled_peers.contains(from);
@@ -53,6 +61,7 @@ void enqueue_copy(Copy copy, cudaMemcpyKind kind, Queue& queue) {
   const int from = gpu_of(copy.from());
   const int to = gpu_of(copy.to());
   check_ends(from, to, kind, queue);
+  check_pools(copy, from, to);
   count_peer_copy(from, to);
 
   const bool pageable_source = copy.from() == nullptr;
@@ -70,6 +79,14 @@ void enqueue_copy(Copy copy, cudaMemcpyKind kind, Queue& queue) {
     copy.run();
   });
   if (to == kHost && (pageable_target || from == kHost) && !queue.capture) synchronise(queue);
+}
+
+void enqueue_peer_copy(Copy copy, int from, int to, cudaStream_t stream) {
+  if (copy.width == 0 || copy.height == 0) return;
+  require_on(to, gpu_of(region_at(copy.target)), "the copy's target");
+  require_on(from, gpu_of(region_at(copy.source)), "the copy's source");
+  copy.names_gpus = true;
+  enqueue_copy(copy, cudaMemcpyDeviceToDevice, queue_of(stream));
 }
 
 }  // namespace
@@ -100,11 +117,17 @@ cudaError_t cudaMemcpy(void* dst, const void* src, size_t count, cudaMemcpyKind 
 
 cudaError_t cudaMemcpyPeerAsync(void* dst, int dstDevice, const void* src, int srcDevice, size_t count,
                                 cudaStream_t stream) {
+  return api([&] { enqueue_peer_copy({dst, count, src, count, count, 1}, srcDevice, dstDevice, stream); });
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* p, cudaStream_t stream) {
   return api([&] {
-    if (count == 0) return;
-    require_on(dstDevice, gpu_of(region_at(dst)), "the copy's target");
-    require_on(srcDevice, gpu_of(region_at(src)), "the copy's source");
-    enqueue_copy({dst, count, src, count, count, 1}, cudaMemcpyDeviceToDevice, queue_of(stream));
+    const auto at_origin = [](cudaPos position) { return position.x + position.y + position.z == 0; };
+    require(p->extent.depth == 1 && at_origin(p->srcPos) && at_origin(p->dstPos), cudaErrorNotSupported,
+            "the emulator copies one plane, from its origin");
+    enqueue_peer_copy(
+        {p->dstPtr.ptr, p->dstPtr.pitch, p->srcPtr.ptr, p->srcPtr.pitch, p->extent.width, p->extent.height},
+        p->srcDevice, p->dstDevice, stream);
   });
 }
 

@@ -55,7 +55,7 @@ bool can_reach(int from, int to) {
 }  // namespace
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  return api([&] {
+  return api_without_context([&] {
     require(driver_version() / 1000 >= CUDART_VERSION / 1000, cudaErrorInsufficientDriver, "the driver is too old");
     *count = static_cast<int>(state().gpus.size());
     require(*count > 0, cudaErrorNoDevice, "there is no GPU");
@@ -63,25 +63,25 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  return api([&] {
+  return api_without_context([&] {
     gpu_at(current_gpu());
     *device = current_gpu();
   });
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return api([&] {
-    gpu_at(device);
-    if (++state().counts.device_switches != state().dropped_switch) current_gpu() = device;
+  return api_without_context([&] {
+    make_context(device);
+    switch_to(device);
   });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
-  return api([&] { *prop = properties_of(device); });
+  return api_without_context([&] { *prop = properties_of(device); });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device) {
-  return api([&] { *value = attribute_of(device, attr); });
+  return api_without_context([&] { *value = attribute_of(device, attr); });
 }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
@@ -92,7 +92,7 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* canAccessPeer, int device, int peerDevice) {
-  return api([&] { *canAccessPeer = can_reach(device, peerDevice) ? 1 : 0; });
+  return api_without_context([&] { *canAccessPeer = can_reach(device, peerDevice) ? 1 : 0; });
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned /*flags*/) {
@@ -112,9 +112,9 @@ cudaError_t cudaDeviceDisablePeerAccess(int peerDevice) {
 }
 
 cudaError_t cudaRuntimeGetVersion(int* runtimeVersion) {
-  return api([&] { *runtimeVersion = CUDART_VERSION; });
+  return api_without_context([&] { *runtimeVersion = CUDART_VERSION; });
 }
 
 cudaError_t cudaDriverGetVersion(int* driverVersion) {
-  return api([&] { *driverVersion = driver_version(); });
+  return api_without_context([&] { *driverVersion = driver_version(); });
 }

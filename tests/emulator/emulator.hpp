@@ -75,7 +75,7 @@ void fail_allocation(int n);
 /// The next kernel launched on `gpu` faults when it runs.
 void fail_next_launch(int gpu);
 
-/// The `n`-th `cudaStreamWaitEvent`, or `cudaSetDevice`, from now succeeds and does nothing, as if it had been left
+/// The `n`-th `cudaStreamWaitEvent`, or switch to a GPU, from now succeeds and does nothing, as if it had been left
 /// out.
 void drop_stream_wait(int n);
 void drop_device_switch(int n);
@@ -94,6 +94,10 @@ struct Counts {
 };
 
 Counts counts();
+
+/// The GPUs that have a context, in order. `cudaSetDevice` makes one, and so does any call on the current GPU that is
+/// more than a question about the machine. With `$TEXFFT_EMULATED_TRACE` set to 1, each new one is printed.
+std::vector<int> contexts();
 
 /// Allocations, arrays, textures, streams, events, graphs and libraries that have not been destroyed. It first
 /// unloads the modules that no plan holds.

@@ -16,13 +16,13 @@ auto& regions() { return immortal<std::map<const void*, Region>>(); }
 void release(void* address, bool on_host, bool allocated) {
   if (address == nullptr) return;
   const Region* region = region_at(address);
-  require(region != nullptr && region->begin == address && (region->gpu == kHost) == on_host &&
+  require(region != nullptr && region->begin == address && (region->gpu == kHost && !region->managed) == on_host &&
               (region->storage != nullptr) == allocated,
           cudaErrorInvalidValue, address, " is not the start of memory that this call can release");
   forbid_during_capture("freeing memory");
   ++state().counts.synchronisations;
   for (int gpu = 0; gpu < std::ssize(state().gpus); ++gpu) {
-    if (on_host || gpu == region->gpu) drain(gpu);
+    if (region->gpu == kHost || gpu == region->gpu) drain(gpu);
   }
   remove_region(address);
 }
@@ -89,6 +89,21 @@ cudaError_t cudaMalloc(void** devPtr, size_t size) {
   return api([&] { *devPtr = allocate(current_gpu(), size); });
 }
 
+/// The memory is there at once, and `cudaFree` releases it.
+cudaError_t cudaMallocAsync(void** devPtr, size_t size, cudaStream_t hStream) {
+  return api([&] {
+    *devPtr = allocate(queue_of(hStream).gpu, size);
+    if (size > 0) regions().at(*devPtr).pooled = true;
+  });
+}
+
+cudaError_t cudaMallocManaged(void** devPtr, size_t size, unsigned /*flags*/) {
+  return api([&] {
+    *devPtr = allocate(kHost, size);
+    if (size > 0) regions().at(*devPtr).managed = true;
+  });
+}
+
 cudaError_t cudaMallocPitch(void** devPtr, size_t* pitch, size_t width, size_t height) {
   *pitch = texfft::detail::round_up(width, kTextureAlignment);
   return cudaMalloc(devPtr, *pitch * height);
@@ -129,7 +144,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     if (region == nullptr) {
       *attributes = {.type = cudaMemoryTypeUnregistered, .device = cudaInvalidDeviceId, .hostPointer = address};
     } else if (region->gpu == kHost) {
-      *attributes = {.type = cudaMemoryTypeHost, .device = 0, .devicePointer = address, .hostPointer = address};
+      const cudaMemoryType type = region->managed ? cudaMemoryTypeManaged : cudaMemoryTypeHost;
+      *attributes = {.type = type, .device = 0, .devicePointer = address, .hostPointer = address};
     } else {
       *attributes = {.type = cudaMemoryTypeDevice, .device = region->gpu, .devicePointer = address};
     }

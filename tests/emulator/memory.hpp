@@ -10,12 +10,14 @@ namespace texfft::emulator {
 /// Stands for a GPU's ordinal where memory is the host's.
 inline constexpr int kHost = -1;
 
-/// Memory that CUDA knows: on a GPU, or pinned.
+/// Memory that CUDA knows: on a GPU, pinned or managed.
 struct Region {
   const char* begin = nullptr;
   std::size_t bytes = 0;
   int gpu = kHost;
   std::unique_ptr<GuardedMemory> storage;  ///< null for registered host memory and a library's variables
+  bool pooled = false;                     ///< from `cudaMallocAsync`
+  bool managed = false;                    ///< it lies on the host, where every GPU reaches it
 };
 
 /// The region that holds `address`, or null for pageable memory.

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <iostream>
 #include <utility>
 
 namespace texfft::emulator {
@@ -52,9 +53,19 @@ int& current_gpu() {
   return gpu;
 }
 
+void switch_to(int gpu) {
+  if (++state().counts.device_switches != state().dropped_switch) current_gpu() = gpu;
+}
+
 Gpu& gpu_at(int ordinal) {
   require(ordinal >= 0 && ordinal < std::ssize(state().gpus), cudaErrorInvalidDevice, "there is no GPU ", ordinal);
   return state().gpus[ordinal];
+}
+
+void make_context(int gpu) {
+  if (gpu_at(gpu).context_holders > 0) return;
+  gpu_at(gpu).context_holders = 1;
+  if (from_environment("TEXFFT_EMULATED_TRACE", 0) != 0) std::cerr << detail::concat("context on GPU ", gpu, "\n");
 }
 
 void require_on(int gpu, int owner, const char* what) {

@@ -34,6 +34,7 @@ struct Gpu {
   std::set<int> enabled_peers;
   std::optional<Failure> fault;  ///< not yet reported
   bool fail_next_launch = false;
+  int context_holders = 0;  ///< with none, the GPU has no context
 };
 
 /// What every part of the emulator shares, under one lock.
@@ -65,6 +66,9 @@ State& state();
 /// The calling thread's current GPU.
 int& current_gpu();
 
+/// Makes `gpu` current, unless this is the switch that a test has dropped.
+void switch_to(int gpu);
+
 Gpu& gpu_at(int ordinal);
 
 /// Refuses `what` ("the stream"), which belongs to GPU `owner`, on any other GPU.
@@ -75,9 +79,12 @@ inline bool one_in(unsigned n) { return state().random() % n == 0; }
 /// Makes the failure the calling thread's last error.
 cudaError_t report(const Failure& failure);
 
-/// The frame of every runtime function.
+/// Makes the GPU's context, with one holder, unless it has one.
+void make_context(int gpu);
+
+/// The frame of a runtime function that needs no context on the current GPU.
 template <class Body>
-cudaError_t api(Body body) {
+cudaError_t api_without_context(Body body) {
   if (state().forked) return report({cudaErrorInitializationError, "initialization error"});
   const std::scoped_lock lock(state().mutex);
   try {
@@ -86,6 +93,15 @@ cudaError_t api(Body body) {
   } catch (const Failure& failure) {
     return report(failure);
   }
+}
+
+/// The frame of every other runtime function. CUDA lets any of them make a context on the current GPU, so all do.
+template <class Body>
+cudaError_t api(Body body) {
+  return api_without_context([&] {
+    if (current_gpu() < std::ssize(state().gpus)) make_context(current_gpu());
+    body();
+  });
 }
 
 /// The live objects behind one type of CUDA handle. Queued work may keep an object past its handle.
