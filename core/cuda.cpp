@@ -1,5 +1,6 @@
 #include <texfft/core/cuda.hpp>
 
+#include <texfft/core/driver.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 
@@ -17,12 +18,23 @@ int current_gpu() {
   return gpu;
 }
 
-DeviceGuard::DeviceGuard(int gpu) : previous_(current_gpu()), switched_(previous_ != gpu) {
-  if (switched_) check(cudaSetDevice(gpu), concat("switching to GPU ", gpu));
+DeviceGuard::DeviceGuard(int gpu) : switched_(current_gpu() != gpu) {
+  if (switched_) push_context(gpu);
+}
+
+DeviceGuard::DeviceGuard(int gpu, std::nothrow_t /*tag*/) noexcept {
+  int current = gpu;
+  if (cudaGetDevice(&current) != cudaSuccess || current == gpu) return;  // CUDA may have ended before a static
+  try {
+    push_context(gpu);
+    switched_ = true;
+  } catch (const std::exception&) {
+    switched_ = false;
+  }
 }
 
 DeviceGuard::~DeviceGuard() {
-  if (switched_) cudaSetDevice(previous_);
+  if (switched_) pop_context();
 }
 
 bool capturing(cudaStream_t stream) {

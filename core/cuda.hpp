@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <string_view>
 #include <type_traits>
 
@@ -14,17 +15,18 @@ void check(cudaError_t status, std::string_view action);
 
 int current_gpu();
 
-/// Makes a GPU current, and restores the caller's at the end of the scope.
+/// Makes a GPU current, and restores the caller's at the end of the scope. It makes no context on the caller's.
 class DeviceGuard {
  public:
   explicit DeviceGuard(int gpu);
+  /// For destructors: if it cannot switch, it does nothing.
+  DeviceGuard(int gpu, std::nothrow_t /*tag*/) noexcept;
   ~DeviceGuard();
   DeviceGuard(const DeviceGuard&) = delete;
   DeviceGuard& operator=(const DeviceGuard&) = delete;
 
  private:
-  int previous_;
-  bool switched_;
+  bool switched_ = false;
 };
 
 /// While a stream is being captured into a graph, CUDA by default answers an allocation, a release or a wait on any
@@ -51,12 +53,9 @@ struct DestroyOn {
 
   template <class Handle>
   void operator()(Handle handle) const noexcept {
+    const DeviceGuard guard(gpu, std::nothrow);
     const RelaxedCapture relaxed;
-    int previous = gpu;
-    cudaGetDevice(&previous);
-    if (previous != gpu) cudaSetDevice(gpu);
     Destroy(handle);
-    if (previous != gpu) cudaSetDevice(previous);
   }
 };
 

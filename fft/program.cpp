@@ -49,6 +49,7 @@ void Program::load() {
   compiling.reserve(loaded.size());
   for (Loaded& one : loaded) {
     compiling.push_back(std::async(std::launch::async, [&] {
+      const DeviceGuard guard(gpu_);
       const RelaxedCapture relaxed;
       one.kernel = table_->load_reader(one.rendered.kernel);
     }));

@@ -5,7 +5,6 @@
 #include <limits>
 #include <new>
 
-#include <texfft/core/device.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/threads.hpp>
@@ -60,14 +59,6 @@ void enqueue_run(const Block& target, const Block& source, Index row, Index byte
 }
 
 }  // namespace
-
-int memory_of(const void* address) {
-  if (address == nullptr || gpu_count() == 0) return kPageable;
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, address), "asking where an array is");
-  if (attributes.type == cudaMemoryTypeDevice) return attributes.device;
-  return attributes.type == cudaMemoryTypeUnregistered ? kPageable : kPinned;
-}
 
 void await_default_stream(int gpu) {
   const DeviceGuard guard(gpu);

@@ -3,17 +3,14 @@
 #include <cstddef>
 
 #include <texfft/core/cuda.hpp>
+#include <texfft/core/driver.hpp>
 #include <texfft/multigpu/split.hpp>
 
 /// Memory on the host and on GPUs, and copies between the parts of an array.
 namespace texfft::detail::multi {
 
-/// Where bytes lie: one of these, or a GPU's ordinal.
-inline constexpr int kPinned = -1;
-inline constexpr int kPageable = -2;
-
-/// Managed memory counts as pinned: any GPU can copy it without the host's help.
-int memory_of(const void* address);
+using detail::kPageable;
+using detail::kPinned;
 
 /// So that what the caller has given to that stream, as by `cudaMemcpy`, is in place.
 void await_default_stream(int gpu);

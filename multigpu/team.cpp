@@ -76,6 +76,7 @@ std::string Team::describe(const Cut& cut) const {
 
 void Team::drain() const noexcept {
   for (const Member& member : members_) {
+    const DeviceGuard guard(member.gpu, std::nothrow);
     for (const OwnedStream* stream : {&member.upload, &member.compute, &member.download}) {
       cudaStreamSynchronize(stream->get());
     }

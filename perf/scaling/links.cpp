@@ -31,7 +31,10 @@ class Copy {
     copy_block(target_, source_, stream_.get());
   }
 
-  void wait() const { detail::check(cudaStreamSynchronize(stream_.get()), "waiting for a copy"); }
+  void wait() const {
+    const detail::DeviceGuard guard(gpu_);
+    detail::check(cudaStreamSynchronize(stream_.get()), "waiting for a copy");
+  }
 
  private:
   int gpu_;

@@ -1,0 +1,94 @@
+#include <texfft/core/driver.hpp>
+
+#include <cudaTypedefs.h>
+
+#include <array>
+
+#include <texfft/core/cuda.hpp>
+#include <texfft/core/device.hpp>
+#include <texfft/core/error.hpp>
+#include <texfft/core/text.hpp>
+
+namespace texfft::detail {
+namespace {
+
+/// The driver gives each function in the form that it had in this version of CUDA.
+constexpr unsigned kDriverVersion = 12000;
+
+template <class Function>
+Function entry_point(const char* name) {
+  void* address = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &address, kDriverVersion, cudaEnableDefault), concat("finding ", name));
+  if (address == nullptr) throw DeviceError(concat("the NVIDIA driver lacks ", name));
+  return reinterpret_cast<Function>(address);
+}
+
+struct Driver {
+  PFN_cuGetErrorString_v6000 error_string = entry_point<decltype(error_string)>("cuGetErrorString");
+  PFN_cuDeviceGet_v2000 device = entry_point<decltype(device)>("cuDeviceGet");
+  PFN_cuDevicePrimaryCtxGetState_v7000 state = entry_point<decltype(state)>("cuDevicePrimaryCtxGetState");
+  PFN_cuDevicePrimaryCtxRetain_v7000 retain = entry_point<decltype(retain)>("cuDevicePrimaryCtxRetain");
+  PFN_cuDevicePrimaryCtxRelease_v11000 release = entry_point<decltype(release)>("cuDevicePrimaryCtxRelease");
+  PFN_cuCtxPushCurrent_v4000 push = entry_point<decltype(push)>("cuCtxPushCurrent");
+  PFN_cuCtxPopCurrent_v4000 pop = entry_point<decltype(pop)>("cuCtxPopCurrent");
+  PFN_cuPointerGetAttributes_v7000 attributes = entry_point<decltype(attributes)>("cuPointerGetAttributes");
+};
+
+const Driver& driver() {
+  static const Driver functions;
+  return functions;
+}
+
+template <class... Parts>
+void check_driver(CUresult status, const Parts&... action) {
+  if (status == CUDA_SUCCESS) return;
+  const char* cause = nullptr;
+  driver().error_string(status, &cause);
+  throw DeviceError(concat("CUDA failed while ", action..., ": ", cause != nullptr ? cause : "unknown error"));
+}
+
+CUdevice device_of(int gpu) {
+  CUdevice device = 0;
+  check_driver(driver().device(&device, gpu), "finding GPU ", gpu);
+  return device;
+}
+
+}  // namespace
+
+bool has_context(int gpu) {
+  unsigned flags = 0;
+  int active = 0;
+  check_driver(driver().state(device_of(gpu), &flags, &active), "asking whether GPU ", gpu, " is in use");
+  return active != 0;
+}
+
+void push_context(int gpu) {
+  const CUdevice device = device_of(gpu);
+  const bool made_here = !has_context(gpu);
+  CUcontext context = nullptr;
+  check_driver(driver().retain(&context, device), "switching to GPU ", gpu);
+  // Whoever makes a context holds it until the process ends, as the runtime does.
+  if (!made_here) driver().release(device);
+  check_driver(driver().push(context), "switching to GPU ", gpu);
+}
+
+void pop_context() noexcept {
+  CUcontext popped = nullptr;
+  driver().pop(&popped);
+}
+
+int memory_of(const void* address) {
+  if (address == nullptr || gpu_count() == 0) return kPageable;
+  unsigned type = 0;
+  unsigned managed = 0;
+  int gpu = 0;
+  std::array names = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  std::array<void*, 3> values = {&type, &managed, &gpu};
+  check_driver(driver().attributes(names.size(), names.data(), values.data(), reinterpret_cast<CUdeviceptr>(address)),
+               "asking where an array is");
+  if (managed != 0 || type == CU_MEMORYTYPE_HOST) return kPinned;
+  return type == CU_MEMORYTYPE_DEVICE ? gpu : kPageable;
+}
+
+}  // namespace texfft::detail
