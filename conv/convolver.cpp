@@ -3,7 +3,9 @@
 #include <ostream>
 
 #include <texfft/conv/engine.hpp>
+#include <texfft/core/driver.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/core/transfers.hpp>
 #include <texfft/fft/calls.hpp>
 
 namespace texfft {
@@ -22,12 +24,9 @@ std::unique_ptr<detail::ConvEngine> make_engine(const detail::Geometry& geometry
   return make_gpu_engine(geometry, options);
 }
 
-/// A copy on the GPU of a filter anywhere. One that is on a GPU already may still be arriving on the default stream.
+/// A copy on the GPU of a filter anywhere, which may still be arriving on a default stream.
 detail::DeviceBuffer stage_filter(int gpu, const void* filter, std::size_t bytes) {
-  cudaPointerAttributes attributes{};
-  detail::check(cudaPointerGetAttributes(&attributes, filter), "asking where the filter is");
-  if (attributes.type != cudaMemoryTypeUnregistered)
-    detail::check(cudaStreamSynchronize(nullptr), "waiting for the filter");
+  detail::await_users_of(detail::memory_of(filter));
   return detail::upload(gpu, filter, bytes);
 }
 

@@ -3,6 +3,7 @@
 #include <texfft/core/driver.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/core/transfers.hpp>
 
 namespace texfft::detail {
 
@@ -74,7 +75,7 @@ void copy_now(int gpu, void* target, const void* source, std::size_t bytes) {
   const DeviceGuard guard(gpu);
   const RelaxedCapture relaxed;
   const OwnedStream stream = make_stream(gpu);
-  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream.get()), "copying memory");
+  enqueue_copy(target, memory_of(target), source, memory_of(source), bytes, stream.get());
   check(cudaStreamSynchronize(stream.get()), "waiting for a copy");
 }
 

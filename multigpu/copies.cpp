@@ -49,21 +49,16 @@ void copy_on_host(const Block& target, const Block& source) {
 }
 
 void enqueue_run(const Block& target, const Block& source, Index row, Index bytes, Stream stream) {
-  std::byte* to = target.address + row * target.pitch;
-  const std::byte* from = source.address + row * source.pitch;
-  if (target.memory >= 0 && source.memory >= 0) {
-    check(cudaMemcpyPeerAsync(to, target.memory, from, source.memory, bytes, stream), "copying between GPUs");
-  } else {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying between the host and a GPU");
-  }
+  enqueue_copy(target.address + row * target.pitch, target.memory, source.address + row * source.pitch, source.memory,
+               bytes, stream);
+}
+
+cudaPitchedPtr pitched(const Block& block) {
+  const auto size = [](Index value) { return static_cast<std::size_t>(value); };
+  return {block.address, size(block.pitch), size(block.width), size(block.height)};
 }
 
 }  // namespace
-
-void await_default_stream(int gpu) {
-  const DeviceGuard guard(gpu);
-  check(cudaStreamSynchronize(nullptr), "waiting for the default stream");
-}
 
 void Store::reserve(Index bytes) {
   if (bytes <= bytes_) return;
@@ -79,6 +74,16 @@ Block block_of(const Cut& cut, const Part& part, Range range) {
           part.range.size() * unit};
 }
 
+void copy_between_gpus(const Block& target, const Block& source, Stream stream) {
+  const cudaPitchedPtr from = pitched(source);
+  const cudaMemcpy3DPeerParms copy = {.srcPtr = from,
+                                      .srcDevice = source.memory,
+                                      .dstPtr = pitched(target),
+                                      .dstDevice = target.memory,
+                                      .extent = {from.xsize, from.ysize, 1}};
+  check(cudaMemcpy3DPeerAsync(&copy, stream), "copying a block between GPUs");
+}
+
 void copy_block(const Block& target, const Block& source, Stream stream) {
   if (source.bytes() == 0) return;
   if (target.memory < 0 && source.memory < 0) return copy_on_host(target, source);
@@ -87,6 +92,7 @@ void copy_block(const Block& target, const Block& source, Stream stream) {
     for (Index row = 0; row < source.height; ++row) enqueue_run(target, source, row, source.width, stream);
     return;
   }
+  if (needs_peer_copy(target.memory, source.memory)) return copy_between_gpus(target, source, stream);
   check(cudaMemcpy2DAsync(target.address, target.pitch, source.address, source.pitch, source.width, source.height,
                           cudaMemcpyDefault, stream),
         "copying a block");

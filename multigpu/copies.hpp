@@ -4,16 +4,15 @@
 
 #include <texfft/core/cuda.hpp>
 #include <texfft/core/driver.hpp>
+#include <texfft/core/transfers.hpp>
 #include <texfft/multigpu/split.hpp>
 
 /// Memory on the host and on GPUs, and copies between the parts of an array.
 namespace texfft::detail::multi {
 
+using detail::await_default_stream;
 using detail::kPageable;
 using detail::kPinned;
-
-/// So that what the caller has given to that stream, as by `cudaMemcpy`, is in place.
-void await_default_stream(int gpu);
 
 /// Memory that grows on demand, and loses what it held when it does.
 class Store {
@@ -57,6 +56,9 @@ Block block_of(const Cut& cut, const Part& part, Range range);
 /// The blocks have one width and height. If both are on the host it is done on return. Otherwise it is enqueued on
 /// `stream`, which belongs to the GPU of one of them.
 void copy_block(const Block& target, const Block& source, Stream stream);
+
+/// What `copy_block` enqueues for blocks with gaps on two GPUs.
+void copy_between_gpus(const Block& target, const Block& source, Stream stream);
 
 /// Copies all that the two parts have in common. `target` may pass the ends of a periodic array.
 void copy_common(const Cut& cut, const Part& target, const Part& source, Stream stream);

@@ -14,8 +14,9 @@ namespace texfft {
 /// which are shared out. A single transform of two or more axes that neither pads nor cuts is shared by slabs. Any
 /// other single transform runs on the first GPU.
 ///
-/// A call waits for the default streams of the GPUs that hold its arrays, and returns when its output is complete. If a
-/// GPU fails, the others are drained, and the DeviceError names it. Copies share the plan, and calls take turns.
+/// A call waits for the default streams of the GPUs that hold its arrays or, for pinned and managed arrays, of all GPUs
+/// in use. It returns when its output is complete. If a GPU fails, the others are drained, and the DeviceError names
+/// it. Copies share the plan, and calls take turns.
 class MultiPlan {
  public:
   /// The device and the workspace owner in `options` are ignored. `spectrum` matters only to slabs.

@@ -14,11 +14,11 @@ Operand operand_of(std::string_view role, const Cut& cut, Range range) {
   return {role, cut.type, {0, cut.share(range).elements()}};
 }
 
-void await_holders(const Parts& first, const Parts& second) {
-  std::set<int> gpus;
+void await_users(const Parts& first, const Parts& second) {
+  std::set<int> memories;
   for (const Parts* parts : {&first, &second}) {
     for (const Part& part : *parts) {
-      if (part.memory >= 0 && gpus.insert(part.memory).second) await_default_stream(part.memory);
+      if (memories.insert(part.memory).second) await_users_of(part.memory);
     }
   }
 }
@@ -59,18 +59,18 @@ void admit(const Operands& operands, const Cut& input, const Cut& output, bool i
     check_apart(operand_of("input", input, from.range), from.address, operand_of("output", output, to.range),
                 to.address);
   }
-  await_holders(operands.input, operands.output);
+  await_users(operands.input, operands.output);
 }
 
 void copy_parts(const Cut& cut, const Parts& target, const Parts& source) {
-  await_holders(target, source);
+  await_users(target, source);
   for (const Part& to : target) {
     for (const Part& from : source) {
       const DeviceGuard guard(std::max(to.memory, from.memory));
       copy_common(cut, to, from, nullptr);
     }
   }
-  await_holders(target, source);
+  await_users(target, source);
 }
 
 }  // namespace texfft::detail::multi

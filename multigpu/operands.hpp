@@ -25,8 +25,8 @@ Parts parts_of(OutputPointer whole, const Cut& cut, std::string_view role);
 /// One part for each shard.
 Parts parts_of(const ShardedArray& array, const Cut& cut, std::string_view role);
 
-/// The arrays must not overlap, except that with `in_place` they may be one. Waits for the default streams of the GPUs
-/// that hold them.
+/// The arrays must not overlap, except that with `in_place` they may be one. Waits for the default streams that may be
+/// using them.
 void admit(const Operands& operands, const Cut& input, const Cut& output, bool in_place);
 
 /// Copies one array to another that is split differently, and waits.

@@ -50,9 +50,10 @@ Convolution with_rows(Convolution convolution, int count) {
 
 std::vector<std::byte> host_copy(const void* source, std::size_t bytes) {
   std::vector<std::byte> copy(bytes);
-  if (const int gpu = memory_of(source); gpu >= 0) {
-    await_default_stream(gpu);
-    copy_now(gpu, copy.data(), source, bytes);
+  const int memory = memory_of(source);
+  await_users_of(memory);
+  if (memory >= 0) {
+    copy_now(memory, copy.data(), source, bytes);
   } else {
     std::copy_n(static_cast<const std::byte*>(source), bytes, copy.data());
   }

@@ -1,5 +1,8 @@
 # The *_test.cpp files of this folder belong to the library's test programs.
 set(environment TEXFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+add_test(NAME texfft_emulated_tests.two_gpus COMMAND texfft_emulated_tests --gtest_brief=1 --gtest_filter=*/two_gpus)
+set_tests_properties(texfft_emulated_tests.two_gpus PROPERTIES ENVIRONMENT "TEXFFT_EMULATED_GPUS=2;${environment}")
+
 if(TARGET texfft_mpi)
   # Open MPI must be told to run as root, and with more ranks than cores.
   list(APPEND environment TEXFFT_MPIEXEC=${MPIEXEC_EXECUTABLE} OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
