@@ -15,3 +15,4 @@ endfunction()
 
 texfft_mpi_test_program(texfft_mpi_tests texfft false 1 2 3 4)
 texfft_mpi_test_program(texfft_emulated_mpi_tests texfft_emulated true 3)
+target_sources(texfft_emulated_mpi_tests PRIVATE cuda_aware_emulated_test.cpp)
