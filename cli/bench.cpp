@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <texfft/cli/compute.hpp>
+#include <texfft/cli/launcher.hpp>
 #include <texfft/cli/output_file.hpp>
 #include <texfft/perf/compare.hpp>
 #include <texfft/perf/names.hpp>
@@ -111,6 +112,7 @@ fs::path published_path(const perf::Record& record) {
 }  // namespace
 
 void run_bench(const BenchRequest& request) {
+  require_one_rank("a benchmark");
   const Device device = options_from({request.device}).device;
   const perf::Selection selection = selection_of(request);
   const auto suite = perf::parse_word<perf::Suite>(request.suite);
@@ -138,6 +140,7 @@ void run_bench(const BenchRequest& request) {
 }
 
 void run_tune(const BenchRequest& request) {
+  require_one_rank("tuning");
   const std::vector<perf::Case> cases = perf::tuning_cases(selection_of(request));
   const Device device = options_from({request.device}).device;
   if (!device.is_gpu()) throw InvalidArgument("tuning needs a GPU, and this run has only the CPU");
@@ -156,6 +159,7 @@ void run_tune(const BenchRequest& request) {
 }
 
 void run_study(const StudyFlags& flags) {
+  require_one_rank("a benchmark");
   const Engine engine = engine_from({flags.device});
   if (!engine.options.device.is_gpu()) throw InvalidArgument("the study needs a GPU");
   perf::StudyRequest request = flags.request;

@@ -1,11 +1,9 @@
 #include <texfft/cli/compute.hpp>
 
-#include <algorithm>
-#include <array>
 #include <charconv>
-#include <cstdlib>
 
 #include <texfft/cli/messages.hpp>
+#include <texfft/cli/sharers.hpp>
 #include <texfft/conv/convolver.hpp>
 #include <texfft/core/cuda.hpp>
 #include <texfft/core/gpus.hpp>
@@ -104,6 +102,7 @@ Transformer transformer_for(Problem problem, bool inverse, const Engine& engine)
     };
   };
   if (engine.gpus.empty()) return with_plan(std::make_shared<Plan>(problem, engine.options), engine.options.device);
+  remark_on_idle({std::ssize(engine.gpus), "GPUs"}, problem);
   return with_plan(std::make_shared<MultiPlan>(problem, GpuList{engine.gpus}, engine.options), Device::cpu());
 }
 
@@ -114,18 +113,11 @@ Array convolve(const ReadInput& read_signal, const Array& filter, const Convolut
     const Convolver convolver(convolution, filter.data(), engine.options);
     run_on(convolver.device(), read_signal(), output, [&](const void* from, void* to) { convolver.execute(from, to); });
   } else {
+    remark_on_idle({std::ssize(engine.gpus), "GPUs"}, convolution, filter.data());
     const MultiConvolver convolver(convolution, filter.data(), {engine.gpus}, engine.options);
     convolver.execute(read_signal().data(), output.data());
   }
   return output;
-}
-
-bool is_one_of_several_ranks() {
-  // Open MPI's launcher sets the first, and MPICH's and Intel's the second.
-  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}, [](const char* name) {
-    const char* size = std::getenv(name);
-    return size != nullptr && integer_in(size) > 1;
-  });
 }
 
 }  // namespace texfft::cli

@@ -23,9 +23,6 @@ struct Engine {
 
 Engine engine_from(const EngineFlags& flags);
 
-/// Whether a launcher started this process as one of several ranks. MPI is not touched otherwise.
-bool is_one_of_several_ranks();
-
 /// For the user: "GPU 0 (...)", "the CPU", or "the CPU (CUDA finds no GPU)".
 std::string describe(const Options& options);
 /// Or "GPUs 0, 1".

@@ -44,7 +44,8 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (fs::exists(old) && access(target_.c_str(), W_OK) != 0) refuse(path_, ": ", std::strerror(errno));
 
   catch_signals();
-  draft_ = target_.parent_path() / detail::concat(".texfft-", getpid(), '-', std::random_device()(), ".part");
+  draft_ =
+      fs::absolute(target_).parent_path() / detail::concat(".texfft-", getpid(), '-', std::random_device()(), ".part");
   unfinished = draft_.c_str();
   stream_.open(draft_, std::ios::binary);
   if (!stream_) unfinished = nullptr;

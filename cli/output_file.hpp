@@ -18,7 +18,7 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  /// Where the bytes lie until `commit`.
+  /// Where the bytes lie until `commit`, as an absolute path.
   [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
 
   /// Runs `action(stream)`. An error names the file, and the system's cause if the stream failed.

@@ -1,12 +1,11 @@
 #include <texfft/cli/ranks.hpp>
 
-#include <cerrno>
-#include <cstring>
 #include <optional>
 
 #include <texfft/cli/compute.hpp>
-#include <texfft/cli/formats/npy.hpp>
-#include <texfft/cli/output_file.hpp>
+#include <texfft/cli/ranks_input.hpp>
+#include <texfft/cli/ranks_output.hpp>
+#include <texfft/cli/sharers.hpp>
 #include <texfft/fft/arrays.hpp>
 #include <texfft/multigpu/mpi/mpi_convolver.hpp>
 #include <texfft/multigpu/mpi/mpi_plan.hpp>
@@ -17,15 +16,27 @@ namespace {
 
 using detail::multi::Ranks;
 
+/// Under the launcher of another MPI, each process is a world of its own, and would do the whole job.
+void require_launchers_world(const Ranks& ranks) {
+  ranks.together([&] {
+    const Launcher launcher = find_launcher();
+    if (launcher.ranks == ranks.size()) return;
+    refuse(launcher.variable, " says ", launcher.ranks, " ranks, but MPI finds ", ranks.size(),
+           ": start texfft with the mpirun of the MPI that it was built with, or an srun --mpi that this MPI supports");
+  });
+}
+
 /// Whatever may fail on one rank alone runs within `Ranks::together`, so all ranks leave `job` with the same error.
 /// Only rank 0 then fails: were another to exit first, mpirun could end rank 0 before it had said why.
-void run_job(const std::function<void(const Ranks&)>& job) {
+void run_job(const std::string& command, const std::function<void(const Ranks&)>& job) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   std::exception_ptr failure;
   {
     const Ranks ranks(MPI_COMM_WORLD);
     try {
+      require_launchers_world(ranks);
+      ranks.agree({{"the command " + command}});
       job(ranks);
     } catch (const std::exception&) {
       if (ranks.rank() == 0) failure = std::current_exception();
@@ -43,38 +54,6 @@ Options options_for(const Ranks& ranks, const EngineFlags& flags) {
   return ranks.resolved(engine.options);
 }
 
-/// One .npy file that all ranks write. Rank 0 owns it, so it appears only once every share is in it.
-class SharedOutput {
- public:
-  SharedOutput(const Ranks& ranks, std::string path) : ranks_(ranks), path_(std::move(path)) {
-    ranks.together([&] {
-      if (kind_of(path_) != FileKind::npy) refuse(path_, ": several ranks can write only .npy");
-      if (ranks.rank() == 0) draft_ = file_.emplace(path_).draft();
-    });
-    ranks.broadcast(draft_, 0);
-  }
-
-  void write(const Shape& shape, const Share& share, const Array& part) {
-    ranks_.together([&] {
-      std::fstream stream(draft_, std::ios::in | std::ios::out | std::ios::binary);
-      if (!stream) refuse(path_, ": ", std::strerror(errno), "; every rank must see the same folder");
-      if (ranks_.rank() == 0) stream << npy_header(shape, part.type());
-      write_npy_share(stream, shape, share, part);
-      stream.close();
-      if (!stream) refuse(path_, ": ", std::strerror(errno));
-    });
-    ranks_.together([&] {
-      if (file_) file_->commit();
-    });
-  }
-
- private:
-  const Ranks& ranks_;
-  std::string path_;
-  std::string draft_;
-  std::optional<OutputFile> file_;
-};
-
 /// This rank's share of the output of `call`, a collective call of `job`, for its share of `input`.
 template <class Job, class Call>
 Array compute_share(const Ranks& ranks, const Job& job, InputFile& input, ElementType from, ElementType to, Call call) {
@@ -91,14 +70,17 @@ Array compute_share(const Ranks& ranks, const Job& job, InputFile& input, Elemen
   return std::move(*target);
 }
 
-std::string describe_ranks(const Ranks& ranks, const Options& options) {
-  return detail::concat(ranks.size(), " ranks, the first on ", describe(options));
+/// "4 ranks, the first on the CPU", or "1 of 4 ranks, ..." where only `busy` have work.
+std::string describe_ranks(const Ranks& ranks, Index busy, const Options& options) {
+  const std::string part = busy < ranks.size() ? detail::concat(busy, " of ") : "";
+  return detail::concat(part, ranks.size(), " ranks, the first on ", describe(options));
 }
 
 }  // namespace
 
 void transform_on_ranks(const FftFlags& flags, const std::function<Problem(const InputFile&)>& problem_for) {
-  run_job([&](const Ranks& ranks) {
+  run_job("fft", [&](const Ranks& ranks) {
+    ranks.agree({detail::multi::choice("the direction", flags.transform.inverse)});
     SharedOutput output(ranks, flags.output);
     Options options;
     std::optional<InputFile> input;
@@ -107,39 +89,44 @@ void transform_on_ranks(const FftFlags& flags, const std::function<Problem(const
       options = options_for(ranks, flags.engine);
       problem = problem_for(input.emplace(flags.input));
     });
+    require_same_file(ranks, flags.input, *input);
     const MpiPlan plan(problem, ranks.communicator(), options);
     const Array part = compute_share(
         ranks, plan, *input, detail::input_type(problem), detail::output_type(problem),
         [&](const void* from, void* to) { flags.transform.inverse ? plan.inverse(from, to) : plan.forward(from, to); });
     output.write(output_shape(problem), plan.output_share(), part);
     if (ranks.rank() != 0) return;
+    const Index busy = remark_on_idle({ranks.size(), "ranks"}, problem);
     say("transformed ", describe(problem.shape, input->type()), " to ", describe(output_shape(problem), part.type()),
-        " on ", describe_ranks(ranks, options));
+        " on ", describe_ranks(ranks, busy, options));
   });
 }
 
 void convolve_on_ranks(const ConvolveFlags& flags,
                        const std::function<Convolution(const InputFile&, const InputFile&)>& convolution_for) {
-  run_job([&](const Ranks& ranks) {
+  run_job("convolve", [&](const Ranks& ranks) {
     SharedOutput output(ranks, flags.output);
     Options options;
     std::optional<InputFile> signal;
+    std::optional<InputFile> filter;
     std::optional<Array> taps;
     Convolution convolution;
     ranks.together([&] {
       options = options_for(ranks, flags.engine);
       signal.emplace(flags.signal);
-      InputFile filter(flags.filter);
-      convolution = convolution_for(*signal, filter);
-      taps = filter.read(ElementType{convolution.precision, convolution.domain});
+      convolution = convolution_for(*signal, filter.emplace(flags.filter));
+      taps = filter->read(ElementType{convolution.precision, convolution.domain});
     });
+    require_same_file(ranks, flags.signal, *signal);
+    require_same_file(ranks, flags.filter, *filter);
     const MpiConvolver convolver(convolution, taps->data(), ranks.communicator(), options);
     const Array part = compute_share(ranks, convolver, *signal, taps->type(), taps->type(),
                                      [&](const void* from, void* to) { convolver.execute(from, to); });
     output.write(output_shape(convolution), convolver.output_share(), part);
     if (ranks.rank() != 0) return;
+    const Index busy = remark_on_idle({ranks.size(), "ranks"}, convolution, taps->data());
     say("convolved ", detail::shape_text(convolution.signal), " with ", detail::shape_text(convolution.filter), " to ",
-        describe(output_shape(convolution), part.type()), " on ", describe_ranks(ranks, options));
+        describe(output_shape(convolution), part.type()), " on ", describe_ranks(ranks, busy, options));
   });
 }
 

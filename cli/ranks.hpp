@@ -4,9 +4,10 @@
 
 #include <texfft/cli/commands.hpp>
 #include <texfft/cli/files.hpp>
+#include <texfft/cli/launcher.hpp>
 
-/// `fft` and `convolve` under mpirun. Each rank reads, computes and writes its own share. Rank 0 alone speaks, and
-/// throws the error of whichever rank failed.
+/// `fft` and `convolve` under mpirun or srun. Each rank reads, computes and writes its own share. Rank 0 alone speaks,
+/// and throws the error of whichever rank failed.
 namespace texfft::cli {
 
 void transform_on_ranks(const FftFlags& flags, const std::function<Problem(const InputFile&)>& problem_for);

@@ -2,15 +2,33 @@
 
 #include <limits>
 
+#include <texfft/core/text.hpp>
 #include <texfft/multigpu/mpi/rank_work.hpp>
 
 namespace texfft {
+namespace {
 
 namespace multi = detail::multi;
+
+/// The taps are not among them: ranks that each compute the filter may round it differently.
+std::vector<multi::Fact> facts_of(const Convolution& convolution) {
+  return {{"the signal's shape " + detail::shape_text(convolution.signal)},
+          {"the filter's shape " + detail::shape_text(convolution.filter)},
+          multi::choice("the precision", convolution.precision),
+          multi::choice("the domain", convolution.domain),
+          {"the list of axes", detail::join(convolution.axes)},
+          multi::choice("the mode", convolution.mode),
+          multi::choice("the boundary", convolution.boundary),
+          {"the anchor", detail::join(convolution.anchor)},
+          multi::choice("the operation", convolution.operation)};
+}
+
+}  // namespace
 
 struct MpiConvolver::State {
   State(const Convolution& convolution, InputPointer filter, MPI_Comm communicator, const Options& given)
       : ranks(communicator) {
+    ranks.agree(facts_of(convolution));
     ranks.together([&] {
       const Options options = ranks.resolved(given);
       device = options.device;

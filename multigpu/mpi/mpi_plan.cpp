@@ -1,17 +1,33 @@
 #include <texfft/multigpu/mpi/mpi_plan.hpp>
 
+#include <texfft/core/text.hpp>
 #include <texfft/fft/calls.hpp>
 #include <texfft/multigpu/mpi/rank_work.hpp>
 #include <texfft/multigpu/slabs.hpp>
 
 namespace texfft {
+namespace {
 
 namespace multi = detail::multi;
 using detail::Direction;
 
+std::vector<multi::Fact> facts_of(const Problem& problem, Spectrum spectrum) {
+  return {{"the shape " + detail::shape_text(problem.shape)},
+          {detail::concat("the batch of ", problem.batch)},
+          multi::choice("the precision", problem.precision),
+          multi::choice("the kind of transform", problem.kind),
+          {"the list of axes", detail::join(problem.axes)},
+          {"the list of lengths", detail::join(problem.lengths)},
+          multi::choice("the norm", problem.norm),
+          multi::choice("the split of the spectrum", spectrum)};
+}
+
+}  // namespace
+
 struct MpiPlan::State {
   State(const Problem& problem, MPI_Comm communicator, const Options& given, Spectrum spectrum)
       : kind(problem.kind), ranks(communicator) {
+    ranks.agree(facts_of(problem, spectrum));
     ranks.together([&] {
       const Options options = ranks.resolved(given);
       device = options.device;

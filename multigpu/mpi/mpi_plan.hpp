@@ -18,7 +18,8 @@ namespace texfft {
 /// is complete. If one rank fails, all throw an Error that holds its number and its message. Use it from one thread.
 class MpiPlan {
  public:
-  /// Every rank gives the same problem. With `Device::automatic()` the ranks of a machine take its GPUs in turn.
+  /// Every rank gives the same problem, or all throw. With `Device::automatic()` the ranks of a machine take its GPUs
+  /// in turn.
   MpiPlan(const Problem& problem, MPI_Comm communicator, const Options& options = {},
           Spectrum spectrum = Spectrum::natural);
 

@@ -57,4 +57,17 @@ void Ranks::together(const std::function<void()>& action) const {
   throw Error(concat("rank ", failed, ": ", message));
 }
 
+void Ranks::agree(const std::vector<Fact>& facts) const {
+  std::string text;
+  for (const Fact& fact : facts) text += fact.value + '\0';
+  broadcast(text, 0);
+  together([&] {
+    const std::vector<std::string_view> first = detail::split(text, '\0');
+    for (std::size_t i = 0; i < facts.size(); ++i) {
+      if (i < first.size() && facts[i].value == first[i]) continue;
+      throw InvalidArgument(facts[i].subject + " differs from rank 0's, but all ranks must have the same");
+    }
+  });
+}
+
 }  // namespace texfft::detail::multi

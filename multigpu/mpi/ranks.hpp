@@ -4,13 +4,26 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <texfft/core/options.hpp>
 
 namespace texfft::detail::multi {
 
-/// A private copy of a communicator. Making it, destroying it, `broadcast` and `together` are collective.
+/// Something that all ranks must have alike.
+struct Fact {
+  std::string subject;          ///< for the message: "the shape (4, 8)"
+  std::string value = subject;  ///< what is compared
+};
+
+/// A fact whose value is an enumerator or a flag.
+template <class Enum>
+Fact choice(std::string subject, Enum value) {
+  return {std::move(subject), std::to_string(static_cast<int>(value))};
+}
+
+/// A private copy of a communicator. Making it, destroying it, `broadcast`, `together` and `agree` are collective.
 class Ranks {
  public:
   explicit Ranks(MPI_Comm communicator);
@@ -34,6 +47,9 @@ class Ranks {
   /// Runs `action`, which must not communicate. If it throws on any rank, every rank throws an Error with the number
   /// and the message of the first such rank, so that none is left waiting.
   void together(const std::function<void()>& action) const;
+
+  /// Throws on every rank, as `together` does, unless all have the facts of rank 0.
+  void agree(const std::vector<Fact>& facts) const;
 
  private:
   MPI_Comm communicator_ = MPI_COMM_NULL;

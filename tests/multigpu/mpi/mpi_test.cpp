@@ -121,6 +121,36 @@ TEST_P(Mpi, LongBlocksTravelInSeveralMessages) {
   }
 }
 
+TEST_P(Mpi, SharesMayBePinned) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU's plan takes pinned memory for its own";
+  const Problem problem = {.shape = {16, 16}};
+  const MpiPlan plan(problem, MPI_COMM_WORLD, options_for(true));
+  const Array share(Device::cpu(), {Precision::f32, Domain::complex}, {plan.input_share().elements()});
+  const Index bytes = plan.input_share().elements() * 8;
+  multi::Store pinned(multi::kPinned);
+  pinned.reserve(2 * bytes);
+  const Values values = input_for(problem);
+  share.write(part_of(values, plan.input_share()));
+  std::copy_n(static_cast<std::byte*>(share.data()), bytes, pinned.data());
+  plan.forward(static_cast<void*>(pinned.data()), static_cast<void*>(pinned.data() + bytes));
+  std::copy_n(pinned.data() + bytes, bytes, static_cast<std::byte*>(share.data()));
+  expect_share(share, plan.output_share(), reference_transform(problem, Direction::forward, values),
+               error_bound(problem));
+}
+
+TEST_P(Mpi, RanksMustBeGivenTheSameWork) {
+  const multi::Ranks ranks(MPI_COMM_WORLD);
+  if (ranks.size() == 1) GTEST_SKIP() << "one rank agrees with itself";
+  const bool odd = ranks.rank() == 1;
+  const Options options = options_for(on_gpu());
+  const Problem problem = {.shape = {64}, .batch = odd ? 5 : 4};
+  EXPECT_TRUE(refuses<Error>([&] { MpiPlan(problem, MPI_COMM_WORLD, options); }, "rank 1: the batch of 5 differs"));
+  const Convolution convolution = {.signal = {23, 40}, .filter = {5}, .mode = odd ? Mode::same : Mode::full};
+  const std::vector<float> taps(5);
+  EXPECT_TRUE(refuses<Error>([&] { MpiConvolver(convolution, taps.data(), MPI_COMM_WORLD, options); },
+                             "rank 1: the mode differs"));
+}
+
 TEST_P(Mpi, OneRanksErrorReachesAll) {
   const multi::Ranks ranks(MPI_COMM_WORLD);
   const int last = ranks.size() - 1;
