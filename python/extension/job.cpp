@@ -54,12 +54,22 @@ Index pipeline_bytes(Index total_bytes, Index row_bytes, const Where& where) {
 
 Index bytes_of(const Shape& shape, ElementType type) { return element_count(shape) * static_cast<Index>(type.bytes()); }
 
+/// Leaves captures valid, and makes no context on a GPU that does not share the work. The plan names a missing GPU.
+class OnFirstShared {
+ public:
+  explicit OnFirstShared(const Where& where) : guard_(where.shared.at(0), std::nothrow) {}
+
+ private:
+  detail::DeviceGuard guard_;
+  detail::RelaxedCapture relaxed_;
+};
+
 Job shared_transform(const Problem& problem, const Where& where) {
-  const detail::RelaxedCapture relaxed;
+  const OnFirstShared first(where);
   const MultiPlan plan(problem, {where.shared}, options_of(where));
-  const auto run = [plan, device = where.arrays](const Call& call) {
-    const detail::RelaxedCapture relaxed;
-    finish(device, call.stream);
+  const auto run = [plan, where](const Call& call) {
+    const OnFirstShared first(where);
+    finish(where.arrays, call.stream);
     call.inverse ? plan.inverse(call.input, call.output) : plan.forward(call.input, call.output);
   };
   const Problem rows = detail::multi::as_rows(problem);
@@ -71,11 +81,11 @@ Job shared_transform(const Problem& problem, const Where& where) {
 }
 
 Job shared_convolution(const Convolution& convolution, const void* filter, const Where& where) {
-  const detail::RelaxedCapture relaxed;
+  const OnFirstShared first(where);
   const MultiConvolver convolver(convolution, filter, {where.shared}, options_of(where));
-  const auto run = [convolver, device = where.arrays](const Call& call) {
-    const detail::RelaxedCapture relaxed;
-    finish(device, call.stream);
+  const auto run = [convolver, where](const Call& call) {
+    const OnFirstShared first(where);
+    finish(where.arrays, call.stream);
     convolver.execute(call.input, call.output);
   };
   const ElementType type = {convolution.precision, convolution.domain};
