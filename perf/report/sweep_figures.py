@@ -33,7 +33,8 @@ def _lay_x_axis(axes: Axes, groups: Sequence[Group]) -> Sequence[float]:
         axes.set_xlabel("length")
         return places
     labels = [group.case.size for group in groups]
-    axes.set_xticks(range(len(groups)), labels, rotation=30, ha="right", rotation_mode="anchor", fontsize="small")
+    slant = 30 if len(groups) <= 12 else 70
+    axes.set_xticks(range(len(groups)), labels, rotation=slant, ha="right", rotation_mode="anchor", fontsize="small")
     axes.set_xlim(-0.5, len(groups) - 0.5)
     axes.set_xlabel("signal * filter" if groups[0].case.taps else "shape")
     return range(len(groups))
