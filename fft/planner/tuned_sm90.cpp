@@ -107,9 +107,6 @@ f32 complex columns 13                   | 22 | 8*5 p32 t256 r3 ahead4096     # 
 # Common lengths for which the cost model misses the fastest method that was measured.
 f32 complex rows n100      | 22 | 4.25/24 t96 r6 ahead4096 coalesce-store        # 0.71
 f32 complex rows n243      | 22 | 9.9.3/6 t192 r8                                # 0.72
-f32 complex rows n360      | 22 | 24.15/4 t64 r10 ahead4096                      # 0.72
-f32 complex rows n4000     | 22 | 5.32.25/1 t160 r4 ahead4096                    # 0.71
-f64 complex rows n1000     | 21 | 10.5/20*20/50 t64 r8 ahead4096                 # 0.71
 f32 complex rows n600      | 22 | 20/60*30/40 t64 r10 ahead4096                  # 0.72
 f32 complex rows n1200     | 22 | 5.15.16/4 t320 r3 ahead4096 coalesce-store     # 0.72
 f32 complex rows n3000     | 22 | 10.10.10.3/2 t608 r2 ahead4096                 # 0.71
