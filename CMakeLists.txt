@@ -57,7 +57,7 @@ texfft_embed(texfft_objects library_headers ${device_headers})
 
 add_library(texfft STATIC $<TARGET_OBJECTS:texfft_objects>)
 add_library(texfft::texfft ALIAS texfft)
-target_compile_features(texfft PUBLIC cxx_std_20)
+target_compile_features(texfft PUBLIC cxx_std_17)
 target_include_directories(texfft PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 target_link_libraries(texfft PUBLIC CUDA::cudart_static PRIVATE texfft::nvrtc Threads::Threads)
 

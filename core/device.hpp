@@ -25,7 +25,8 @@ class Device {
   /// "CPU", or for instance "GPU 0 (NVIDIA H100 80GB HBM3)".
   [[nodiscard]] std::string name() const;
 
-  bool operator==(const Device&) const = default;
+  constexpr bool operator==(const Device& other) const { return ordinal_ == other.ordinal_; }
+  constexpr bool operator!=(const Device& other) const { return ordinal_ != other.ordinal_; }
 
  private:
   static constexpr int kCpu = -1;

@@ -31,15 +31,17 @@ struct ElementType {
   [[nodiscard]] constexpr std::size_t bytes() const {
     return (precision == Precision::f32 ? sizeof(float) : sizeof(double)) * (domain == Domain::complex ? 2 : 1);
   }
-  bool operator==(const ElementType&) const = default;
+  constexpr bool operator==(const ElementType& other) const {
+    return precision == other.precision && domain == other.domain;
+  }
+  constexpr bool operator!=(const ElementType& other) const { return !(*this == other); }
 };
 
 /// The first element of an array. Made from a `float`, `double` or `std::complex` pointer, it remembers the type so
 /// that a plan can refuse the wrong one. Any other pointer (`void*`, `float2*`) is taken on trust.
 template <class Void>
 struct ArrayPointer {
-  template <class T>
-    requires std::is_convertible_v<T*, Void*>
+  template <class T, class = std::enable_if_t<std::is_convertible_v<T*, Void*>>>
   ArrayPointer(T* pointer) : address(pointer) {
     using Plain = std::remove_const_t<T>;
     if (std::is_same_v<Plain, float>) type = {Precision::f32, Domain::real};

@@ -65,29 +65,61 @@ View view_of(Place place, const Shape& shape, Shape strides, std::string_view ro
 }
 
 /// Each stride must step over all that the smaller ones span, as in any slice or transpose of a dense array.
-void check_no_overlap(const View& output) {
+void check_no_overlap(const View& view, std::string_view role) {
   std::vector<std::pair<Index, Index>> axes;
-  for (std::size_t axis = 0; axis < output.shape.size(); ++axis) {
-    if (output.shape[axis] > 1) axes.emplace_back(std::abs(output.strides[axis]), output.shape[axis]);
+  for (std::size_t axis = 0; axis < view.shape.size(); ++axis) {
+    if (view.shape[axis] > 1) axes.emplace_back(std::abs(view.strides[axis]), view.shape[axis]);
   }
   std::ranges::sort(axes);
   Index span = 1;
   for (const auto& [stride, extent] : axes) {
     if (stride < span) {
-      throw InvalidArgument(concat("the output overlaps itself: with batch and shape ", shape_text(output.shape),
-                                   " and strides ", shape_text(output.strides), ", stride ", stride,
-                                   " must be at least ", span));
+      throw InvalidArgument(concat("the ", role, " overlaps itself: with batch and shape ", shape_text(view.shape),
+                                   " and strides ", shape_text(view.strides), ", stride ", stride, " must be at least ",
+                                   span));
     }
     span += stride * (extent - 1);
   }
 }
 
-void check_in_place(Kind kind, const Arrays& arrays) {
-  if (kind != Kind::complex) throw InvalidArgument("a real transform cannot run in place");
-  if (arrays.input.shape != arrays.output.shape) {
+void check_whole(Kind kind, const Arrays& arrays) {
+  Shape needed = arrays.output.shape;
+  if (kind == Kind::real_to_complex) needed[arrays.axes.back()] = arrays.lengths.back();
+  if (kind == Kind::complex_to_real) needed[arrays.axes.back()] = arrays.lengths.back() / 2 + 1;
+  if (arrays.input.shape != needed) {
     throw InvalidArgument(concat("an in-place transform cannot pad or cut, but lengths ", shape_text(arrays.lengths),
                                  " differ from the input's extents"));
   }
+}
+
+/// In place, each row of reals lies within its own row of the spectrum. All that a row's transform stores depends on
+/// all that it loads, so no engine can store early, and rows need not wait for each other.
+void lay_reals_in_spectrum(const Problem& problem, Arrays& arrays) {
+  const bool forward = problem.kind == Kind::real_to_complex;
+  View& reals = forward ? arrays.input : arrays.output;
+  const View& spectrum = forward ? arrays.output : arrays.input;
+  if (element_count(reals.shape) == 0) return;
+  check_no_overlap(spectrum, "spectrum");
+  const int halved = arrays.axes.back();
+  if (spectrum.shape[halved] > 1 && spectrum.strides[halved] != 1) {
+    throw InvalidArgument(concat("an in-place real transform needs stride 1 along axis ", halved - 1,
+                                 ", which it halves, but the spectrum has strides ", shape_text(spectrum.strides)));
+  }
+  Shape padded = reals.strides;
+  for (int axis = 0; axis < std::ssize(padded); ++axis) {
+    if (reals.shape[axis] > 1) padded[axis] = axis == halved ? 1 : 2 * spectrum.strides[axis];
+  }
+  if (!(forward ? problem.input_strides : problem.output_strides).empty() && reals.strides != padded) {
+    throw InvalidArgument(concat("an in-place real transform needs each row of reals to start at its row of the ",
+                                 "spectrum, with strides ", shape_text(padded), ", but the reals have ",
+                                 shape_text(reals.strides)));
+  }
+  reals.strides = padded;
+}
+
+void lay_in_place(const Problem& problem, Arrays& arrays) {
+  check_whole(problem.kind, arrays);
+  if (problem.kind != Kind::complex) return lay_reals_in_spectrum(problem, arrays);
   if (arrays.input.strides != arrays.output.strides) {
     throw InvalidArgument(concat("an in-place transform needs equal strides, but the input has ",
                                  shape_text(arrays.input.strides), " and the output ",
@@ -110,8 +142,8 @@ Arrays arrays_of(const Problem& problem) {
   for (std::size_t i = 0; i < arrays.axes.size(); ++i) shape[++arrays.axes[i]] = arrays.lengths[i];
   if (problem.kind == Kind::real_to_complex) shape[arrays.axes.back()] = arrays.lengths.back() / 2 + 1;
   arrays.output = view_of(Place::output, shape, problem.output_strides, "output");
-  check_no_overlap(arrays.output);
-  if (problem.placement == Placement::in_place) check_in_place(problem.kind, arrays);
+  check_no_overlap(arrays.output, "output");
+  if (problem.placement == Placement::in_place) lay_in_place(problem, arrays);
   return arrays;
 }
 

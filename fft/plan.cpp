@@ -26,6 +26,7 @@ std::unique_ptr<detail::Engine> make_engine(const detail::Steps& steps, const Op
 }
 
 double scale_of(Norm norm, Direction direction, Index points) {
+  if (norm == Norm::none) return 1;
   if (norm == Norm::ortho) return std::sqrt(1 / static_cast<double>(points));
   const bool divided = (norm == Norm::forward) == (direction == Direction::forward);
   return divided ? 1 / static_cast<double>(points) : 1;

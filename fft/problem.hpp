@@ -12,12 +12,15 @@ enum class Kind {
   complex_to_real,  ///< `irfftn`: runs inverse only
 };
 
-/// Which direction is divided by the number of points, as in NumPy; `ortho` divides both by its square root.
-enum class Norm { backward, ortho, forward };
+/// Which direction is divided by the number of points, as in NumPy; `ortho` divides both by its square root,
+/// and `none` divides neither.
+enum class Norm { backward, ortho, forward, none };
 
 enum class Placement {
   out_of_place,  ///< input and output are apart
-  in_place,      ///< the output may be the input itself; complex transforms with equal layouts only
+  /// The output may be the input itself. A complex transform needs equal strides. In a real one, each row of reals
+  /// starts where its row of the spectrum does, and so by default is padded to 2 (length / 2 + 1).
+  in_place,
 };
 
 /// What to compute: `batch` transforms, each of one array of `shape`. The semantics are NumPy's.

@@ -72,7 +72,8 @@ void relate(Steps& steps) {
   for (const Step& step : steps.steps) lengths[step.axis] = step.algorithm.bluestein ? 0 : step.length;
   steps.steps.front().first = steps.steps.back().last = true;
   for (Step& step : steps.steps) {
-    step.aliased = step.from.place == step.to.place || steps.in_place;
+    const bool input_to_output = step.from.place == Place::input && step.to.place == Place::output;
+    step.aliased = step.from.place == step.to.place || (steps.in_place && input_to_output);
     mark_fixed(step.from, lengths);
     mark_fixed(step.to, lengths);
   }

@@ -29,7 +29,11 @@ struct Share {
   [[nodiscard]] Index elements() const { return outer * count * inner; }
   /// Where, in the whole array, the share's elements start for one position of the outer axis.
   [[nodiscard]] Index start_of_run(Index position) const { return (position * extent + first) * inner; }
-  bool operator==(const Share&) const = default;
+  bool operator==(const Share& other) const {
+    return outer == other.outer && extent == other.extent && inner == other.inner && first == other.first &&
+           count == other.count;
+  }
+  bool operator!=(const Share& other) const { return !(*this == other); }
 };
 
 /// How the spectrum of one transform by slabs is shared out. The signal is always split along its first axis.

@@ -82,6 +82,9 @@ Task transform_task(const Problem& problem, Options options) {
 
 Problem as_rows(const Problem& problem) {
   const Arrays arrays = arrays_of(problem);
+  if (problem.kind != Kind::complex && problem.placement == Placement::in_place) {
+    throw InvalidArgument("a real transform that is shared out cannot run in place");
+  }
   for (const View& view : {arrays.input, arrays.output}) {
     if (view.strides == dense_strides(view.shape)) continue;
     throw Unsupported(concat("only dense arrays in C order can be shared out, not strides ", shape_text(view.strides)));

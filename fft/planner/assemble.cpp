@@ -91,8 +91,8 @@ void set_caches(const Target& target, Launch& launch) {
   const bool plain = !launch.trails() && (whole_lines || launch.method.ahead_kib > 0);
   if (first.load) {
     const bool rereads = first.load->format == Format::half_spectrum || first.load->format == Format::hermitian;
-    // What an earlier launch writes is not read-only, as this one may start before that ends.
-    const Cache twice = first.load->slot == Slot::input ? Cache::reused : Cache::ordinary;
+    // What an earlier launch writes is not read-only, as this one may start before that ends. Nor is an input in place.
+    const Cache twice = first.load->slot == Slot::input && !first.load->aliased ? Cache::reused : Cache::ordinary;
     first.load->cache = rereads ? twice : plain ? Cache::ordinary : outer;
   }
   if (last.store) last.store->cache = outer;

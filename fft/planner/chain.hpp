@@ -49,6 +49,7 @@ struct Transfer {
   Index chirp_most = 0;    ///< above 0 if that goes by Bluestein's algorithm: the longest with the same padded length
   Index period = 0;        ///< the length of the step's first pass
   bool outermost = false;  ///< it also does what `Pointwise::orient` or `scale` would
+  bool aliased = false;    ///< the step may overwrite what it loads here
 
   // Set as the pass joins a launch.
   Cache cache = Cache::ordinary;

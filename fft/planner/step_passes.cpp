@@ -63,6 +63,7 @@ Transfer load_of(const Step& step, const Weights& position) {
   if (step.kind == Kind::complex_to_real) format = step.algorithm.paired ? Format::half_spectrum : Format::hermitian;
   Transfer load = transfer(step, step.from, format, step.first ? Slot::input : Slot::interim, position);
   load.outermost = step.first;
+  load.aliased = step.aliased;
   return load;
 }
 

@@ -86,7 +86,7 @@ TEST_P(Accuracy, InPlace) {
 }
 
 TEST_P(Accuracy, EveryNorm) {
-  for (const Norm norm : {Norm::backward, Norm::ortho, Norm::forward}) {
+  for (const Norm norm : {Norm::backward, Norm::ortho, Norm::forward, Norm::none}) {
     expect_matches_reference({.shape = {512}, .batch = 19, .norm = norm}, options());
     expect_matches_reference({.shape = {32, 64}, .batch = 3, .norm = norm}, options());
     expect_real_both_ways({.shape = {256}, .batch = 35, .norm = norm}, options());

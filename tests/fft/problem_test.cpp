@@ -52,7 +52,6 @@ TEST(CpuProblem, BadLayoutsAreNamed) {
   EXPECT_TRUE(refused({.shape = {4}, .input_strides = {1}}, "needs 2"));
   EXPECT_TRUE(refused({.shape = {4}, .output_strides = {4, 0}}, "overlaps itself"));
   EXPECT_TRUE(refused({.shape = {4}, .batch = 2, .output_strides = {-3, 1}}, "stride 3 must be at least 4"));
-  EXPECT_TRUE(refused({.shape = {4}, .kind = Kind::real_to_complex, .placement = in_place}, "real transform"));
   EXPECT_TRUE(refused({.shape = {4}, .lengths = {8}, .placement = in_place}, "lengths (8)"));
   EXPECT_TRUE(refused({.shape = {4}, .placement = in_place, .input_strides = {8, 2}}, "equal strides"));
 }

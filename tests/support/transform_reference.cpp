@@ -170,6 +170,7 @@ Values reference_transform(const Problem& problem, Direction direction, const Va
   }
 
   long double divisor = problem.norm == (inverse ? Norm::backward : Norm::forward) ? points : 1;
+  if (problem.norm == Norm::none) divisor = 1;
   if (problem.norm == Norm::ortho) divisor = std::sqrt(points);
   for (Exact& value : values) value = (inverse ? std::conj(value) : value) / divisor;
   return values;

@@ -4,6 +4,8 @@ project(consumer LANGUAGES CXX)
 
 find_package(texfft 0.1 REQUIRED OPTIONAL_COMPONENTS mpi)
 
+set(CMAKE_CXX_STANDARD 17)
+
 # As some toolchains do by default, which shows every library that the package asks for.
 add_link_options(LINKER:--no-as-needed)
 
