@@ -34,7 +34,7 @@ include(cmake/texfft-nvrtc.cmake)
 
 # Headers are included as <texfft/folder/name>, in the checkout as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/texfft)
-foreach(folder core lut fft conv multigpu perf cli tests)
+foreach(folder core lut fft conv multigpu dropin perf cli tests)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/include/texfft/${folder} SYMBOLIC)
 endforeach()
 
@@ -67,6 +67,10 @@ if(TEXFFT_MPI)
   if(MPI_FOUND)
     add_subdirectory(multigpu/mpi)
   endif()
+endif()
+
+if(TARGET CUDA::cufft)
+  add_subdirectory(dropin)
 endif()
 
 if(TEXFFT_COMMAND)

@@ -42,6 +42,12 @@ if(TARGET texfft_mpi)
   install(EXPORT texfft-mpi-targets NAMESPACE texfft:: DESTINATION ${package_folder})
 endif()
 
+# In a folder of its own, where no loader looks.
+if(TARGET texfft_dropin)
+  texfft_install_target(texfft_dropin LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/texfft)
+  install(FILES ${PROJECT_BINARY_DIR}/dropin/texfft-cufft.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
+
 if(TARGET texfft_command)
   texfft_install_target(texfft_command)
 endif()

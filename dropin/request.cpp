@@ -1,0 +1,111 @@
+#include <texfft/dropin/request.hpp>
+
+#include <algorithm>
+
+#include <texfft/dropin/status.hpp>
+
+namespace texfft::detail::dropin {
+namespace {
+
+constexpr int kMaxRank = 3;
+
+/// A problem with its kind and its element types. This is the one place that knows cudaDataType.
+Problem typed_problem(DataTypes types) {
+  struct Family {
+    cudaDataType real;
+    cudaDataType complex;
+    std::optional<Problem> problem;  ///< none if it is not served
+  };
+  const Family families[] = {{CUDA_R_32F, CUDA_C_32F, Problem{.precision = Precision::f32}},
+                             {CUDA_R_64F, CUDA_C_64F, Problem{.precision = Precision::f64}},
+                             {CUDA_R_16F, CUDA_C_16F, {}},
+                             {CUDA_R_16BF, CUDA_C_16BF, {}}};
+  for (const auto& [real, complex, served] : families) {
+    const std::pair<Kind, DataTypes> kinds[] = {{Kind::complex, {complex, complex, complex}},
+                                                {Kind::real_to_complex, {real, complex, complex}},
+                                                {Kind::complex_to_real, {complex, real, complex}}};
+    for (const auto& [kind, own] : kinds) {
+      if (own != types) continue;
+      if (!served) fail(CUFFT_NOT_SUPPORTED, "fp16 and bf16 transforms are not supported");
+      Problem problem = *served;
+      problem.kind = kind;
+      return problem;
+    }
+  }
+  fail(CUFFT_INVALID_TYPE, "no transform has the cudaDataTypes ", types.input, " for its input, ", types.output,
+       " for its output and ", types.execution, " for its execution");
+}
+
+/// The batch's stride, then one for each axis.
+Shape strides_of(const Layout& layout, const char* role) {
+  if (layout.stride < 1)
+    fail(CUFFT_INVALID_SIZE, "the ", role, "'s stride is ", layout.stride, ", but must be 1 or more");
+  Shape strides(layout.embed.size() + 1, layout.stride);
+  strides.front() = layout.distance;
+  for (std::size_t axis = layout.embed.size() - 1; axis > 0; --axis) {
+    if (layout.embed[axis] < 1 || __builtin_mul_overflow(strides[axis + 1], layout.embed[axis], &strides[axis])) {
+      fail(CUFFT_INVALID_SIZE, "the ", role, " cannot be embedded in ", shape_text(layout.embed));
+    }
+  }
+  return strides;
+}
+
+/// Why a plan would refuse the problem, if it would.
+std::optional<std::string> objection_to(const Problem& problem) {
+  try {
+    output_shape(problem);
+    return {};
+  } catch (const InvalidArgument& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+DataTypes DataTypes::of(cufftType type) {
+  switch (type) {
+    case CUFFT_C2C:
+      return {CUDA_C_32F, CUDA_C_32F, CUDA_C_32F};
+    case CUFFT_R2C:
+      return {CUDA_R_32F, CUDA_C_32F, CUDA_C_32F};
+    case CUFFT_C2R:
+      return {CUDA_C_32F, CUDA_R_32F, CUDA_C_32F};
+    case CUFFT_Z2Z:
+      return {CUDA_C_64F, CUDA_C_64F, CUDA_C_64F};
+    case CUFFT_D2Z:
+      return {CUDA_R_64F, CUDA_C_64F, CUDA_C_64F};
+    case CUFFT_Z2D:
+      return {CUDA_C_64F, CUDA_R_64F, CUDA_C_64F};
+  }
+  fail(CUFFT_INVALID_TYPE, static_cast<int>(type), " is no cufftType");
+}
+
+void check_rank(int rank) {
+  if (rank < 1 || rank > kMaxRank) fail(CUFFT_INVALID_SIZE, "the rank is ", rank, ", but must be 1 to ", kMaxRank);
+}
+
+Problems problems_of(const Request& request) {
+  if (request.lengths.empty()) fail(CUFFT_INVALID_VALUE, "n is a null pointer");
+  if (std::ranges::min(request.lengths) < 1 || request.batch < 1) {
+    fail(CUFFT_INVALID_SIZE, "the lengths ", shape_text(request.lengths), " and the batch ", request.batch,
+         " must be 1 or more");
+  }
+  Problem problem = typed_problem(request.types);
+  problem.shape = problem.lengths = request.lengths;
+  if (problem.kind == Kind::complex_to_real) problem.shape.back() = request.lengths.back() / 2 + 1;
+  problem.batch = request.batch;
+  problem.norm = Norm::none;
+  // Without strides a problem has cuFFT's basic layout: dense, but with padded rows of reals in place.
+  if (!request.input.embed.empty() && !request.output.embed.empty()) {
+    problem.input_strides = strides_of(request.input, "input");
+    problem.output_strides = strides_of(request.output, "output");
+  }
+  if (const auto objection = objection_to(problem)) fail(CUFFT_NOT_SUPPORTED, *objection);
+
+  Problems problems = {problem};
+  problem.placement = Placement::in_place;
+  if (!objection_to(problem)) problems.in_place = problem;
+  return problems;
+}
+
+}  // namespace texfft::detail::dropin

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cufft.h>
+
+#include <optional>
+
+#include <texfft/fft/problem.hpp>
+
+/// From the arguments of cuFFT's planning calls to problems. All that here refuses throws Failure.
+namespace texfft::detail::dropin {
+
+struct DataTypes {
+  cudaDataType input;
+  cudaDataType output;
+  cudaDataType execution;
+
+  static DataTypes of(cufftType type);
+  bool operator==(const DataTypes&) const = default;
+};
+
+/// cuFFT's advanced layout. Element (x, y, z) of array b is at b distance + ((x embed[1] + y) embed[2] + z) stride.
+struct Layout {
+  Shape embed;  ///< none means the basic layout, whatever the other two say
+  Index stride = 1;
+  Index distance = 1;
+};
+
+struct Request {
+  Shape lengths;
+  DataTypes types;
+  Index batch = 1;
+  Layout input;
+  Layout output;
+};
+
+void check_rank(int rank);
+
+/// The arguments of the calls that end in `Many`.
+template <class Integer>
+Request request_of(int rank, const Integer* n, const Integer* inembed, Integer istride, Integer idist,
+                   const Integer* onembed, Integer ostride, Integer odist, DataTypes types, Integer batch) {
+  check_rank(rank);
+  const auto listed = [rank](const Integer* values) { return values ? Shape(values, values + rank) : Shape(); };
+  return {listed(n), types, batch, {listed(inembed), istride, idist}, {listed(onembed), ostride, odist}};
+}
+
+/// cuFFT learns the placement only at execution, so a request stands for two problems.
+struct Problems {
+  Problem apart;
+  /// None if the two layouts do not let the output take the input's place.
+  std::optional<Problem> in_place;
+};
+
+Problems problems_of(const Request& request);
+
+}  // namespace texfft::detail::dropin
