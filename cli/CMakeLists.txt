@@ -23,11 +23,18 @@ if(TARGET texfft_mpi_objects)
 else()
   target_sources(texfft_cli PRIVATE ranks_absent.cpp)
 endif()
+include(GNUInstallDirs)
+file(RELATIVE_PATH stand_in_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/texfft)
+get_directory_property(stand_in_name DIRECTORY ../dropin DEFINITION stand_in_name)
+target_sources(texfft_cli PRIVATE run.cpp)
+set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS
+  "TEXFFT_STAND_IN=\"${stand_in_name}\";TEXFFT_STAND_IN_FOLDER=\"${stand_in_folder}\"")
 # Parsing flags takes no time, and optimising CLI11 does.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(texfft_command main.cpp)
 target_link_libraries(texfft_command PRIVATE texfft_bench texfft_perf texfft_cli texfft CLI11::CLI11)
+add_dependencies(texfft_command texfft_dropin)
 set_target_properties(texfft_command PROPERTIES OUTPUT_NAME texfft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # `bench`, `compare` and `tune` stand apart, as they bring cuFFT with them.

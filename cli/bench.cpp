@@ -13,6 +13,7 @@
 #include <texfft/cli/output_file.hpp>
 #include <texfft/perf/compare.hpp>
 #include <texfft/perf/names.hpp>
+#include <texfft/perf/plans.hpp>
 #include <texfft/perf/suites.hpp>
 #include <texfft/perf/table.hpp>
 #include <texfft/perf/timing.hpp>
@@ -105,6 +106,14 @@ std::vector<perf::Finding> search_with_progress(const std::vector<perf::Case>& c
   return perf::search(cases, sweep);
 }
 
+void announce(Device device, const perf::RunInfo& run) {
+  if (device.is_gpu()) {
+    std::cout << "Measuring on " << device.name() << ", beside cuFFT " << run.cufft << ".\n" << std::flush;
+  } else {
+    std::cout << "Using no GPU: measuring only the CPU engine, on " << run.cores << " cores.\n" << std::flush;
+  }
+}
+
 fs::path published_path(const perf::Record& record) {
   return fs::path("results") / perf::gpu_slug(record.run.gpu) / (record.suite + ".json");
 }
@@ -118,11 +127,7 @@ void run_bench(const BenchRequest& request) {
   const auto suite = perf::parse_word<perf::Suite>(request.suite);
   const auto contests = perf::contests_of(suite, selection, device);
   perf::Record record{request.suite, perf::describe_run(device, command_words(), request.seed)};
-  if (device.is_gpu()) {
-    std::cout << "Measuring on " << device.name() << ", beside cuFFT " << record.run.cufft << ".\n" << std::flush;
-  } else {
-    std::cout << "Using no GPU: measuring only the CPU engine, on " << record.run.cores << " cores.\n" << std::flush;
-  }
+  announce(device, record.run);
 
   fs::path path = request.output.empty() ? concat("bench-", request.suite, ".json") : request.output;
   sweep_into(record, path, contests, {.device = device, .samples = request.samples});
@@ -136,6 +141,20 @@ void run_bench(const BenchRequest& request) {
   }
   std::cout << "Wrote " << path.string() << ".\n" << std::flush;
 
+  refuse_bad(record.rows);
+}
+
+void run_plans(const std::string& file, const BenchRequest& request) {
+  const Device device = options_from({request.device}).device;
+  const auto plans = perf::read_plans(file);
+  std::error_code missing;
+  if (fs::equivalent(file, request.output, missing)) throw InvalidArgument(concat("the record would replace ", file));
+  const auto contests = perf::contests_of(plans, device);
+  perf::Record record{request.suite, perf::describe_run(device, command_words(), request.seed)};
+  announce(device, record.run);
+  sweep_into(record, request.output, contests, {.device = device, .samples = request.samples});
+  std::cout << perf::results_table(record.rows) << perf::savings_table(plans, record.rows);
+  std::cout << "Wrote " << request.output << ".\n" << std::flush;
   refuse_bad(record.rows);
 }
 

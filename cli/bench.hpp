@@ -26,6 +26,9 @@ struct BenchRequest {
 /// Throws, after writing the table and the record, if any row is wrong or failed.
 void run_bench(const BenchRequest& request);
 
+/// `texfft bench plans`, on a file of `texfft run --record`. Throws as `run_bench` does.
+void run_plans(const std::string& file, const BenchRequest& request);
+
 /// `texfft tune`, whose flags are some of a suite's. Throws, after writing the file, if a case could not be measured or
 /// a method was wrong.
 void run_tune(const BenchRequest& request);

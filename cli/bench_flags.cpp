@@ -67,6 +67,17 @@ void add_study(CLI::App& bench) {
                     "The record (default: results/GPU/multigpu.json with no other flag, else bench-multigpu.json)");
 }
 
+void add_plans(CLI::App& bench) {
+  const auto request = std::make_shared<BenchRequest>(BenchRequest{.suite = "plans", .output = "bench-plans.json"});
+  const auto file = std::make_shared<std::string>();
+  CLI::App& plans = *bench.add_subcommand("plans", "A program's own transforms, and the time that it would save");
+  plans.callback([file, request] { run_plans(*file, *request); });
+  plans.add_option("FILE", *file, "What 'texfft run --record' wrote")->required();
+  add_samples(plans, request->samples, "Of each contender");
+  plans.add_option("--device", request->device, "auto, cpu, or a GPU's number")->capture_default_str();
+  plans.add_option("-o,--output", request->output, "The record")->capture_default_str();
+}
+
 void add_tune(CLI::App& program) {
   const auto request = std::make_shared<BenchRequest>(BenchRequest{.output = "texfft.tuning"});
   CLI::App& tune = *program.add_subcommand("tune", "Search launch shapes on this GPU, and save them for --tuning");
@@ -94,6 +105,7 @@ void add_bench_commands(CLI::App& program) {
   add_suite(*bench, "conv", "Convolutions of signals and images");
   add_suite(*bench, "lut", "Every twiddle source, and the textbook algorithm");
   add_study(*bench);
+  add_plans(*bench);
   add_tune(program);
 
   const auto paths = std::make_shared<std::array<std::string, 2>>();

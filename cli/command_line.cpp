@@ -134,6 +134,22 @@ void add_plan(CLI::App& program, PlanFlags& flags) {
   command.callback([&flags] { run_plan(flags); });
 }
 
+/// Returns how many arguments are texfft's own. Those after `run --` are the program's, and CLI11 never sees them.
+int add_run(CLI::App& program, RunFlags& flags, int argc, char** argv) {
+  CLI::App* command = program.add_subcommand("run", "Run a program with texfft standing in for cuFFT")->allow_extras();
+  command->footer("The program and its arguments follow two dashes: texfft run -- python train.py");
+  command->add_option("--record", flags.record, "List the program's transforms here, for 'bench plans'")
+      ->type_name("FILE");
+  char** const end = argv + argc;
+  char** const dashes =
+      argc > 1 && argv[1] == std::string_view("run") ? std::find(argv, end, std::string_view("--")) : end;
+  command->callback([&flags, command, dashes, end] {
+    flags.program = dashes == end || command->remaining_size() > 0 ? end : dashes + 1;
+    run_program(flags);
+  });
+  return static_cast<int>(dashes - argv);
+}
+
 /// The exit status, before standard output is flushed.
 int parse_and_run(CLI::App& program, int argc, char** argv) {
   try {
@@ -159,13 +175,15 @@ int run_command_line(int argc, char** argv, std::initializer_list<AddCommands> m
   FftFlags fft;
   ConvolveFlags convolve;
   PlanFlags plan;
+  RunFlags run;
   add_fft(program, fft);
   add_convolve(program, convolve);
   add_plan(program, plan);
+  const int own_arguments = add_run(program, run, argc, argv);
   program.add_subcommand("info", "Show the devices and their limits")->callback(run_info);
   for (const AddCommands add : more) add(program);
   read_integers_as_decimal(program);
-  const int status = parse_and_run(program, argc, argv);
+  const int status = parse_and_run(program, own_arguments, argv);
   if (std::cout.flush()) return status;
   say("standard output could not be written");
   return 1;

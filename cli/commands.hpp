@@ -82,9 +82,16 @@ struct PlanFlags {
   std::string gpu;  ///< of `detail::modelled_gpus`, to plan for instead of a device
 };
 
+struct RunFlags {
+  std::string record;
+  char** program = nullptr;  ///< and its arguments, up to a null pointer
+};
+
 void run_fft(const FftFlags& flags);
 void run_convolve(const ConvolveFlags& flags);
 void run_plan(const PlanFlags& flags);
 void run_info();
+/// Replaces this process by the program, with the stand-in for cuFFT preloaded.
+[[noreturn]] void run_program(const RunFlags& flags);
 
 }  // namespace texfft::cli

@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 # The benchmark harness. It is bound to no CUDA runtime: a program links it together with `texfft`.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp contenders/*.cpp scaling/*.cpp tune/*.cpp)
 file(GLOB kernels CONFIGURE_DEPENDS device/*.cuh)
-add_library(texfft_perf STATIC ${sources})
+add_library(texfft_perf STATIC ${sources} ../dropin/request.cpp) # to read the layouts that it records
 texfft_embed(texfft_perf perf_headers ${kernels})
 target_include_directories(texfft_perf PUBLIC ${PROJECT_BINARY_DIR}/include PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(texfft_perf SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})

@@ -37,6 +37,7 @@ void GpuArena::measure(const Case& subject, const Reference& reference, const st
                        int samples) {
   const double warm_up_ms = std::clamp(idle_.ms() / 10, kLeastWarmUpMs, kMostWarmUpMs);
   input_.reserve(gpu_, input_of(subject).bytes());
+  if (subject.placement == Placement::in_place) input_.reserve(gpu_, output_of(subject).bytes());
   output_.reserve(gpu_, output_of(subject).bytes());
   compute_reference(subject, *reference.wide);
   for (Runner* runner : runners) {  // before any graph captures the workspace's address

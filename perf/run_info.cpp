@@ -45,6 +45,7 @@ std::string without_folders(const std::string& word) {
 }  // namespace
 
 RunInfo describe_run(Device device, const std::vector<std::string>& command, std::uint64_t seed) {
+  require_real_cufft();
   std::vector<std::string> words(command.size());
   std::ranges::transform(command, words.begin(), without_folders);
   RunInfo run{.commit = kCommit,

@@ -30,6 +30,12 @@ texfft_module(_core extension/core.cpp extension/graphs.cpp extension/job.cpp ex
 target_compile_definitions(_core PRIVATE TEXFFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE texfft)
 
+# For `python -m texfft run`.
+if(TARGET texfft_dropin)
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/dropin ${CMAKE_CURRENT_BINARY_DIR}/texfft/dropin SYMBOLIC)
+  install(TARGETS texfft_dropin LIBRARY DESTINATION texfft/dropin COMPONENT python EXCLUDE_FROM_ALL NAMELINK_SKIP)
+endif()
+
 find_package(fmt QUIET)
 find_package(nlohmann_json QUIET)
 if(NOT (fmt_FOUND AND nlohmann_json_FOUND AND TARGET CUDA::cufft))

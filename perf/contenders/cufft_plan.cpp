@@ -8,6 +8,8 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/shared_pool.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/dropin/request.hpp>
+#include <texfft/dropin/signature.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -42,7 +44,10 @@ cudaDataType data_type(Precision precision, bool real) {
 
 }  // namespace
 
-CufftPlan::CufftPlan() { check(cufftCreate(&handle_), "creating a plan"); }
+CufftPlan::CufftPlan() {
+  require_real_cufft();
+  check(cufftCreate(&handle_), "creating a plan");
+}
 
 // Delegating makes the destructor run if planning throws.
 CufftPlan::CufftPlan(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance,
@@ -69,6 +74,19 @@ CufftPlan::CufftPlan(Op op, Precision precision, const Shape& shape, Index batch
   check(status, "planning");
 }
 
+CufftPlan::CufftPlan(const detail::dropin::Request& request) : CufftPlan() {
+  const auto& [shape, types, batch, input, output] = request;
+  Extents lengths(shape.begin(), shape.end());
+  Extents inembed(input.embed.begin(), input.embed.end());
+  Extents onembed(output.embed.begin(), output.embed.end());
+  check(cufftSetAutoAllocation(handle_, 0), "declining a workspace");
+  check(cufftXtMakePlanMany(handle_, static_cast<int>(lengths.size()), lengths.data(),
+                            inembed.empty() ? nullptr : inembed.data(), input.stride, input.distance, types.input,
+                            onembed.empty() ? nullptr : onembed.data(), output.stride, output.distance, types.output,
+                            batch, &workspace_bytes_, types.execution),
+        "planning");
+}
+
 CufftPlan::~CufftPlan() { cufftDestroy(handle_); }
 
 void CufftPlan::forward(void* input, void* output, void* workspace, Stream stream) const {
@@ -90,6 +108,13 @@ SharedCufftPlan share_plan(Op op, Precision precision, const Shape& shape, Index
   return pool.get(
       detail::concat(detail::current_gpu(), " ", describe(Case{op, precision, shape, batch}), " ", input_distance),
       [&] { return std::make_shared<CufftPlan>(op, precision, shape, batch, input_distance); });
+}
+
+void require_real_cufft() {
+  using namespace detail::dropin;
+  int value = 0;
+  if (cufftGetProperty(kSignatureProperty, &value) != CUFFT_SUCCESS || value != kSignature) return;
+  throw InvalidArgument("this process's cuFFT is texfft's stand-in: run benchmarks without 'texfft run' or LD_PRELOAD");
 }
 
 std::string cufft_version() {

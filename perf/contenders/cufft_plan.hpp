@@ -6,6 +6,10 @@
 
 #include <texfft/perf/case.hpp>
 
+namespace texfft::detail::dropin {
+struct Request;
+}
+
 namespace texfft::perf {
 
 /// A device function through which cuFFT loads its input or stores its output.
@@ -18,13 +22,15 @@ struct CufftCallback {
   void* info;        ///< device memory that the function is given
 };
 
-/// A batched, dense cuFFT plan on the current GPU, which borrows its workspace.
+/// A batched cuFFT plan on the current GPU, which borrows its workspace.
 class CufftPlan {
  public:
   /// `op` is a transform, and `shape` the real one if it is real. With an `input_distance`, in elements, the inputs of
   /// a forward transform may overlap. Throws Unsupported if cuFFT refuses a plan with callbacks.
   CufftPlan(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance = 0,
             std::vector<CufftCallback> callbacks = {});
+  /// With the arguments that a program gave.
+  explicit CufftPlan(const detail::dropin::Request& request);
   ~CufftPlan();
   CufftPlan(const CufftPlan&) = delete;
   CufftPlan& operator=(const CufftPlan&) = delete;
@@ -48,6 +54,9 @@ using SharedCufftPlan = std::shared_ptr<const CufftPlan>;
 
 /// Plans, or shares an equal plan that is still held. Only one thread at a time may execute it.
 SharedCufftPlan share_plan(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance = 0);
+
+/// Throws InvalidArgument if this process's cuFFT is texfft's stand-in.
+void require_real_cufft();
 
 /// "12.0.0"
 std::string cufft_version();

@@ -53,4 +53,11 @@ struct DirectBlock {
   [[nodiscard]] TEXFFT_HOST_DEVICE constexpr int window() const { return (rows() + taps_y - 1) * pitch(); }
 };
 
+/// A batch and up to three axes, slowest first.
+struct StridedAxes {
+  int count;
+  Index extents[4];
+  Index strides[4];
+};
+
 }  // namespace texfft::perf

@@ -2,6 +2,7 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/perf/contenders/entries.hpp>
+#include <texfft/perf/contenders/laid_out.hpp>
 #include <texfft/perf/data.hpp>
 #include <texfft/perf/gpu_arena.hpp>
 #include <texfft/perf/sweep.hpp>
@@ -61,6 +62,16 @@ void expect_right(const Case& subject, const std::vector<Entry>& entries) {
     EXPECT_LT(row.accuracy->l2, 1e-15);
     EXPECT_EQ(row.timing.samples.size(), 1U);
   }
+}
+
+TEST(GpuArena, AProgramsOwnLayoutIsChecked) {
+  using detail::dropin::DataTypes;
+  const Case padded{Op::r2c, Precision::f64, {64}, 3, Placement::in_place};
+  expect_right(padded, {laid_out_entries(padded, {{64}, DataTypes::of(CUFFT_D2Z), 3}).front()});
+  const Case strided{Op::c2r, Precision::f64, {4, 6}, 3};
+  expect_right(
+      strided,
+      {laid_out_entries(strided, {{4, 6}, DataTypes::of(CUFFT_Z2D), 3, {{4, 5}, 2, -50}, {{4, 6}, 3, 1}}).front()});
 }
 
 TEST(GpuArena, AWrongResultGetsNoTimeAndSpoilsNoOther) {
