@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+enable_language(C)
 
 # The library's tests are compiled once and linked twice: `texfft_tests` to CUDA, and `texfft_emulated_tests` to the
 # emulator, which alone gets the files named *_emulated_test.cpp.
@@ -53,6 +54,9 @@ set_tests_properties(power_spectrum PROPERTIES SKIP_RETURN_CODE 77)
 if(TEXFFT_COMMAND)
   add_subdirectory(cli)
   add_subdirectory(perf)
+endif()
+if(TARGET texfft_dropin)
+  add_subdirectory(dropin)
 endif()
 add_subdirectory(multigpu)
 add_subdirectory(stress)

@@ -74,10 +74,29 @@ def python(wheel):
 
 
 def test_a_project_finds_and_links_the_library(prefix, tmp_path):
-    built = build_consumer(prefix, shutil.copytree(HERE / "consumer", tmp_path / "consumer"))
+    project = shutil.copytree(HERE / "consumer", tmp_path / "consumer")
+    (project / "standard.cpp").write_text('static_assert(__cplusplus == 201703L, "it was raised");\nint main() {}\n')
+    built = build_consumer(prefix, project)
     assert run(built / "use").split() == ["10", "-2", "-2", "1", "12", "23", "34", "40"]
     assert not re.search(r"libcuda\.|cufft|sndfile|png|jpeg|tiff|exif|fmt|mpi", libraries_of(built / "use"))
     assert (built / "ranks").exists() == any(prefix.glob("lib*/libtexfft_mpi.a"))
+
+
+def test_the_host_headers_are_strict_cpp17(prefix):
+    headers = [path for path in (prefix / "include").rglob("*.hpp") if path.parent.name != "mpi"]
+    assert prefix / "include/texfft/fft/plan.hpp" in headers
+    source = "".join(f'#include "{header}"\n' for header in headers)
+    flags = ["-std=c++17", "-pedantic-errors", "-fsyntax-only", "-I", prefix / "include"]
+    run(os.environ["CXX"], *flags, "-x", "c++", "-", input=source)
+
+
+def test_a_c_program_links_the_stand_in_by_pkg_config(prefix, tmp_path):
+    (package,) = prefix.rglob("texfft-cufft.pc")
+    flags = run("pkg-config", "--cflags", "--libs", package).split()
+    (tmp_path / "main.c").write_text("#include <cufftXt.h>\nint main(void) { return cufftXtFree(0) - 16; }\n")
+    run("cc", "main.c", *flags, cwd=tmp_path)
+    assert run(tmp_path / "a.out").startswith("texfft: cufftXtFree")
+    assert {path.parent.name for path in prefix.rglob("libcufft*")} == {"texfft"}
 
 
 def test_the_readmes_program_runs(prefix, tmp_path):
@@ -104,6 +123,8 @@ def test_the_command_is_installed(prefix):
     if not (BUILD / "texfft").exists():
         pytest.skip("needs a build with TEXFFT_COMMAND")
     assert run(prefix / "bin" / "texfft", "--version") == run(BUILD / "texfft", "--version")
+    preloaded = run(prefix / "bin" / "texfft", "run", "--", "printenv", "LD_PRELOAD")
+    assert preloaded == f"{next(prefix.rglob('libcufft.so.*'))}\n"
 
 
 def test_the_wheel_is_typed_and_asks_for_nvrtc(wheel):
@@ -112,6 +133,11 @@ def test_the_wheel_is_typed_and_asks_for_nvrtc(wheel):
     assert all(name.startswith("texfft") for name in archive.namelist())
     metadata = archive.read(next(name for name in archive.namelist() if name.endswith("METADATA"))).decode()
     assert "Requires-Dist: nvidia-cuda-nvrtc" in metadata
+
+
+def test_the_wheel_brings_the_stand_in(python, wheel):
+    maps = python("from texfft.__main__ import main; main(['run', '--', 'cat', '/proc/self/maps'])")
+    assert f"{wheel.parent}/site/texfft/dropin/libcufft.so" in maps
 
 
 def test_the_wheel_computes_without_cufft_or_matplotlib(python, wheel):

@@ -12,7 +12,6 @@
 #include <texfft/multigpu/multi_convolver.hpp>
 #include <texfft/multigpu/multi_plan.hpp>
 
-static_assert(__cplusplus == 201703L, "texfft must not raise the project's standard");
 static_assert(texfft::Device::cpu() != texfft::Device::automatic());
 
 int main() {

@@ -1,0 +1,35 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# The C client, on the stand-in itself and on the stand-in's code over the emulator.
+add_executable(texfft_client client.c)
+target_link_libraries(texfft_client PRIVATE texfft_dropin CUDA::cudart_static m)
+add_executable(texfft_emulated_client client.c)
+target_link_libraries(texfft_emulated_client PRIVATE texfft_dropin_objects texfft_emulated m)
+
+add_executable(texfft_dropin_tests machine_test.cpp)
+target_link_libraries(texfft_dropin_tests PRIVATE texfft_dropin_objects texfft_emulated GTest::gtest_main)
+
+# It opens cuFFT and the stand-in side by side, and links neither.
+add_executable(texfft_versus_cufft ../support/main.cpp versus_layouts_test.cpp versus_calls_test.cpp)
+target_link_libraries(texfft_versus_cufft PRIVATE texfft_test_support texfft ${CMAKE_DL_LIBS})
+target_compile_definitions(texfft_versus_cufft PRIVATE TEXFFT_EMULATED=false
+  TEXFFT_CUFFT_PATH="$<TARGET_FILE:CUDA::cufft>" TEXFFT_STAND_IN_PATH="$<TARGET_FILE:texfft_dropin>")
+add_dependencies(texfft_versus_cufft texfft_dropin)
+
+set(tests texfft_client texfft_emulated_client texfft_dropin_tests texfft_versus_cufft)
+foreach(name IN LISTS tests)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+set_tests_properties(texfft_client PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(texfft_versus_cufft PROPERTIES RUN_SERIAL ON) # it times the host
+
+set(pytest Python3::Interpreter -m pytest -q -rs -p no:cacheprovider)
+add_test(NAME dropin COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_stand_in.py)
+if(TEXFFT_PYTHON)
+  add_test(NAME dropin.frameworks COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_frameworks.py
+           WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/python)
+  list(APPEND tests dropin.frameworks)
+endif()
+set(environment TEXFFT_BUILD=${PROJECT_BINARY_DIR} TEXFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
+                TEXFFT_CUFFT=$<TARGET_FILE:CUDA::cufft>)
+set_tests_properties(${tests} dropin PROPERTIES ENVIRONMENT "${environment}")

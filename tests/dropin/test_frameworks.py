@@ -1,0 +1,69 @@
+"""PyTorch, CuPy and JAX, unchanged, under `python -m texfft run`. The record shows that they reached the stand-in."""
+
+import importlib.util
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import texfft
+
+# Each defines `fft`, `put` and `get`. They exit with 77 if the framework has no GPU.
+FRAMEWORKS = {
+    "torch": "import torch\nif not torch.cuda.is_available(): sys.exit(77)\n"
+    "fft, put, get = torch.fft, lambda x: torch.from_numpy(x).cuda(), lambda x: x.cpu().resolve_conj().numpy()",
+    "cupy": "import cupy\nfft, put, get = cupy.fft, cupy.asarray, cupy.asnumpy",
+    "jax": "os.environ.update(XLA_PYTHON_CLIENT_PREALLOCATE='false', JAX_ENABLE_X64='1')\n"
+    "import jax\nif jax.default_backend() != 'gpu': sys.exit(77)\n"
+    "fft, put, get = jax.numpy.fft, jax.numpy.asarray, np.asarray",
+}
+
+# The expression, its input's shape and type, and a problem that the record must hold.
+CASES = [
+    ("fft.fft(x)", (3, 1024), "complex64", ("c2c", "f32", [1024])),
+    ("fft.ifft(x, None, 0)", (100, 6), "complex128", ("c2c", "f64", [100])),
+    ("fft.rfft(x)", (2, 48000), "float32", ("r2c", "f32", [48000])),
+    ("fft.irfft2(fft.rfft2(x))", (2, 32, 64), "float32", ("c2r", "f32", [32, 64])),
+    ("fft.fftn(x)", (8, 8, 8), "complex64", ("c2c", "f32", [8, 8, 8])),
+]
+
+PROGRAM = """
+import os, sys, numpy as np
+{framework}
+inputs = np.load("inputs.npz").values()
+np.savez("outputs.npz", *[get(eval(case, dict(fft=fft, x=put(x)))) for case, x in zip(sys.argv[1:], inputs)])
+"""
+
+
+def noise(shape, dtype):
+    real, imaginary = np.random.default_rng(1).uniform(-1, 1, (2, *shape))
+    return (real + 1j * imaginary if dtype.startswith("complex") else real).astype(dtype)
+
+
+@pytest.mark.parametrize("name", FRAMEWORKS)
+def test_a_framework_reaches_the_stand_in_and_agrees_with_numpy(name, tmp_path, monkeypatch):
+    if texfft.gpu_count() == 0 or importlib.util.find_spec(name) is None:
+        pytest.skip(f"needs a GPU and {name}")
+    monkeypatch.setenv("PYTHONPATH", str(Path(texfft.__file__).absolute().parents[1]), prepend=":")
+    inputs = [noise(shape, dtype) for _, shape, dtype, _ in CASES]
+    np.savez(tmp_path / "inputs.npz", *inputs)
+    program = [sys.executable, "-c", PROGRAM.format(framework=FRAMEWORKS[name]), *(case[0] for case in CASES)]
+    command = [sys.executable, "-m", "texfft", "run", "--record", "plans.json", "--", *program]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    if done.returncode == 77:
+        pytest.skip(f"{name} finds no GPU")
+    assert done.returncode == 0, done.stderr
+
+    plans = json.loads((tmp_path / "plans.json").read_text())
+    recorded = [(plan["op"], plan["precision"], plan["shape"]) for plan in plans]
+    faults = []
+    for (case, _, _, problem), x, y in zip(CASES, inputs, np.load(tmp_path / "outputs.npz").values(), strict=True):
+        expected = eval(case, {"fft": np.fft, "x": x.astype(np.result_type(x, "float64"))})
+        error = np.linalg.norm(y - expected) / np.linalg.norm(expected)
+        if not error <= (1e-6 if problem[1] == "f32" else 2e-15):
+            faults.append(f"{case} is off by {error}")
+        if problem not in recorded:
+            faults.append(f"{case} is not among {recorded}")
+    assert not faults, "\n".join([*faults, done.stderr])
