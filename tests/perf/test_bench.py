@@ -158,7 +158,7 @@ def test_compare_names_a_file_that_is_no_record(text):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ("--sizes 1000", "a power of two"),
+        ("--sizes 2", "at least 4 points"),
         ("--op conv-real", "no convolution"),
         ("--op r2c --placement in-place", "only c2c runs in place"),
         ("--device cpu", "needs a GPU"),
