@@ -131,6 +131,8 @@ void add_plan(CLI::App& program, PlanFlags& flags) {
   command.add_option("--gpu", flags.gpu, "Plan for this model of GPU, which need not be here")
       ->transform(CLI::IsMember(detail::modelled_gpus(), CLI::ignore_case))
       ->excludes("--device");
+  command.add_flag("--compile", flags.compile, "Compile the kernels for --gpu, and print their registers and spills")
+      ->needs("--gpu");
   command.callback([&flags] { run_plan(flags); });
 }
 

@@ -80,6 +80,7 @@ struct PlanFlags {
   FilterFlags filtering;
   EngineFlags engine;
   std::string gpu;  ///< of `detail::modelled_gpus`, to plan for instead of a device
+  bool compile = false;
 };
 
 struct RunFlags {

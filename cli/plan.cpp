@@ -6,6 +6,7 @@
 #include <texfft/conv/convolver.hpp>
 #include <texfft/conv/planner/planner.hpp>
 #include <texfft/fft/gpu_engine.hpp>
+#include <texfft/fft/kernel_report.hpp>
 #include <texfft/fft/layout.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/fft/planner/planner.hpp>
@@ -40,18 +41,23 @@ std::string describe(const detail::Schedule& schedule) {
                         "workspace: ", schedule.region_start(detail::Slot::count), " bytes\n");
 }
 
-/// The planner's answer alone: nothing is compiled.
+/// The planner's answer, and the compiler's if it is asked for. Neither needs a GPU.
 std::string schedule_on(const detail::Limits& gpu, const PlanFlags& flags) {
   const detail::Source source = detail::find_source(flags.engine.twiddles);
   const detail::Target target = detail::target_for(flags.precision, {.tuning = flags.engine.tuning}, gpu);
+  const auto kernels = [&](const detail::Schedule& schedule, const std::string& label) {
+    return flags.compile ? detail::report_kernels(schedule, source, gpu.architecture, label) : "";
+  };
   if (flags.filter.empty()) {
     const detail::Steps steps = detail::decompose(problem_of(flags), detail::radices_for(source));
-    return detail::remark_on_source(steps, source) + describe(plan_transform(steps, target));
+    const detail::Schedule schedule = plan_transform(steps, target);
+    return detail::remark_on_source(steps, source) + describe(schedule) + kernels(schedule, "launch");
   }
   const detail::Geometry geometry = detail::geometry_of(convolution_of(flags));
   if (detail::element_count(geometry.output_shape) == 0) return describe(detail::Schedule{});
   const detail::ConvSchedule schedule = plan_convolution(geometry, target);
-  return describe_tiles(schedule.tiles, geometry.type.domain) + describe(schedule.convolve);
+  return describe_tiles(schedule.tiles, geometry.type.domain) + describe(schedule.convolve) +
+         kernels(schedule.convolve, "launch") + kernels(schedule.transform_filters, "the filter's launch");
 }
 
 }  // namespace

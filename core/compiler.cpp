@@ -1,8 +1,11 @@
 #include <texfft/core/compiler.hpp>
 
+#include <dlfcn.h>
 #include <nvrtc.h>
 
 #include <array>
+#include <charconv>
+#include <filesystem>
 #include <memory>
 
 #include <texfft/core/disk_cache.hpp>
@@ -53,12 +56,13 @@ std::string read(const Program& program, Size size_of, Get get) {
   return bytes;
 }
 
-Binary run_nvrtc(const KernelSource& source, int architecture) {
+Binary run_nvrtc(const KernelSource& source, int architecture, std::vector<std::string> more_flags = {}) {
   const Program program = create_program(source);
   check(nvrtcAddNameExpression(program.get(), source.instantiation.c_str()));
-  const std::string target = concat("--gpu-architecture=sm_", architecture);
+  more_flags.push_back(concat("--gpu-architecture=sm_", architecture));
+  for (const std::string& folder : source.disk_headers.folders) more_flags.push_back("--include-path=" + folder);
   std::vector<const char*> flags(kFlags.begin(), kFlags.end());
-  flags.push_back(target.c_str());
+  for (const std::string& flag : more_flags) flags.push_back(flag.c_str());
   const nvrtcResult status = nvrtcCompileProgram(program.get(), static_cast<int>(flags.size()), flags.data());
 
   std::string log = read(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
@@ -75,7 +79,24 @@ std::string digest_of(std::span<const Header> headers) {
   return digest(all);
 }
 
+/// The number before `unit` in the assembler's log, as in "Used 40 registers".
+int count_in(const Binary& binary, std::string_view unit) {
+  const std::string& log = binary.log;
+  const std::size_t end = log.find(unit, log.find("Compiling entry function '" + binary.symbol));
+  if (end == std::string::npos) throw CompileError(concat("the compiler's log has no count of", unit, ":\n", log));
+  int count = 0;
+  std::from_chars(&log[log.rfind(' ', end - 1) + 1], &log[end], count);
+  return count;
+}
+
 }  // namespace
+
+std::vector<std::string> cuda_include_folders() {
+  Dl_info nvrtc{};
+  if (dladdr(reinterpret_cast<void*>(&nvrtcVersion), &nvrtc) == 0) throw CompileError("NVRTC's library was not found");
+  const auto include = std::filesystem::weakly_canonical(nvrtc.dli_fname).parent_path().parent_path() / "include";
+  return {include, include / "cccl"};  // CUDA 13 moved libcu++ into the second
+}
 
 std::string fingerprint(const KernelSource& source, int architecture) {
   static const std::string library = concat(join(kFlags, " "), " ", digest_of(library_headers()));
@@ -83,7 +104,7 @@ std::string fingerprint(const KernelSource& source, int architecture) {
   int minor = 0;
   check(nvrtcVersion(&major, &minor));
   return concat("nvrtc ", major, ".", minor, " ", library, " sm_", architecture, " ", digest_of(source.extra_headers),
-                "\n", main_text(source), source.instantiation);
+                source.disk_headers.digest, "\n", main_text(source), source.instantiation);
 }
 
 Binary compile(const KernelSource& source, int architecture) {
@@ -92,6 +113,15 @@ Binary compile(const KernelSource& source, int architecture) {
   Binary binary = run_nvrtc(source, architecture);
   remember(key, {binary.symbol, binary.image, binary.log});
   return binary;
+}
+
+RegisterUse register_use(const KernelSource& source, int architecture) {
+  Binary binary = compile(source, architecture);
+  // Beside a driver, NVRTC 12.9 and later may answer from a cache of their own, which keeps no log.
+  if (binary.log.find("ptxas info") == std::string::npos) binary = run_nvrtc(source, architecture, {"--no-cache"});
+  return {.registers = count_in(binary, " registers"),
+          .spilled_bytes = count_in(binary, " bytes spill stores"),
+          .stack_bytes = count_in(binary, " bytes stack frame")};
 }
 
 }  // namespace texfft::detail

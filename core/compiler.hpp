@@ -15,12 +15,22 @@ struct Header {
 /// Every `.cuh` file of the library. The build generates the definition.
 std::span<const Header> library_headers();
 
+/// Headers that the compiler reads for itself.
+struct DiskHeaders {
+  std::vector<std::string> folders;
+  std::string digest;  ///< of those that a kernel includes
+};
+
+/// Where the CUDA that NVRTC was loaded from keeps its headers, be it a toolkit or NVIDIA's PyPI packages.
+std::vector<std::string> cuda_include_folders();
+
 /// One kernel, as an instantiation of a hand-written template.
 struct KernelSource {
   std::vector<std::string> includes;  ///< "texfft/fft/device/kernels.cuh"
   /// A `__global__` function with its template arguments, looked up from namespace `texfft::detail`.
   std::string instantiation;
   std::vector<Header> extra_headers;  ///< beyond the library's own
+  DiskHeaders disk_headers;
 };
 
 struct Binary {
@@ -34,5 +44,15 @@ std::string fingerprint(const KernelSource& source, int architecture);
 
 /// Compiles with NVRTC, which needs no GPU, or recalls the binary from the disk cache. Throws CompileError.
 Binary compile(const KernelSource& source, int architecture);
+
+/// What a thread of a kernel takes, as the assembler counts it.
+struct RegisterUse {
+  int registers = 0;
+  int spilled_bytes = 0;
+  int stack_bytes = 0;  ///< the spills' room, and arrays that could not be kept in registers
+};
+
+/// Compiles as `compile` does.
+RegisterUse register_use(const KernelSource& source, int architecture);
 
 }  // namespace texfft::detail

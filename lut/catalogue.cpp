@@ -6,7 +6,7 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/core/text_file.hpp>
+#include <texfft/lut/user_files.hpp>
 
 namespace texfft::detail {
 namespace {
@@ -21,6 +21,7 @@ struct BuiltIn {
 };
 
 constexpr std::string_view kInterpolated = "texture-interpolated";
+constexpr std::string_view kBeforeParameter = ".cuh:";
 
 constexpr std::array<BuiltIn, 10> kBuiltIns = {{
     {"texture1d", "staged", "StagedSource", "Storage::texture1d", true},
@@ -65,24 +66,30 @@ Source interpolated(const std::string& name) {
   return source;
 }
 
-/// The path as a C string literal. Octal escapes keep any character from ending the literal or the line.
-std::string literal(const std::string& path) {
-  std::string text = "\"";
-  for (const char letter : path) {
-    const auto code = static_cast<unsigned char>(letter);
-    const bool plain = code >= ' ' && letter != '"' && letter != '\\';
-    text += plain ? std::string(1, letter) : concat('\\', code / 64, code / 8 % 8, code % 8);
-  }
-  return text + '"';
-}
-
 Source from_file(const std::string& path) {
-  const std::string header = "user_twiddles.cuh";
+  UserFiles files = read_user_files(path);
+  const std::string header = files.headers.front().name;
   return {.name = path,
           .template_name = "::TwiddleSource",
           .includes = {"texfft/lut/device/source.cuh", header},
-          .headers = {{header, concat("#line 1 ", literal(path), "\n", read_text_file(path), "\n")}},
+          .headers = std::move(files.headers),
+          .cuda_headers = std::move(files.cuda_headers),
           .only_binary = "W(stage, i) gives the roots of powers of two"};
+}
+
+/// The kernel gets the number that was read, and none of the user's text.
+Source from_file_with_parameter(const std::string& name) {
+  const std::size_t colon = name.rfind(kBeforeParameter) + kBeforeParameter.size() - 1;
+  const char* const end = name.data() + name.size();
+  int parameter = 0;
+  const auto parsed = std::from_chars(name.data() + colon + 1, end, parameter);
+  if (parsed.ptr != end || parsed.ec != std::errc()) {
+    throw InvalidArgument(concat("twiddle source '", name, "': the parameter must be a whole number that fits an int"));
+  }
+  Source source = from_file(name.substr(0, colon));
+  source.name = name;
+  source.more_arguments = ", " + std::to_string(parameter);
+  return source;
 }
 
 }  // namespace
@@ -94,6 +101,7 @@ std::string Source::type(Precision precision) const {
 KernelSource Source::added_to(KernelSource kernel) const {
   kernel.includes.insert(kernel.includes.end(), includes.begin(), includes.end());
   kernel.extra_headers.insert(kernel.extra_headers.end(), headers.begin(), headers.end());
+  kernel.disk_headers = cuda_headers;
   return kernel;
 }
 
@@ -106,6 +114,7 @@ std::vector<std::string> source_names() {
 
 Source find_source(const std::string& name) {
   if (name.ends_with(".cuh")) return from_file(name);
+  if (name.find(kBeforeParameter) != std::string::npos) return from_file_with_parameter(name);
   if (name.starts_with(concat(kInterpolated, ":"))) return interpolated(name);
   return built_in(name);
 }

@@ -14,7 +14,8 @@ struct Source {
   std::string template_name;
   std::string more_arguments;  ///< after the precision, with their leading comma
   std::vector<std::string> includes;
-  std::vector<Header> headers;  ///< the user's file
+  std::vector<Header> headers;  ///< the user's files
+  DiskHeaders cuda_headers;     ///< that those include
   bool exact = false;           ///< every twiddle is the exact value, rounded once
   /// Why it serves powers of two alone, and other lengths go by Bluestein's algorithm. Empty if it serves all.
   std::string_view only_binary;
@@ -28,7 +29,7 @@ struct Source {
 std::vector<std::string> source_names();
 
 /// A built-in source by name, `texture-interpolated:INTERVALS`, or the path of a `.cuh` file that defines
-/// `TwiddleSource`. Throws InvalidArgument.
+/// `TwiddleSource`, with `:INTEGER` after it for a second template argument. Throws InvalidArgument.
 Source find_source(const std::string& name);
 
 }  // namespace texfft::detail

@@ -64,8 +64,7 @@ std::string obstacle(const SourceFacts& facts, Extent extent, const Limits& limi
 std::pair<std::shared_ptr<const TableBuilder>, std::string> builder_of(const Source& source, Precision precision,
                                                                        int gpu) {
   static SharedPool<TableBuilder> builders;
-  const KernelSource kernel =
-      source.added_to({{"texfft/lut/device/kernels.cuh"}, concat("build_table<", source.type(precision), ">")});
+  const KernelSource kernel = table_builder(source, precision);
   const std::string key = concat(gpu, " ", fingerprint(kernel, limits_of(gpu).architecture));
   return {builders.get(key, [&] { return std::make_shared<TableBuilder>(kernel, gpu); }), key};
 }
@@ -124,6 +123,10 @@ std::shared_ptr<const Kernel> Table::load_reader(const KernelSource& source) con
 Storage Table::storage() const { return builder_->facts.storage; }
 
 Index Table::shared_bytes() const { return builder_->facts.storage == Storage::shared ? round_up(bytes(), 128) : 0; }
+
+KernelSource table_builder(const Source& source, Precision precision) {
+  return source.added_to({{"texfft/lut/device/kernels.cuh"}, concat("build_table<", source.type(precision), ">")});
+}
 
 std::string twiddles_type(const Source& source, Precision precision, int stages) {
   return concat("Twiddles<", source.type(precision), ", ", std::max(stages, 1), ">");

@@ -41,6 +41,9 @@ class Table {
   double build_milliseconds_ = 0;
 };
 
+/// The kernel that describes a source and fills its table.
+KernelSource table_builder(const Source& source, Precision precision);
+
 /// The device type through which a kernel reads that table: `Twiddles<..., stages>`.
 std::string twiddles_type(const Source& source, Precision precision, int stages);
 

@@ -39,6 +39,12 @@ TEST_F(Compiler, TheCacheAnswersForTheSameSourceAndArchitectureOnly) {
   EXPECT_NE(detail::compile(source_of("TEXFFT_KERNEL(1, 1) kernel(int* out) { *out = 2; }"), 90).image, "image");
 }
 
+TEST_F(Compiler, RegistersAreCountedAfreshIfTheCacheHasNoLog) {
+  if (test::emulated()) GTEST_SKIP() << "the host's compiler counts no registers";
+  detail::remember(detail::fingerprint(source_, 90), {"symbol", "image", ""});
+  EXPECT_GT(detail::register_use(source_, 90).registers, 0);
+}
+
 TEST_F(Compiler, ADamagedEntryIsNeverBelieved) {
   const std::vector<std::string> fields = {"", std::string("a\0\n3\n", 5), "z"};
   detail::remember("key", fields);

@@ -132,7 +132,8 @@ def test_the_wheel_is_typed_and_asks_for_nvrtc(wheel):
     assert {"texfft/py.typed", "texfft/_core.pyi"} <= set(archive.namelist())
     assert all(name.startswith("texfft") for name in archive.namelist())
     metadata = archive.read(next(name for name in archive.namelist() if name.endswith("METADATA"))).decode()
-    assert "Requires-Dist: nvidia-cuda-nvrtc" in metadata
+    for package in ("nvrtc", "cccl", "crt", "runtime"):
+        assert f"Requires-Dist: nvidia-cuda-{package}" in metadata
 
 
 def test_the_wheel_brings_the_stand_in(python, wheel):

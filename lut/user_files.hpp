@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <texfft/core/compiler.hpp>
+
+namespace texfft::detail {
+
+/// A user's file, with all that it includes.
+struct UserFiles {
+  /// The file itself comes first. The texts are copies, so every kernel of a plan is compiled from the same ones.
+  std::vector<Header> headers;
+  DiskHeaders cuda_headers;
+};
+
+/// Follows every `#include` line that spells out a name, whatever `#if` it is under. A name that leads to no file is
+/// left for the compiler to judge. Throws InvalidArgument.
+UserFiles read_user_files(const std::string& path,
+                          const std::vector<std::string>& cuda_folders = cuda_include_folders());
+
+}  // namespace texfft::detail
