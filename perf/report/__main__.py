@@ -1,4 +1,4 @@
-"""Makes the figures and Markdown tables of benchmark records."""
+"""Makes the figures, Markdown tables and CSV files of benchmark records."""
 
 import argparse
 import os
@@ -7,16 +7,29 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from perf.report import batch_figure, scaling, source_figures, summaries, sweep_figures, tables
+from matplotlib import rc_context
+
+from perf.report import (
+    batch_figure,
+    csv_files,
+    scaling,
+    source_curves,
+    source_figures,
+    summaries,
+    sweep_figures,
+    tables,
+)
 from perf.report.records import Record, load
+
+UNPUBLISHED = Path("build/report")
 
 FIGURES = {
     "headline": sweep_figures.headline,
-    "speed": sweep_figures.speed,
+    "speed": lambda record: source_curves.speed(record) or sweep_figures.speed(record),
     "ratios": batch_figure.ratios,
     "sources": source_figures.sources,
     "trade-off": source_figures.trade_off,
-    "error": sweep_figures.error,
+    "error": lambda record: source_curves.error(record) or sweep_figures.error(record),
     "strong": scaling.figure_of("strong"),
     "weak": scaling.figure_of("weak"),
 }
@@ -30,34 +43,39 @@ def provenance(record: Record) -> str:
     return tables.escape(f"Made by {run['command']}: {', '.join(facts)}.{warning}")
 
 
-def parts_of(record: Record, stem: str, page: Path, figures: Path) -> list[str]:
-    """Saves the record's figures, and returns its Markdown."""
+def parts_of(record: Record, stem: str, page: Path, figures: Path, paper: Path) -> list[str]:
+    """Saves the record's figures and CSV files, and returns its Markdown."""
     parts = [f"## {record.suite}", provenance(record)]
     for name, draw in FIGURES.items():
         if figure := draw(record):
             path = figures / f"{stem}-{name}.png"
             figure.savefig(path, dpi=110, metadata={"Software": None})
+            with rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3
+                figure.savefig(paper / f"{stem}-{name}.pdf", metadata={"CreationDate": None})
             parts.append(f"![{name}]({quote(os.path.relpath(path, page.parent))})")
+    for ending, text in csv_files.tables(record).items():
+        (paper / f"{stem}{ending}").write_bytes(text.encode(errors="replace"))
     return parts + summaries.sections(record) + tables.sections(record) + scaling.sections(record)
 
 
-def write_page(page: Path, records: dict[str, Record], figures: Path) -> None:
-    """`records` are keyed by the stem of their figures' names."""
+def write_page(page: Path, records: dict[str, Record], figures: Path, paper: Path) -> None:
+    """`records` are keyed by the stem of their files' names. `paper` gets the PDF and CSV files."""
     parts = [
         "# Benchmark results",
         "`./run report` writes this page from the records. Times are medians, and a tie is within the noise.",
     ]
     figures.mkdir(parents=True, exist_ok=True)
+    paper.mkdir(parents=True, exist_ok=True)
     for stem, record in records.items():
         # The schema leaves room for later releases, so a valid record may still hold what this one cannot show.
         try:
-            parts += parts_of(record, stem, page, figures)
+            parts += parts_of(record, stem, page, figures, paper)
         except KeyError as error:
             raise ValueError(f"{record.path}: the field {error} is missing") from error
         except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
             raise ValueError(f"{record.path}: it holds a value that cannot be shown: {error}") from error
     page.write_bytes(("\n\n".join(parts) + "\n").encode(errors="replace"))
-    print(f"Wrote {page}, with figures in {figures}.")
+    print(f"Wrote {page}, with figures in {figures}, and PDF and CSV files in {paper}.")
 
 
 def report(paths: Sequence[Path], output: Path | None) -> None:
@@ -68,12 +86,13 @@ def report(paths: Sequence[Path], output: Path | None) -> None:
         for folder in folders:
             records = {f"{folder.name}-{path.stem}": load(path) for path in sorted(folder.glob("*.json"))}
             page = (output / folder.name if output else folder) / "README.md"
-            write_page(page, records, page.parent if output else Path("docs/figures"))
+            figures, paper = (page.parent, page.parent) if output else (Path("docs/figures"), UNPUBLISHED)
+            write_page(page, records, figures, paper)
         return
     # Records named one by one never replace the published pages.
-    output = output or Path("build/report")
+    output = output or UNPUBLISHED
     records = {f"{number}-{path.stem}": load(path) for number, path in enumerate(paths, 1)}
-    write_page(output / "README.md", records, output)
+    write_page(output / "README.md", records, output, output)
 
 
 def main() -> None:
@@ -84,7 +103,7 @@ def main() -> None:
         "--output",
         type=Path,
         metavar="FOLDER",
-        help="default: results/GPU/README.md and docs/figures/, or build/report/ if records are named",
+        help="default: results/GPU/README.md and docs/figures/, and build/report/ for PDF, CSV and named records",
     )
     arguments = parser.parse_args()
     try:

@@ -1,11 +1,12 @@
 """The report, on made-up records."""
 
+import csv
 import json
 from pathlib import Path
 
 import pytest
 
-from perf.report import batch_figure, scaling, sweep_figures, tables
+from perf.report import batch_figure, csv_files, scaling, source_curves, sweep_figures, tables
 from perf.report.__main__ import report
 from perf.report.records import load
 
@@ -97,10 +98,52 @@ def test_published_records_get_a_page_and_named_ones_leave_it_alone():
     for name in ("speed", "sources", "trade-off", "error"):
         assert f"(../../docs/figures/gpu-lut-{name}.png)" in page
         assert Path(f"docs/figures/gpu-lut-{name}.png").read_bytes().startswith(b"\x89PNG")
+        assert Path(f"build/report/gpu-lut-{name}.pdf").read_bytes().startswith(b"%PDF")
+    assert len(Path("build/report/gpu-lut.csv").read_text().splitlines()) == 7
+    assert {file.suffix for folder in ("docs", "results") for file in Path(folder).rglob("*.*")} == {
+        ".png",
+        ".md",
+        ".json",
+    }
     write("lut", [])
     report([path], None)
     assert Path("build/report/README.md").exists()
     assert Path("results/gpu/README.md").read_text() == page
+
+
+def test_every_source_has_a_curve_in_the_default_fetch_mode():
+    rows = []
+    for group, length in enumerate((256, 512, 1024)):
+        for name in ("texture1d", "_$mine$.cuh:8")[: 1 if length == 512 else 2]:
+            for fetch, ms in (("each", 2), ("per-stage", 1)):
+                rows.append(row("texfft", ms, twiddles=name, fetch=fetch, group=group))
+                rows[-1]["case"]["shape"] = [length]
+                rows[-1]["error"]["l2"] = ms * len(name) * length * 1e-10
+    record = load(write("lut", rows))
+    speed, error = source_curves.speed(record), source_curves.error(record)
+    assert [text.get_text() for text in error.legends[0].texts] == ["texture1d", r" _\$mine\$.cuh:8"]
+    assert [list(line.get_ydata()) for line in speed.axes[0].lines] == [pytest.approx([0.256, 1.024])] * 2
+    assert list(error.axes[0].lines[1].get_ydata()) == pytest.approx([13 * 256e-10, 13 * 1024e-10])
+
+
+def csv_lines(path, ending=".csv"):
+    return list(csv.DictReader(csv_files.tables(load(path))[ending].splitlines(keepends=True)))
+
+
+def test_csv_has_a_column_for_each_field():
+    rows = [row("texfft", 1.5, offset=-2), row("cufft", None, status="failed", reason='a,"b"\nc')]
+    rows[1]["case"]["shape"] = [4, 8]
+    timed, failed = csv_lines(write("fft", rows))
+    assert [timed[key] for key in ("case.shape", "ms.median", "offset", "reason")] == ["4096", "1.5", "-2", ""]
+    assert [failed[key] for key in ("case.shape", "ms.median", "reason")] == ["4x8", "", 'a,"b"\nc']
+    assert csv_lines(study(), "-links.csv")[0]["two_way_gbs"] == "45"
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-A1", "@SUM(A1)", " =1", "\t1"])
+def test_a_formula_stays_text_in_csv(text):
+    (line,) = csv_lines(write("fft", [row("texfft", None, status="failed", reason=text, **{text: 1})]))
+    assert line["reason"] == f"'{text}"
+    assert line[f"'{text}"] == "1"
 
 
 def test_a_file_that_is_no_record_is_named():

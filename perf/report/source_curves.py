@@ -1,0 +1,98 @@
+"""The twiddle study against length: a curve for each source, of speed and of error."""
+
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from math import ceil, floor, log2, log10, nan
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from perf.report.records import Group, Record, Row, by_kind
+from perf.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, add_legend, panels
+
+# A figure shows the first of these that the record has. Left to itself, the planner takes per-stage at most sizes.
+FETCH_MODES = {
+    "auto": "in the default fetch mode",
+    "per-stage": "fetching one twiddle a stage (the default at most sizes)",
+    "each": "fetching every twiddle",
+}
+COLOURS = (BLUE, SKY, GREEN, ORANGE, RED, PINK, "#332288", "#882255", "#999933", "black")
+MARKERS = "os^vDPX<>*p"
+# Exact sources have equal errors, which would hide each other. So their marks are spread over this much of an octave.
+SPREAD = 0.6
+
+
+def _rows(group: Group, fetch: str) -> dict[str, Row]:
+    rows = (row for row in group.rows if row.text("contender") == "texfft" and row.text("variant") != "control")
+    return {row.text("twiddles"): row for row in rows if (row.text("fetch") or "auto") == fetch}
+
+
+def _plot(
+    axes: Axes,
+    groups: Sequence[Group],
+    fetch: str,
+    names: Sequence[str],
+    value: Callable[[Row], float],
+    spread: float = 0,
+) -> None:
+    """A curve breaks where its source has no time."""
+    places = [log2(group.case.shape[0]) for group in groups]
+
+    def values(rows: Sequence[Row | None]) -> list[float]:
+        return [value(row) if row and row.ok else nan for row in rows]
+
+    for i, (name, colour, marker) in enumerate(zip(names, cycle(COLOURS), cycle(MARKERS))):
+        shifted = [place + spread * ((i + 0.5) / len(names) - 0.5) for place in places]
+        rows = [_rows(group, fetch).get(name) for group in groups]
+        label = name.replace("$", r"\$")
+        label = f" {label}" if label.startswith("_") else label  # a legend leaves out what starts with an underscore
+        axes.plot(shifted, values(rows), label=label, color=colour, marker=marker, markersize=4.5, linewidth=0.9)
+    if any(peers := [group.best("cufft") for group in groups]):
+        axes.plot(places, values(peers), label="cuFFT", color=GREY, linestyle="--", marker="_", markersize=14, zorder=1)
+    sizes = [group.case.size for group in groups]
+    axes.set_xticks(places, [f"$2^{{{size[2:]}}}$" if size.startswith("2^") else size for size in sizes])
+    axes.set_xlabel("length (the marks of one length are set side by side)" if spread else "length")
+    axes.grid(axis="y", alpha=0.3)
+
+
+def _draw_speed(axes: Axes, groups: Sequence[Group], fetch: str, names: Sequence[str]) -> None:
+    latency = groups[0].case.regime == "latency"
+    _plot(axes, groups, fetch, names, lambda row: row.ms * 1000 if latency else row.rate)
+    axes.set_ylabel("microseconds (lower is better)" if latency else "billion points a second")
+    axes.set_ylim(0, axes.get_ylim()[1] * 1.05)
+
+
+def _draw_error(axes: Axes, groups: Sequence[Group], fetch: str, names: Sequence[str]) -> None:
+    _plot(axes, groups, fetch, names, lambda row: row.error or nan, SPREAD)
+    axes.set_ylabel("relative L2 error" + (" of nine transforms" if groups[0].case.regime == "on-chip" else ""))
+    least, most = axes.dataLim.intervaly
+    if 0 < least <= most:  # some row has a time
+        axes.set_yscale("log")
+        axes.set_ylim(10 ** floor(log10(least / 1.1)), 10 ** ceil(log10(most * 1.1)))  # whole decades
+        axes.tick_params(axis="y", which="minor", labelleft=False)
+
+
+def _figure(
+    record: Record, what: str, draw: Callable[[Axes, Sequence[Group], str, Sequence[str]], None]
+) -> Figure | None:
+    fetch = next((mode for mode in FETCH_MODES if any(_rows(group, mode) for group in record.groups)), None)
+    if record.suite != "lut" or not fetch:
+        return None
+    # The lengths that only the default source ran would break every other curve.
+    measured = [group for group in record.groups if _rows(group, fetch)]
+    groups = [group for group in measured if len(_rows(group, fetch)) > 1] or measured
+    names = list(dict.fromkeys(name for group in groups for name in _rows(group, fetch)))
+    kinds = by_kind(groups)
+    figure, all_axes = panels(record, f"{what} against length, {FETCH_MODES[fetch]}", list(kinds))
+    for axes, kind in zip(all_axes, kinds.values(), strict=True):
+        draw(axes, sorted(kind, key=lambda group: group.case.shape), fetch, names)
+    add_legend(figure, columns=4)
+    return figure
+
+
+def speed(record: Record) -> Figure | None:
+    return _figure(record, "Speed", _draw_speed)
+
+
+def error(record: Record) -> Figure | None:
+    return _figure(record, "Error", _draw_error)
