@@ -1,6 +1,7 @@
 #include <texfft/dropin/request.hpp>
 
 #include <algorithm>
+#include <tuple>
 
 #include <texfft/dropin/status.hpp>
 
@@ -21,11 +22,12 @@ Problem typed_problem(DataTypes types) {
                              {CUDA_R_16F, CUDA_C_16F, {}},
                              {CUDA_R_16BF, CUDA_C_16BF, {}}};
   for (const auto& [real, complex, served] : families) {
-    const std::pair<Kind, DataTypes> kinds[] = {{Kind::complex, {complex, complex, complex}},
-                                                {Kind::real_to_complex, {real, complex, complex}},
-                                                {Kind::complex_to_real, {complex, real, complex}}};
-    for (const auto& [kind, own] : kinds) {
-      if (own != types) continue;
+    if (types.execution != complex && types.execution != real) continue;
+    const std::tuple<Kind, cudaDataType, cudaDataType> kinds[] = {{Kind::complex, complex, complex},
+                                                                  {Kind::real_to_complex, real, complex},
+                                                                  {Kind::complex_to_real, complex, real}};
+    for (const auto& [kind, input, output] : kinds) {
+      if (input != types.input || output != types.output) continue;
       if (!served) fail(CUFFT_NOT_SUPPORTED, "fp16 and bf16 transforms are not supported");
       Problem problem = *served;
       problem.kind = kind;
@@ -90,13 +92,16 @@ Problems problems_of(const Request& request) {
     fail(CUFFT_INVALID_SIZE, "the lengths ", shape_text(request.lengths), " and the batch ", request.batch,
          " must be 1 or more");
   }
+  if (request.input.embed.empty() != request.output.embed.empty()) {
+    fail(CUFFT_INVALID_VALUE, "inembed and onembed must both be given, or both be null");
+  }
   Problem problem = typed_problem(request.types);
   problem.shape = problem.lengths = request.lengths;
   if (problem.kind == Kind::complex_to_real) problem.shape.back() = request.lengths.back() / 2 + 1;
   problem.batch = request.batch;
   problem.norm = Norm::none;
   // Without strides a problem has cuFFT's basic layout: dense, but with padded rows of reals in place.
-  if (!request.input.embed.empty() && !request.output.embed.empty()) {
+  if (!request.input.embed.empty()) {
     problem.input_strides = strides_of(request.input, "input");
     problem.output_strides = strides_of(request.output, "output");
   }

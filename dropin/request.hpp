@@ -15,7 +15,6 @@ struct DataTypes {
   cudaDataType execution;
 
   static DataTypes of(cufftType type);
-  bool operator==(const DataTypes&) const = default;
 };
 
 /// cuFFT's advanced layout. Element (x, y, z) of array b is at b distance + ((x embed[1] + y) embed[2] + z) stride.

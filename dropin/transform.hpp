@@ -24,7 +24,6 @@ class Transform {
   /// `work_area` holds `work_bytes()`. A real transform ignores `direction`.
   void run(const void* input, void* output, Direction direction, Stream stream, void* work_area);
 
-  [[nodiscard]] DataTypes types() const { return request_.types; }
   [[nodiscard]] Kind kind() const { return problems_.apart.kind; }
   [[nodiscard]] Device device() const { return apart_.device(); }
   [[nodiscard]] std::size_t work_bytes() const { return work_bytes_; }

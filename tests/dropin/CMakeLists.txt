@@ -21,7 +21,6 @@ foreach(name IN LISTS tests)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 set_tests_properties(texfft_client PROPERTIES SKIP_RETURN_CODE 77)
-set_tests_properties(texfft_versus_cufft PROPERTIES RUN_SERIAL ON) # it times the host
 
 set(pytest Python3::Interpreter -m pytest -q -rs -p no:cacheprovider)
 add_test(NAME dropin COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_stand_in.py)

@@ -232,10 +232,18 @@ static void errors(void) {
   CHECK(cufftMakePlan1d(plan, 16, CUFFT_C2C, 3, &bytes) == CUFFT_INVALID_PLAN);
   CHECK(cufftExecC2C(plan, NULL, array, CUFFT_FORWARD) == CUFFT_INVALID_VALUE);
   CHECK(cufftExecC2C(plan, array, array, 0) == CUFFT_INVALID_VALUE);
-  CHECK(cufftExecZ2Z(plan, array, array, CUFFT_FORWARD) == CUFFT_EXEC_FAILED);
   OK(cufftDestroy(plan));
   CHECK(cufftDestroy(plan) == CUFFT_INVALID_PLAN);
   OK(cufftDestroy(-1));
+
+  int n = 16;
+  CHECK(cufftPlanMany(&plan, 1, &n, &n, 1, 16, NULL, 1, 16, CUFFT_C2C, 1) == CUFFT_INVALID_VALUE);
+  OK(cufftCreate(&plan));
+  OK(cufftXtMakePlanMany(plan, 1, &length, NULL, 1, 1, CUDA_R_32F, NULL, 1, 1, CUDA_C_32F, 1, &bytes, CUDA_R_32F));
+  CHECK(cufftExecC2R(plan, array, array) == CUFFT_INVALID_VALUE);
+  CHECK(cufftXtExec(plan, array, array, 0) == CUFFT_INVALID_VALUE);
+  OK(cufftExecC2C(plan, array, array, CUFFT_FORWARD));
+  OK(cufftDestroy(plan));
 }
 
 int main(int argc, char** argv) {

@@ -192,7 +192,7 @@ std::string transform(const Library& library, const Trial& trial, std::vector<Re
   return status == CUFFT_SUCCESS ? "" : concat("executing gave ", status);
 }
 
-/// Empty if the two agree. With one embed the layout itself is in question, so the whole memory is compared.
+/// Empty if the two agree. Both refuse a layout with one embed.
 template <class Real>
 std::string disagreement(const Trial& trial) {
   std::vector<Real> theirs = input_of<Real>(trial);
@@ -209,7 +209,6 @@ std::string disagreement(const Trial& trial) {
       size += std::pow(theirs[i], 2);
     }
   };
-  if (trial.one_embed()) compare(0, std::ssize(ours));
   for_each_element(trial, trial.out, [&](Index array, const Shape& index) {
     compare(trial.out.place(array, index), trial.out.real ? 1 : 2);
   });

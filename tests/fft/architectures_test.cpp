@@ -49,7 +49,7 @@ TEST_P(CpuArchitectures, CompileEveryKindOfKernel) {
   expect_compiles({.shape = {131072}, .kind = Kind::real_to_complex}, gpu);
   expect_compiles({.shape = {501}, .kind = Kind::complex_to_real}, gpu);
   expect_compiles({.shape = {1000}}, gpu, "texture2d");
-  expect_compiles({.shape = {44100}, .kind = Kind::real_to_complex}, gpu);
+  expect_compiles({.shape = {88200}, .kind = Kind::real_to_complex}, gpu);
   expect_compiles({.shape = {105, 77}, .precision = Precision::f64}, gpu);
   const Convolution blur = {.signal = {2000, 2000}, .filter = {7, 6}};
   expect_compiles(plan_convolution(detail::geometry_of(blur), {gpu}).convolve, gpu);
