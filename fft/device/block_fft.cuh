@@ -111,8 +111,8 @@ struct OuterSeat : Seat {
 /// enters with the `points` of seat `in`, and leaves with the `result` of seat `out`. With one run there is no
 /// exchange, and every order gives the same seats.
 template <class Tile, class PassTwiddling, int Run = 0>
-TEXFFT_DEVICE void block_fft(Complex<typename Tile::Real> (&points)[TileRun<Tile, Run>::kPoints],
-                             Complex<typename Tile::Real> (&result)[Tile::Output::kPoints], const auto& twiddles,
+TEXFFT_DEVICE void block_fft(typename Tile::Point (&points)[Tile::template Before<Run>::kPoints],
+                             typename Tile::Point (&result)[Tile::Output::kPoints], const auto& twiddles,
                              Exchange& exchange, OuterSeat in, OuterSeat out) {
   using Point = typename Tile::Point;
   TileRun<Tile, Run>::template compute<PassTwiddling>(points, twiddles, in.thread, in.outer);
