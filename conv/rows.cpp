@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <texfft/core/transfers.hpp>
 #include <texfft/fft/cpu/memory.hpp>
 
 namespace texfft::detail {
@@ -52,14 +53,20 @@ void Rows::copy(void* target, Index target_width, const void* source, Index sour
   if (count == 0) return;
   const Index target_pitch = target_width * element_bytes_;
   const Index source_pitch = source_width * element_bytes_;
-  if (on_gpu_) {
-    return check(cudaMemcpy2DAsync(target, target_pitch, source, source_pitch, count * element_bytes_, rows_,
-                                   cudaMemcpyDefault, stream),
-                 "copying a piece of a signal");
+  const Index bytes = count * element_bytes_;
+  const char* const action = "copying a piece of a signal";
+  if (on_gpu_ && std::max(target_pitch, source_pitch) <= kLargestPitch) {
+    return check(cudaMemcpy2DAsync(target, target_pitch, source, source_pitch, bytes, rows_, cudaMemcpyDefault, stream),
+                 action);
   }
   for (Index row = 0; row < rows_; ++row) {
-    std::memcpy(static_cast<std::byte*>(target) + row * target_pitch,
-                static_cast<const std::byte*>(source) + row * source_pitch, count * element_bytes_);
+    void* const to = static_cast<std::byte*>(target) + row * target_pitch;
+    const void* const from = static_cast<const std::byte*>(source) + row * source_pitch;
+    if (on_gpu_) {
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), action);
+    } else {
+      std::memcpy(to, from, bytes);
+    }
   }
 }
 

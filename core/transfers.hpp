@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 
 #include <texfft/core/cuda.hpp>
 
 /// Moving a caller's arrays, which may lie anywhere. Each `memory` is what `memory_of` gives.
 namespace texfft::detail {
+
+/// `cudaDeviceProp::memPitch` of every GPU that texfft runs on. Rows that lie further apart are copied one by one.
+inline constexpr int kLargestPitch = std::numeric_limits<int>::max();
 
 /// Whether a copy must name its two GPUs. Peer access does not open the memory of a pool, as of `cudaMallocAsync`, so
 /// CUDA may refuse any other copy of it between GPUs.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
 #include <new>
 
 #include <texfft/core/error.hpp>
@@ -11,9 +10,6 @@
 
 namespace texfft::detail::multi {
 namespace {
-
-/// `cudaDeviceProp::memPitch` of every GPU that texfft runs on.
-constexpr Index kLargestPitch = std::numeric_limits<int>::max();
 
 /// One core cannot keep up with a PCIe link, and this many can.
 constexpr int kCopyingThreads = 8;

@@ -1,5 +1,6 @@
 #include <texfft/conv/streaming.hpp>
 
+#include <texfft/conv/rows.hpp>
 #include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/device_test.hpp>
 
@@ -78,6 +79,16 @@ TEST_P(Streaming, AnswersAtOnceInFullMode) {
   StreamingConvolver convolver({.signal = {8}, .filter = {2}}, filter.data(), options());
   EXPECT_EQ(convolver.push_count(1), 1);
   EXPECT_EQ(convolver.finish(static_cast<float*>(nullptr)), 0);
+}
+
+TEST_P(Streaming, MovesColumnsOfAPieceWiderThanTheLargestPitch) {
+  const Index width = Index{1} << 29;  // 2 GiB, of which one row's first columns alone are touched
+  const std::vector<float> piece = {1, 2, 3, 4};
+  std::vector<float> output(4);
+  const detail::Rows window(device(), 1, 3, {Precision::f32, Domain::real});
+  window.copy_in(0, piece.data(), width, 1, 3, nullptr);
+  window.copy_out(output.data(), width, 1, 3, nullptr);
+  EXPECT_EQ(output, (std::vector<float>{0, 2, 3, 4}));
 }
 
 TEST_P(Streaming, RefusesWhatCannotStream) {

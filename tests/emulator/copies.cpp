@@ -1,6 +1,7 @@
 // Copies and fills. They block the host no more than CUDA promises: an upload from pageable memory reads its source at
 // once but lands later, even in cudaMemcpy, and so does any copy between device addresses.
 
+#include <climits>
 #include <cstring>
 
 #include <texfft/tests/emulator/memory.hpp>
@@ -89,30 +90,40 @@ void enqueue_peer_copy(Copy copy, int from, int to, cudaStream_t stream) {
   enqueue_copy(copy, cudaMemcpyDeviceToDevice, queue_of(stream));
 }
 
+/// What the calls without `Async` do.
+void copy_on_default_stream(const Copy& copy, cudaMemcpyKind kind) {
+  Queue& queue = queue_of(nullptr);
+  if (region_at(copy.source) == nullptr) synchronise(queue);
+  enqueue_copy(copy, kind, queue);
+  const auto pinned = [](const void* address) { return region_at(address) && region_at(address)->gpu == kHost; };
+  if (pinned(copy.source) || pinned(copy.target)) synchronise(queue);
+}
+
+/// A copy whose caller named its pitches.
+Copy pitched(const Copy& copy) {
+  require(std::max(copy.target_pitch, copy.source_pitch) <= INT_MAX, cudaErrorInvalidPitchValue,
+          "a copy's pitch is over memPitch");
+  return copy;
+}
+
 }  // namespace
 
 cudaError_t cudaMemcpy2DAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                               cudaMemcpyKind kind, cudaStream_t stream) {
-  return api([&] { enqueue_copy({dst, dpitch, src, spitch, width, height}, kind, queue_of(stream)); });
+  return api([&] { enqueue_copy(pitched({dst, dpitch, src, spitch, width, height}), kind, queue_of(stream)); });
 }
 
 cudaError_t cudaMemcpyAsync(void* dst, const void* src, size_t count, cudaMemcpyKind kind, cudaStream_t stream) {
-  return cudaMemcpy2DAsync(dst, count, src, count, count, 1, kind, stream);
+  return api([&] { enqueue_copy({dst, count, src, count, count, 1}, kind, queue_of(stream)); });
 }
 
 cudaError_t cudaMemcpy2D(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                          cudaMemcpyKind kind) {
-  return api([&] {
-    Queue& queue = queue_of(nullptr);
-    if (region_at(src) == nullptr) synchronise(queue);
-    enqueue_copy({dst, dpitch, src, spitch, width, height}, kind, queue);
-    const auto pinned = [](const void* address) { return region_at(address) && region_at(address)->gpu == kHost; };
-    if (pinned(src) || pinned(dst)) synchronise(queue);
-  });
+  return api([&] { copy_on_default_stream(pitched({dst, dpitch, src, spitch, width, height}), kind); });
 }
 
 cudaError_t cudaMemcpy(void* dst, const void* src, size_t count, cudaMemcpyKind kind) {
-  return cudaMemcpy2D(dst, count, src, count, count, 1, kind);
+  return api([&] { copy_on_default_stream({dst, count, src, count, count, 1}, kind); });
 }
 
 cudaError_t cudaMemcpyPeerAsync(void* dst, int dstDevice, const void* src, int srcDevice, size_t count,
@@ -126,7 +137,7 @@ cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* p, cudaStream_t s
     require(p->extent.depth == 1 && at_origin(p->srcPos) && at_origin(p->dstPos), cudaErrorNotSupported,
             "the emulator copies one plane, from its origin");
     enqueue_peer_copy(
-        {p->dstPtr.ptr, p->dstPtr.pitch, p->srcPtr.ptr, p->srcPtr.pitch, p->extent.width, p->extent.height},
+        pitched({p->dstPtr.ptr, p->dstPtr.pitch, p->srcPtr.ptr, p->srcPtr.pitch, p->extent.width, p->extent.height}),
         p->srcDevice, p->dstDevice, stream);
   });
 }
