@@ -8,11 +8,11 @@ find_package(nanobind CONFIG REQUIRED)
 
 # Links the package's Python files into `folder`/texfft, so that it can be imported from the build tree.
 function(texfft_link_package folder)
-  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/texfft/*.py)
-  file(MAKE_DIRECTORY ${folder}/texfft)
+  set(sources ${PROJECT_SOURCE_DIR}/python)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${sources} ${sources}/texfft/*.py)
+  file(MAKE_DIRECTORY ${folder}/texfft/torch)
   foreach(file IN LISTS files)
-    get_filename_component(name ${file} NAME)
-    file(CREATE_LINK ${file} ${folder}/texfft/${name} SYMBOLIC)
+    file(CREATE_LINK ${sources}/${file} ${folder}/${file} SYMBOLIC)
   endforeach()
 endfunction()
 

@@ -78,6 +78,12 @@ def _correlate_integers(what: Convolution, library: Library, x: Array, taps: Arr
     return exact_sums(correlate, x, taps, geometry_of(what, x.shape, taps.shape).terms)
 
 
+def _tracked(what: Convolution, signal: Array, taps: Array, out: Array | None, devices: Devices) -> Array:
+    from .torch._plain import tracked_convolution
+
+    return tracked_convolution(what, signal, taps, out, devices)
+
+
 def fftconvolve(
     in1: Array,
     in2: Array,
@@ -96,6 +102,8 @@ def fftconvolve(
     anchor: for each axis in modes "same" and "circular", out[i] is the sum of in2[j] * in1[i + anchor - j].
     """
     what = _arguments(mode, axes, boundary, anchor, False, twiddles)
+    if library_of(in1).tracks(in1) or library_of(in2).tracks(in2):
+        return _tracked(what, in1, in2, out, devices)
     library, x, taps = operands(in1, in2)
     return _convolve(what, library, x, taps, convolution_type(x.dtype, taps.dtype), out, devices)
 
@@ -120,6 +128,8 @@ def correlate(
     """
     choice(method, ["auto", "direct", "fft"], "method")
     what = _arguments(mode, axes, boundary, anchor, True, twiddles)
+    if library_of(in1).tracks(in1) or library_of(in2).tracks(in2):
+        return _tracked(what, in1, in2, out, devices)
     library, x, taps = operands(in1, in2)
     name = convolution_type(x.dtype, taps.dtype)
     if name_of(getattr(out, "dtype", None)) != name:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from . import _core
 from ._arguments import Integers, Twiddles, integers
-from ._arrays import as_array
+from ._arrays import as_array, library_of
 from ._cache import CACHE
 from ._devices import Devices
 from ._hermitian import run_hermitian
@@ -31,6 +31,11 @@ class Function:
         self._kind = kind
         self._inverse = name.startswith("i")
         self._hermitian = name.removeprefix("i").startswith("h")
+
+    def _tracked(self, what: Transform, x: Array, out: Array | None, devices: Devices) -> Array:
+        from .torch._plain import tracked_transform
+
+        return tracked_transform(self.__name__.rstrip("2n"), what, x, out, devices)
 
     def __repr__(self) -> str:
         return f"<function texfft.{self.__name__}>"
@@ -68,6 +73,8 @@ class AlongOneAxis(Function):
             raise ValueError(f"invalid number of data points ({n}) specified")
         source = None if twiddles is None else os.fspath(twiddles)
         what = _along_one_axis(self._kind, n and operator.index(n), operator.index(axis), norm, source, workers)
+        if library_of(x).tracks(x):
+            return self._tracked(what, x, out, devices)
         library, x = as_array(x)
         if self._hermitian:
             return run_hermitian(what, library, x, out, devices)
@@ -92,10 +99,14 @@ class AlongAxes(Function):
         if plan is not None:
             _refuse_plan()
         what = Transform(self._kind, integers(s, "shape"), integers(axes, "axes"), norm, twiddles, workers)
-        library, x = as_array(x)
+        library = library_of(x)
+        if not (tracked := library.tracks(x)):
+            library, x = as_array(x)
         no_axes = not what.axes and not what.lengths and (what.axes == () or what.lengths == () or x.ndim == 0)
         if no_axes and self._kind == "complex":
             return deliver(x, out, library, any_type=True)
+        if tracked:
+            return self._tracked(what, x, out, devices)
         if self._hermitian:
             return run_hermitian(what, library, x, out, devices)
         return prepare(what, library, x, out, devices, CACHE).run(self._inverse)

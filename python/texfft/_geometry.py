@@ -2,7 +2,7 @@
 
 import math
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from . import _core
 from ._arguments import Twiddles, choice, resolve_axes
@@ -11,6 +11,8 @@ from ._libraries import Array, Library
 Mode = Literal["full", "same", "valid", "circular"]
 Boundary = Literal["zero", "nearest", "reflect", "mirror", "wrap"]
 Shape = tuple[int, ...]
+
+MODES, BOUNDARIES = get_args(Mode), get_args(Boundary)
 
 
 class Convolution(NamedTuple):
@@ -48,20 +50,20 @@ class Geometry(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def geometry_of(what: Convolution, signal: Shape, taps: Shape) -> Geometry:
-    mode = choice(what.mode, ["full", "same", "valid", "circular"], "mode")
-    boundary = choice(what.boundary, ["zero", "nearest", "reflect", "mirror", "wrap"], "boundary")
+    mode = choice(what.mode, MODES, "mode")
+    boundary = choice(what.boundary, BOUNDARIES, "boundary")
     if what.axes == ():
         raise ValueError("when provided, axes cannot be empty")
     rank = max(len(signal), len(taps))
     axes = list(range(rank - len(taps), rank)) if what.axes is None else resolve_axes(what.axes, rank)
     n, m = ((1,) * (rank - len(shape)) + tuple(shape) for shape in (signal, taps))
-    convolved, anchor = _convolved(what, axes, n, m)
+    convolved, anchor = convolved_axes(what, axes, n, m)
     checked = _core.geometry(signal, taps, convolved, mode, boundary, anchor, what.correlate)
     points = math.prod(n[axis] + m[axis] - 1 if axis in axes else max(n[axis], m[axis]) for axis in range(rank))
     return Geometry(checked, points, math.prod(m[axis] for axis in axes), _product(what, axes, n, m, len(taps)))
 
 
-def _convolved(what: Convolution, axes: list[int], n: Shape, m: Shape) -> tuple[list[int], list[int]]:
+def convolved_axes(what: Convolution, axes: list[int], n: Shape, m: Shape) -> tuple[list[int], list[int]]:
     """The axes and their anchors, without each axis along which broadcasting gives the same, as in SciPy."""
     anchor = list(what.anchor or [0] * len(axes))
     if len(anchor) != len(axes):

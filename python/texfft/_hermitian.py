@@ -13,12 +13,12 @@ from ._jobs import deliver
 from ._libraries import Array, Library
 from ._transform import Norm, Transform, prepare
 
-_OPPOSITE: dict[Norm, Norm] = {None: "forward", "backward": "forward", "forward": "backward"}
+OPPOSITE_NORM: dict[Norm, Norm] = {None: "forward", "backward": "forward", "forward": "backward", "ortho": "ortho"}
 
 
 def run_hermitian(what: Transform, library: Library, x: Array, out: Array | None, devices: Devices) -> Array:
     """`hfftn` if the kind is "complex_to_real", and `ihfftn` if it is "real_to_complex"."""
-    what = what._replace(norm=_OPPOSITE.get(what.norm, what.norm))
+    what = what._replace(norm=OPPOSITE_NORM.get(what.norm, what.norm))
     if what.kind == "complex_to_real":
         if (name := working_type(x.dtype)) in REAL:
             x = library.conjugate(library.cast(x, name), library.empty(x, tuple(x.shape), name))

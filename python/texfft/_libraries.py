@@ -15,7 +15,10 @@ from ._elements import COMPLEX, name_of
 Array = Any
 
 _DTYPES = {name: np.dtype(name) for name in COMPLEX}
-_NO_GRADIENTS = "the tensor requires a gradient, and texfft computes none: pass tensor.detach()"
+TRACKED = "the tensor requires a gradient, has a tangent or is under torch.func"
+_UNTRACKED_CALL = (
+    f"{TRACKED}, which this call cannot follow: use the functions of texfft.torch, or pass tensor.detach()"
+)
 
 
 class Library:
@@ -29,6 +32,10 @@ class Library:
         """`x` if DLPack can describe it and its elements are aligned, or else a copy."""
         whole = x.flags.c_contiguous or not any(stride % x.itemsize for stride in x.strides)
         return x if whole and x.flags.aligned and x.dtype.isnative else x.astype(x.dtype.newbyteorder("="))
+
+    def tracks(self, x: Array) -> bool:
+        """Whether a result that is computed from `x` must carry a derivative, or the batch of a `torch.vmap`."""
+        return False
 
     def gpu(self, x: Array) -> int:
         """-1 for host memory."""
@@ -158,10 +165,20 @@ class CuPy(Library):
 class PyTorch(Library):
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
+        self.forward_ad = self.torch.autograd.forward_ad
+        self.under_torch_func = self.torch._C._functorch.is_functorch_wrapped_tensor
+
+    def tracks(self, x: Array) -> bool:
+        if (x.requires_grad and self.torch.is_grad_enabled()) or self.under_torch_func(x):
+            return True
+        # `unpack_dual` looks at the level too, and then builds a tuple that every call would pay for.
+        return self.forward_ad._current_level >= 0 and self.forward_ad.unpack_dual(x).tangent is not None
 
     def adopt(self, x: Array) -> Array:
+        if self.tracks(x):
+            raise ValueError(_UNTRACKED_CALL)
         if x.requires_grad:
-            raise ValueError(_NO_GRADIENTS)
+            x = x.detach()
         if x.is_conj():
             x = self.compute(self.torch.resolve_conj, x)
         return self.compute(self.torch.resolve_neg, x) if x.is_neg() else x
@@ -207,8 +224,8 @@ class PyTorch(Library):
         return int(x.data_ptr())
 
     def claim(self, out: Array) -> None:
-        if out.requires_grad:
-            raise ValueError(_NO_GRADIENTS)
+        if self.tracks(out):
+            raise ValueError(_UNTRACKED_CALL)
         self.torch.autograd.graph.increment_version(out)
 
 

@@ -30,21 +30,23 @@ class Transform(NamedTuple):
     workers: int | None
 
 
-def _axes_and_lengths(what: Transform, shape: tuple[int, ...]) -> tuple[list[int], list[int]]:
+def axes_and_lengths(
+    axes: tuple[int, ...] | None, lengths: tuple[int, ...] | None, shape: tuple[int, ...]
+) -> tuple[list[int], list[int]]:
     """No lengths means the natural ones."""
     rank = len(shape)
-    count = rank if what.lengths is None else len(what.lengths)
-    if what.axes is None and count > rank:
-        raise ValueError(f"shape requires more axes than are present: {what.lengths} for an array of {rank} axes")
-    axes = list(range(rank - count, rank)) if what.axes is None else resolve_axes(what.axes, rank)
-    if not axes:
+    count = rank if lengths is None else len(lengths)
+    if axes is None and count > rank:
+        raise ValueError(f"shape requires more axes than are present: {lengths} for an array of {rank} axes")
+    resolved = list(range(rank - count, rank)) if axes is None else resolve_axes(axes, rank)
+    if not resolved:
         raise ValueError("at least 1 axis must be transformed")
-    if len(given := what.lengths or [-1] * len(axes)) != len(axes):
-        raise ValueError(f"when given, axes and shape arguments have to be of the same length: {what.axes}, {given}")
-    lengths = [shape[axis] if length == -1 else length for axis, length in zip(axes, given, strict=True)]
-    if not all(1 <= length < 1 << 63 for length in lengths):
-        raise ValueError(f"invalid number of data points ({lengths}) specified")
-    return axes, lengths if what.lengths else []
+    if len(given := lengths or [-1] * len(resolved)) != len(resolved):
+        raise ValueError(f"when given, axes and shape arguments have to be of the same length: {axes}, {given}")
+    points = [shape[axis] if length == -1 else length for axis, length in zip(resolved, given, strict=True)]
+    if not all(1 <= length < 1 << 63 for length in points):
+        raise ValueError(f"invalid number of data points ({points}) specified")
+    return resolved, points if lengths else []
 
 
 def _threads(workers: int | None) -> int:
@@ -60,7 +62,7 @@ def _threads(workers: int | None) -> int:
 
 def _with_a_zero(library: Library, x: Array, what: Transform, name: str) -> Array:
     """SciPy pads an empty axis with zeros, but a plan needs at least one."""
-    axes, _ = _axes_and_lengths(what, x.shape)
+    axes, _ = axes_and_lengths(what.axes, what.lengths, x.shape)
     zeros = library.empty(x, tuple(n or int(axis in axes) for axis, n in enumerate(x.shape)), name)
     library.assign(zeros, 0)
     return zeros
@@ -81,7 +83,7 @@ def _types(kind: Kind, dtype: object) -> tuple[bool, str, str]:
 def _points(what: Transform, shape: tuple[int, ...]) -> int:
     """The size of the input once it is padded."""
     extents = list(shape)
-    for axis, length in zip(*_axes_and_lengths(what, shape), strict=False):
+    for axis, length in zip(*axes_and_lengths(what.axes, what.lengths, shape), strict=False):
         extents[axis] = max(extents[axis], length)
     return math.prod(extents)
 
@@ -111,7 +113,7 @@ def prepare(what: Transform, library: Library, x: Array, out: Array | None, devi
     if job is None:
         kind = choice(what.kind, ["complex", "real_to_complex", "complex_to_real"], "kind")
         norm = choice("backward" if what.norm is None else what.norm, ["backward", "ortho", "forward"], "norm")
-        axes, lengths = _axes_and_lengths(what, x.shape)
+        axes, lengths = axes_and_lengths(what.axes, what.lengths, x.shape)
         twiddles, threads = twiddle_source(what.twiddles), _threads(what.workers)
         job = cache.add(key, _core.transform(source, special, kind, axes, lengths, norm, gpus, twiddles, threads))
     return Launch(job, library, x, source, output_type, out, target)

@@ -23,3 +23,12 @@ def gpu(request):
     library = request.param()
     with library.stream():
         yield library
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def tensor(request, noise):
+    """Makes seeded random tensors that require a gradient."""
+    torch = pytest.importorskip("torch")
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("PyTorch finds no GPU")
+    return lambda shape, dtype="float64": torch.tensor(noise(shape, dtype), device=request.param, requires_grad=True)

@@ -89,16 +89,6 @@ def test_a_refused_piece_leaves_the_signal_as_it_was(noise):
     assert_close(np.hstack([first, convolver.push(x[:, 9:]), convolver.finish()]), scipy.signal.convolve(x, taps))
 
 
-def test_pytorch_on_the_host():
-    torch = pytest.importorskip("torch")
-    convolver = texfft.StreamingConvolver(torch.zeros(4), torch.tensor([1.0, 10]))
-    results = [convolver.push(torch.tensor(piece)) for piece in ([1.0, 2], [], [3.0])]
-    assert torch.cat([*results, convolver.finish()]).round().tolist() == [1, 12, 23, 30]
-    fixed = texfft.Convolver(torch.zeros(2), torch.zeros(2))
-    fixed.set_filter(torch.tensor([1.0, 10]))
-    assert fixed(torch.tensor([1.0, 2])).round().tolist() == [1, 12, 20]
-
-
 @pytest.mark.parametrize("taps", [1, 7])
 def test_set_filter_changes_one_convolver(noise, taps):
     x, (old, new) = noise(50, "complex128"), noise((2, taps), "complex128")

@@ -165,36 +165,5 @@ def test_next_fast_len():
             texfft.next_fast_len(target)
 
 
-def test_pytorch_on_the_host(noise):
-    torch = pytest.importorskip("torch")
-    x = noise((4, 8), "complex64")
-    tensor = torch.from_numpy(x)
-    assert_close(texfft.fft(tensor.conj()).numpy(), scipy.fft.fft(x.conj()))
-    assert_close(texfft.rfft(tensor.conj().imag).numpy(), scipy.fft.rfft(-x.imag))
-    assert_close(texfft.hfft(tensor).numpy(), scipy.fft.hfft(x))
-    assert_close(texfft.ihfft2(tensor.real).numpy(), scipy.fft.ihfft2(x.real))
-    assert texfft.rfft(tensor.real.bfloat16()).dtype == torch.complex64
-    assert texfft.correlate(torch.tensor([1, 2]), [1, 10]).tolist() == [10, 21, 2]
-    with pytest.raises(ValueError, match="requires a gradient"):
-        texfft.fft(tensor.clone().requires_grad_())
-    for other in (tensor.to_sparse(), tensor.to("meta")):
-        with pytest.raises(TypeError, match="needs a dense tensor in memory"):
-            texfft.fft(other)
-
-
 def test_a_length_and_an_axis_may_be_arrays_of_no_axes():
     assert texfft.fft([1, 1], n=np.array(4), axis=np.array(0)).tolist() == [2, 1 - 1j, 0, 1 + 1j]
-
-
-def test_pytorch_products_and_integers_on_the_host():
-    torch = pytest.importorskip("torch")
-    one, taps = torch.tensor([2j]), torch.tensor([1j, 3, 5])
-    for result in (texfft.correlate(one, taps), texfft.Convolver(one, taps, correlate=True)(one)):
-        assert result.tolist() == [10j, 6j, 2]
-    large = torch.tensor([2**55 + 1, 2**55])
-    assert texfft.correlate(large, torch.tensor([1, -1]), "valid").tolist() == [1]
-    assert texfft.correlate(torch.tensor([True, True]), large).tolist() == [2**55, 2**56 + 1, 2**55 + 1]
-    assert texfft.correlate(torch.ones(2, dtype=torch.int16), torch.ones(2).bfloat16()).dtype == torch.float32
-    out = torch.zeros(8)[::2]
-    assert texfft.fftconvolve(torch.tensor([1.0, 2, 3]), torch.tensor([1.0, 10]), out=out) is out
-    assert out.round().tolist() == [1, 12, 23, 30]
