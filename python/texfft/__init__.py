@@ -1,5 +1,8 @@
 """FFTs and convolutions for NumPy, CuPy and PyTorch arrays, with SciPy's arguments."""
 
+# Under conda, NumPy loads the environment's libstdc++. _core would load the system's, which may be too old for PyTorch.
+import numpy as _numpy  # noqa: F401
+
 from . import _nvidia  # noqa: F401 (it loads NVRTC, which _core needs)
 
 # isort: split

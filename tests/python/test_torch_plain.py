@@ -1,5 +1,9 @@
 """The functions of `texfft` itself on tensors: those on the host, and those that autograd tracks."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 import scipy.fft
 import texfft
@@ -7,6 +11,11 @@ from closeness import assert_close
 from tensors import assert_same, check_derivatives, torch
 
 forward_ad = torch.autograd.forward_ad
+
+
+def test_pytorch_is_imported_on_request_and_may_come_second():
+    program = "import sys, texfft; assert 'torch' not in sys.modules; import texfft.torch"
+    assert subprocess.run([sys.executable, "-c", program], cwd=Path(texfft.__file__).parents[1]).returncode == 0
 
 
 def test_views_and_types(noise):
@@ -66,6 +75,11 @@ def test_a_tracked_tensor_gives_the_same_result_and_its_derivatives(tensor, call
     x, taps = tensor((3, 4)), tensor((2, 3))
     assert_same(call(x, taps), call(x.detach(), taps.detach()))
     check_derivatives(call, x, taps)
+
+
+def test_tracked_tensors_must_nest_in_mode_valid(tensor):
+    with pytest.raises(ValueError, match="at least as large as the other"):
+        texfft.correlate(tensor((1, 5)), tensor((3, 3)), "valid")
 
 
 def test_a_parameter_is_taken_when_no_gradient_is_wanted(tensor):

@@ -108,7 +108,12 @@ def convolve(what: Convolution, x: Tensor, taps: Tensor) -> Tensor:
         taps = taps.flip(axes).conj_physical()
 
     axes, anchor = convolved_axes(what, axes, x.shape, taps.shape)
-    if what.mode == "valid" and all(x.shape[axis] <= taps.shape[axis] for axis in axes):
+    if what.mode == "valid" and any(x.shape[axis] < taps.shape[axis] for axis in axes):
+        if any(x.shape[axis] > taps.shape[axis] for axis in axes):
+            raise ValueError(
+                f"in mode valid one of signal {tuple(x.shape)} and filter {tuple(taps.shape)} "
+                "must be at least as large as the other on every convolved axis"
+            )
         x, taps = taps, x
     twiddles = None if what.twiddles is None else os.fspath(what.twiddles)
     boundary = "zero" if what.mode == "valid" else what.boundary
