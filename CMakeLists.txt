@@ -34,7 +34,7 @@ include(cmake/texfft-nvrtc.cmake)
 
 # Headers are included as <texfft/folder/name>, in the checkout as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/texfft)
-foreach(folder core lut fft conv multigpu dropin perf cli tests)
+foreach(folder core lut fft conv spectral multigpu dropin perf cli tests)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/include/texfft/${folder} SYMBOLIC)
 endforeach()
 
@@ -45,9 +45,9 @@ target_include_directories(texfft_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DI
 target_link_libraries(texfft_objects PUBLIC Threads::Threads)
 
 include(core/embed.cmake)
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.cpp lut/*.cpp fft/*.cpp conv/*.cpp)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.cpp lut/*.cpp fft/*.cpp conv/*.cpp spectral/*.cpp)
 file(GLOB multigpu_sources CONFIGURE_DEPENDS multigpu/*.cpp)
-file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS core/*.cuh lut/*.cuh fft/*.cuh conv/*.cuh)
+file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS core/*.cuh lut/*.cuh fft/*.cuh conv/*.cuh spectral/*.cuh)
 target_sources(texfft_objects PRIVATE ${library_sources} ${multigpu_sources})
 # The CPU engine passes vectors by value, but only to functions that are inlined. GCC 12 can take the address in a
 # loop over x[k] and x[n - k] for a null pointer, and then drops the loop.

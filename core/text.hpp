@@ -45,13 +45,27 @@ inline std::string shape_text(const Shape& shape) { return concat("(", join(shap
 
 inline std::string_view name_of(Precision precision) { return precision == Precision::f32 ? "f32" : "f64"; }
 
-/// NumPy's name for the type.
+/// NumPy's name for the type, where it has one.
 inline std::string_view name_of(ElementType type) {
+  constexpr std::string_view kNarrow[][2] = {{"float16", "float16 pairs"},
+                                             {"bfloat16", "bfloat16 pairs"},
+                                             {"int8", "int8 pairs"},
+                                             {"int16", "int16 pairs"}};
+  if (type.format != ElementFormat::native) {
+    return kNarrow[static_cast<int>(type.format) - 1][type.domain == Domain::complex ? 1 : 0];
+  }
   if (type.domain == Domain::real) return type.precision == Precision::f32 ? "float32" : "float64";
   return type.precision == Precision::f32 ? "complex64" : "complex128";
 }
 
 /// The C++ type of one real number, for a kernel's instantiation line.
 inline std::string_view real_type(Precision precision) { return precision == Precision::f32 ? "float" : "double"; }
+
+/// The same for an element as it is stored: see core/device/narrow.cuh.
+inline std::string stored_type(ElementType type) {
+  const std::string_view numbers[] = {real_type(type.precision), "Float16", "BFloat16", "Int8", "Int16"};
+  const std::string number(numbers[static_cast<int>(type.format)]);
+  return type.domain == Domain::complex ? "Complex<" + number + ">" : number;
+}
 
 }  // namespace texfft::detail

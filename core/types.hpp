@@ -23,16 +23,23 @@ enum class Precision { f32, f64 };
 
 enum class Domain { real, complex };
 
+/// How an array stores a real number, or each part of a complex one. All but `native` are storage only: a load widens
+/// them to the precision, and a store rounds to the nearest. Integers saturate, and NaN becomes 0.
+enum class ElementFormat { native, f16, bf16, i8, i16 };
+
 /// The type of an array's elements.
 struct ElementType {
   Precision precision;
   Domain domain;
+  ElementFormat format = ElementFormat::native;
 
   [[nodiscard]] constexpr std::size_t bytes() const {
-    return (precision == Precision::f32 ? sizeof(float) : sizeof(double)) * (domain == Domain::complex ? 2 : 1);
+    const std::size_t native = precision == Precision::f32 ? sizeof(float) : sizeof(double);
+    const std::size_t narrow = format == ElementFormat::i8 ? 1 : 2;
+    return (format == ElementFormat::native ? native : narrow) * (domain == Domain::complex ? 2 : 1);
   }
   constexpr bool operator==(const ElementType& other) const {
-    return precision == other.precision && domain == other.domain;
+    return precision == other.precision && domain == other.domain && format == other.format;
   }
   constexpr bool operator!=(const ElementType& other) const { return !(*this == other); }
 };

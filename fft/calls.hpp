@@ -45,7 +45,7 @@ struct Operand {
 
   /// A GPU loads a complex element whole, and the CPU part by part, as `std::complex` allows.
   [[nodiscard]] std::size_t alignment(Device device) const {
-    return device.is_gpu() ? type.bytes() : ElementType{type.precision, Domain::real}.bytes();
+    return device.is_gpu() ? type.bytes() : ElementType{type.precision, Domain::real, type.format}.bytes();
   }
 };
 

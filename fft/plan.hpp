@@ -23,6 +23,9 @@ class Plan {
   void forward(InputPointer input, OutputPointer output, Stream stream = nullptr, WorkspaceView workspace = {}) const;
   void inverse(InputPointer input, OutputPointer output, Stream stream = nullptr, WorkspaceView workspace = {}) const;
 
+  /// The same plan, whose calls give these arguments to its hooks.
+  [[nodiscard]] Plan with(const HookArguments& arguments) const;
+
   [[nodiscard]] const Problem& problem() const;
   [[nodiscard]] Device device() const;
   [[nodiscard]] std::size_t workspace_bytes() const;
@@ -32,6 +35,7 @@ class Plan {
  private:
   struct State;
   std::shared_ptr<const State> state_;
+  HookArguments hook_arguments_;
 };
 
 std::ostream& operator<<(std::ostream& stream, const Plan& plan);

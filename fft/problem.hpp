@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <texfft/core/types.hpp>
+#include <texfft/fft/hook.hpp>
 
 namespace texfft {
 
@@ -10,7 +11,12 @@ enum class Kind {
   complex,          ///< NumPy's `fftn` and `ifftn`
   real_to_complex,  ///< `rfftn`: runs forward only
   complex_to_real,  ///< `irfftn`: runs inverse only
+  real_to_real,     ///< `dctn` and `dstn`, as `Problem::trigonometric` says: runs forward only
 };
+
+/// The cosine and sine transforms of scipy.fft, types I to IV. Types II and III undo each other, and the others undo
+/// themselves. A norm counts 2 n points for a length of n, but 2 (n - 1) in `dct1` and 2 (n + 1) in `dst1`.
+enum class Trigonometric { dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
 
 /// Which direction is divided by the number of points, as in NumPy; `ortho` divides both by its square root,
 /// and `none` divides neither.
@@ -42,6 +48,24 @@ struct Problem {
   /// Strides may be negative, and the input's may be zero.
   Shape input_strides;
   Shape output_strides;
+
+  /// In place, the two formats must be equal.
+  ElementFormat input_format = ElementFormat::native;
+  ElementFormat output_format = ElementFormat::native;
+  /// Where the kind has a complex input, it is an array of reals whose imaginary parts are 0.
+  bool real_input = false;
+  /// Where the kind has a complex output, only the real parts are stored, as an array of reals.
+  bool real_output = false;
+  /// Multiplies the result, together with the norm, before a hook sees it and before it is narrowed.
+  double scale = 1;
+  /// Of `real_to_real`: one for each of `axes`, or one for all. None means `dct2`.
+  std::vector<Trigonometric> trigonometric;
+  /// SciPy's argument of that name, for `real_to_real`. None means that it follows `Norm::ortho`.
+  std::optional<bool> orthogonalize;
+  /// `on_load` gets each element of the input that the transform reads, and may be called more than once for it.
+  Hook load_hook;
+  /// `on_store` is called once for each element of the output.
+  Hook store_hook;
 };
 
 /// The shape of one output array. Throws InvalidArgument for a problem that a plan would refuse.

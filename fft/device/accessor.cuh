@@ -1,20 +1,41 @@
 #pragma once
 
-// Every load and store of a transform or a convolution goes through an `Accessor`. The slot tells the user's arrays
-// from intermediates, so whatever should happen to each of the user's elements belongs here.
+// Every load and store of a transform or a convolution goes through an `Accessor`, which converts between the type that
+// is stored and the type that is computed with.
 
 #include <texfft/core/device/hardware.cuh>
+#include <texfft/core/device/narrow.cuh>
 #include <texfft/fft/device/arguments.cuh>
 
 namespace texfft::detail {
 
-/// Points to an element of type `T` in the array of slot `Name`.
-template <Slot Name, class T>
+/// What a load or store instruction moves for an element of type `T`.
+template <class T, int Bytes = sizeof(T)>
+struct Word {
+  using Type = T;
+};
+template <class T>
+struct Word<T, 1> {
+  using Type = unsigned char;
+};
+template <class T>
+struct Word<T, 2> {
+  using Type = unsigned short;
+};
+template <class Part>
+struct Word<Complex<Part>, 4> {
+  using Type = unsigned;
+};
+
+/// Points to an element of type `Stored` in the array of slot `Name`, which is loaded and stored as a `T`.
+template <Slot Name, class T, class Stored = T>
 struct Accessor {
-  T* address;
+  using Moved = typename Word<Stored>::Type;
+
+  Moved* address;
 
   static TEXFFT_DEVICE Accessor at(const Arguments& arguments, Index offset) {
-    return {static_cast<T*>(arguments.arrays[static_cast<int>(Name)]) + offset};
+    return {static_cast<Moved*>(arguments.arrays[static_cast<int>(Name)]) + offset};
   }
 
   TEXFFT_DEVICE Accessor operator+(Index elements) const { return {address + elements}; }
@@ -22,18 +43,16 @@ struct Accessor {
 
   template <Cache Use>
   [[nodiscard]] TEXFFT_DEVICE T load() const {
-    if constexpr (Use == Cache::streaming) return load_streaming(address);
-    if constexpr (Use == Cache::shared) return load_coherent(address);
-    if constexpr (Use == Cache::reused) return load_read_only(address);
-    return *address;
+    return converted<T>(same_bits<Stored>(load_word<Use>()));
   }
 
   template <Cache Use>
   TEXFFT_DEVICE void store(T value) const {
+    const auto word = same_bits<Moved>(converted<Stored>(value));
     if constexpr (Use == Cache::streaming) {
-      store_streaming(address, value);
+      store_streaming(address, word);
     } else {
-      *address = value;
+      *address = word;
     }
   }
 
@@ -41,10 +60,20 @@ struct Accessor {
 
   /// Whether this real and the next can move as one: a view need only be aligned to its element.
   [[nodiscard]] TEXFFT_DEVICE bool starts_a_pair() const {
-    return reinterpret_cast<unsigned long>(address) % (2 * sizeof(T)) == 0;
+    return reinterpret_cast<unsigned long>(address) % (2 * sizeof(Stored)) == 0;
   }
   [[nodiscard]] TEXFFT_DEVICE auto pairs() const {
-    return Accessor<Name, Complex<T>>{reinterpret_cast<Complex<T>*>(address)};
+    using Pairs = Accessor<Name, Complex<T>, Complex<Stored>>;
+    return Pairs{reinterpret_cast<typename Pairs::Moved*>(address)};
+  }
+
+ private:
+  template <Cache Use>
+  [[nodiscard]] TEXFFT_DEVICE Moved load_word() const {
+    if constexpr (Use == Cache::streaming && sizeof(Moved) >= 4) return load_streaming(address);
+    if constexpr (Use == Cache::shared) return load_coherent(address);
+    if constexpr (Use == Cache::reused) return load_read_only(address);
+    return *address;
   }
 };
 
