@@ -141,6 +141,11 @@ class Record:
     """The lists that a suite adds beside its rows."""
 
     @property
+    def of_named_jobs(self) -> bool:
+        """Whether its rows go by `case.name`, and are no sweep over sizes."""
+        return any("name" in row.fields["case"] for group in self.groups for row in group.rows)
+
+    @property
     def device(self) -> str:
         return str(self.run.get("gpu", self.run["cpu"]))
 

@@ -1,10 +1,10 @@
-"""What a suite's rows come to: the spread of the ratios to cuFFT, and the times of first calls."""
+"""What a suite's rows come to: the spread of the ratios to cuFFT, and the times of named jobs."""
 
 import statistics
 
 import numpy as np
 
-from perf.report.records import Record, Row
+from perf.report.records import Group, Record, Row
 from perf.report.tables import table
 
 # At this fraction of cuFFT's speed a case counts as level with it.
@@ -53,8 +53,25 @@ def _first_call_line(row: Row) -> dict[str, str]:
     }
 
 
+def _job_line(group: Group) -> dict[str, str]:
+    """texfft beside the fastest of the others."""
+    own, rivals = group.own(), [row for row in group.timed("") if row.text("contender") != "texfft"]
+    rival = min(rivals, key=lambda row: row.ms, default=None)
+    return {
+        "job": group.rows[0].fields["case"].get("name", group.case.size),
+        "best rival": rival.text("variant") or rival.name if rival else "",
+        "texfft ms": f"{own.ms:#.3g}" if own else "",
+        "rival ms": f"{rival.ms:#.3g}" if rival else "",
+        "speed-up": f"{rival.ms / own.ms:.2f}x" + " (tie)" * group.tie(own, rival) if own and rival else "",
+        "error": f"{own.error:.1e}" if own else "",
+        "rival's error": f"{rival.error:.1e}" if rival else "",
+    }
+
+
 def sections(record: Record) -> list[str]:
     if record.suite == "first-call":
         lines = [_first_call_line(row) for group in record.groups for row in group.rows if row.ok]
         return [table(lines, 2)] if lines else []
+    if record.of_named_jobs:
+        return [table([_job_line(group) for group in record.groups], 2)]
     return _ratios(record) if record.suite in ("smooth", "random") else []

@@ -124,7 +124,7 @@ def _untimed(record: Record) -> list[str]:
 def sections(record: Record) -> list[str]:
     """The record's paragraphs and tables, under third-level headings."""
     parts = []
-    for kind, groups in by_kind(() if record.suite == "first-call" else record.groups).items():
+    for kind, groups in by_kind(() if record.of_named_jobs else record.groups).items():
         parts.append(f"### {kind}")
         if record.suite == "lut":
             parts += [part for group in groups for part in _study(group)]

@@ -29,3 +29,13 @@ def test_a_compilation_among_first_calls_shows(tmp_path, monkeypatch):
     made["case"]["name"] = "new-length"
     made["ms"]["samples"] = [1] * 8 + [300]
     assert "| new-length | texfft | 1.0 | 1.00 | 300.00 | 308.00 | 1.0e-07 |" in page("first-call", [made])
+
+
+def test_a_named_job_stands_beside_its_fastest_rival(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [row("texfft", 0.5), row("cufft", 4, variant="eager"), row("direct", 2, variant="a matrix product")]
+    for made in rows:
+        made["case"]["name"] = "dct-8x8"
+    text = page("fused", rows)
+    assert "| dct-8x8 | a matrix product | 0.500 | 2.00 | 4.00x | 1.0e-07 | 1.0e-07 |" in text
+    assert "![" not in text
