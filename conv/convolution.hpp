@@ -17,7 +17,7 @@ enum class Operation {
   correlate,  ///< convolves with the filter reversed and conjugated; the anchor counts in the reversed filter
 };
 
-/// What to compute. Signal, filter and output are dense, in C order, and of one element type.
+/// What to compute. Signal, filter and output are dense, in C order, and of one domain.
 struct Convolution {
   /// Shapes are aligned at their last axis, as in NumPy. Axes that are not convolved broadcast both ways.
   Shape signal;
@@ -32,6 +32,10 @@ struct Convolution {
   /// None means (taps - 1) / 2 in `same`, and 0 in `circular`.
   Shape anchor;
   Operation operation = Operation::convolve;
+  /// How each array is stored. The arithmetic is in `precision`.
+  ElementFormat signal_format = ElementFormat::native;
+  ElementFormat filter_format = ElementFormat::native;
+  ElementFormat output_format = ElementFormat::native;
 };
 
 /// Throws InvalidArgument for a convolution that a convolver would refuse.

@@ -36,9 +36,9 @@ struct Convolver::State {
   State(Convolution given, const detail::Geometry& geometry, const Options& options)
       : convolution(std::move(given)),
         device(options.device),
-        signal(operand_of("signal", geometry.type, convolution.signal)),
-        filter(operand_of("filter", geometry.type, convolution.filter)),
-        output(operand_of("output", geometry.type, geometry.output_shape)),
+        signal(operand_of("signal", geometry.signal_type, convolution.signal)),
+        filter(operand_of("filter", geometry.filter_type, convolution.filter)),
+        output(operand_of("output", geometry.output_type, geometry.output_shape)),
         engine(make_engine(geometry, options)),
         workspace(device, engine ? engine->workspace_bytes() : 0, options.workspace) {}
 
@@ -68,7 +68,7 @@ struct Convolver::State {
 
 Convolver::Convolver(const Convolution& convolution, InputPointer filter, const Options& options) {
   const detail::Geometry geometry = detail::geometry_of(convolution);
-  operand_of("filter", geometry.type, convolution.filter).check(filter, Device::cpu());
+  operand_of("filter", geometry.filter_type, convolution.filter).check(filter, Device::cpu());
   state_ = std::make_unique<State>(convolution, geometry, detail::resolved(options));
   if (!state_->engine) return;
   if (options.workspace == WorkspaceOwner::plan) {
@@ -115,10 +115,13 @@ std::size_t detail::spectrum_bytes(const Convolver& convolver) {
 
 std::string Convolver::describe() const {
   using detail::shape_text;
-  return detail::concat(detail::name_of(state_->signal.type), " signal ", shape_text(convolution().signal),
-                        " and filter ", shape_text(convolution().filter), " to ",
-                        shape_text(output_shape(convolution())), ", on ", device().name(), "\n",
-                        state_->engine ? state_->engine->describe() : "nothing to compute\n",
+  const auto other_type = [&](const detail::Operand& array) {
+    return array.type == state_->signal.type ? "" : detail::concat(detail::name_of(array.type), " ");
+  };
+  return detail::concat(detail::name_of(state_->signal.type), " signal ", shape_text(convolution().signal), " and ",
+                        other_type(state_->filter), "filter ", shape_text(convolution().filter), " to ",
+                        other_type(state_->output), shape_text(output_shape(convolution())), ", on ", device().name(),
+                        "\n", state_->engine ? state_->engine->describe() : "nothing to compute\n",
                         "workspace: ", workspace_bytes(), " bytes\n");
 }
 

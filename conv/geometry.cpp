@@ -102,6 +102,13 @@ Boundary boundary_of(const Convolution& convolution, const std::vector<ConvAxis>
 
 }  // namespace
 
+ElementType stored_as(ElementType type, ElementFormat format, std::string_view role) {
+  if (format < ElementFormat::native || format > ElementFormat::i16) {
+    throw InvalidArgument(concat("the ", role, "'s format is ", static_cast<int>(format), ", which names none"));
+  }
+  return {type.precision, type.domain, format};
+}
+
 Geometry geometry_of(const Convolution& convolution) {
   const int rank = static_cast<int>(std::max(convolution.signal.size(), convolution.filter.size()));
   const Shape signal = with_rank(convolution.signal, rank, "signal");
@@ -110,7 +117,12 @@ Geometry geometry_of(const Convolution& convolution) {
   const Shape filter_strides = dense_strides(filter);
   const std::vector<int> listed = axes_of(convolution, rank);
 
-  Geometry geometry = {.type = {convolution.precision, convolution.domain}, .operation = convolution.operation};
+  const ElementType type = {convolution.precision, convolution.domain};
+  Geometry geometry = {.type = type,
+                       .signal_type = stored_as(type, convolution.signal_format, "signal"),
+                       .filter_type = stored_as(type, convolution.filter_format, "filter"),
+                       .output_type = stored_as(type, convolution.output_format, "output"),
+                       .operation = convolution.operation};
   std::vector<ConvAxis> axes;
   for (int i = 0; i < rank; ++i) {
     ConvAxis axis = {.signal = signal[i],

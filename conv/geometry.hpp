@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include <texfft/conv/convolution.hpp>
@@ -20,7 +21,10 @@ struct ConvAxis {
 };
 
 struct Geometry {
-  ElementType type;
+  ElementType type;  ///< that is computed with
+  ElementType signal_type;
+  ElementType filter_type;
+  ElementType output_type;
   /// One to three, slowest first.
   std::vector<ConvAxis> convolved;
   /// Slowest first, without those of one output; neighbours that broadcast alike are merged.
@@ -32,7 +36,10 @@ struct Geometry {
   Shape output_shape;
 };
 
-/// Throws InvalidArgument, naming the value, for a bad shape, axis or anchor.
+/// `type` in the format of the array with that role. Throws InvalidArgument if there is no such format.
+ElementType stored_as(ElementType type, ElementFormat format, std::string_view role);
+
+/// Throws InvalidArgument, naming the value, for a bad shape, axis, anchor or format.
 Geometry geometry_of(const Convolution& convolution);
 
 }  // namespace texfft::detail

@@ -62,7 +62,7 @@ ConvArguments filter_arguments(const Geometry& geometry, const Tiles& tiles, con
     if (axis.filter > 1) *next++ = {.extent = FastDivisor::of(axis.filter), .signal_stride = axis.filter_stride};
   }
   arguments.array(Slot::input) =
-      const_cast<std::byte*>(static_cast<const std::byte*>(filter)) + first * geometry.type.bytes();
+      const_cast<std::byte*>(static_cast<const std::byte*>(filter)) + first * geometry.filter_type.bytes();
   return arguments;
 }
 

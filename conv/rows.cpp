@@ -9,7 +9,8 @@
 namespace texfft::detail {
 
 Rows::Rows(Device device, Index rows, Index columns, ElementType type)
-    : rows_(rows),
+    : type_(type),
+      rows_(rows),
       columns_(columns),
       element_bytes_(static_cast<Index>(type.bytes())),
       on_gpu_(device.is_gpu()),

@@ -17,6 +17,7 @@ class Rows {
   Rows(Device device, Index rows, Index columns, ElementType type);
 
   [[nodiscard]] void* data() const { return data_; }
+  [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index columns() const { return columns_; }
 
@@ -35,6 +36,7 @@ class Rows {
   void copy(void* target, Index target_width, const void* source, Index source_width, Index count, Stream stream) const;
   void wait(Stream stream) const;
 
+  ElementType type_;
   Index rows_;
   Index columns_;
   Index element_bytes_;

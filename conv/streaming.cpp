@@ -38,12 +38,8 @@ Convolution window_convolution(Convolution convolution) {
   return convolution;
 }
 
-detail::Rows rows_for(const Convolver& convolver, const Shape& shape) {
-  const Convolution& convolution = convolver.convolution();
-  return {convolver.device(),
-          detail::element_count(shape) / shape.back(),
-          shape.back(),
-          {convolution.precision, convolution.domain}};
+detail::Rows rows_for(const Convolver& convolver, const Shape& shape, ElementType type) {
+  return {convolver.device(), detail::element_count(shape) / shape.back(), shape.back(), type};
 }
 
 }  // namespace
@@ -53,14 +49,13 @@ class StreamingConvolver::State {
  public:
   State(const Convolution& convolution, const detail::Geometry& geometry, InputPointer filter, const Options& options)
       : convolver_(window_convolution(convolution), filter, options),
-        type_(geometry.type),
         mode_(convolution.mode),
         border_(static_cast<Border>(geometry.boundary)),
         taps_(convolution.filter.back()),
         shift_(mode_ == Mode::valid ? taps_ - 1 : geometry.convolved[0].shift),
-        window_(rows_for(convolver_, convolver_.convolution().signal)),
-        next_window_(rows_for(convolver_, convolver_.convolution().signal)),
-        result_(rows_for(convolver_, output_shape(convolver_.convolution()))) {}
+        window_(rows_for(convolver_, convolver_.convolution().signal, geometry.signal_type)),
+        next_window_(rows_for(convolver_, convolver_.convolution().signal, geometry.signal_type)),
+        result_(rows_for(convolver_, output_shape(convolver_.convolution()), geometry.output_type)) {}
 
   [[nodiscard]] Device device() const { return convolver_.device(); }
 
@@ -117,7 +112,7 @@ class StreamingConvolver::State {
 
   template <class Pointer>
   detail::Operand checked(std::string_view role, Pointer pointer, const detail::Rows& like, Index columns) const {
-    const detail::Operand operand = {role, type_, {0, detail::element_count({like.rows(), columns}, role)}};
+    const detail::Operand operand = {role, like.type(), {0, detail::element_count({like.rows(), columns}, role)}};
     operand.check(pointer, device());
     return operand;
   }
@@ -146,7 +141,6 @@ class StreamingConvolver::State {
   }
 
   Convolver convolver_;
-  ElementType type_;
   Mode mode_;
   Border border_;
   Index taps_;

@@ -113,25 +113,26 @@ Work transform_work(const Problem& problem) {
 
 Work convolution_work(const Convolution& convolution, InputPointer filter, Index sharers, Index longest_row) {
   const Geometry geometry = geometry_of(convolution);
-  const ElementType type = geometry.type;
+  const ElementType filter_type = geometry.filter_type;
   const Index filter_elements = element_count(convolution.filter);
-  Operand{"filter", type, {0, filter_elements}}.check(filter, Device::cpu());
+  Operand{"filter", filter_type, {0, filter_elements}}.check(filter, Device::cpu());
 
   const Convolution spelled = spelled_out(convolution, static_cast<int>(geometry.output_shape.size()));
   const Convolution whole = with_rows(spelled, row_axes(spelled));
   const Shape output = output_shape(whole);
   const ConvAxis& along = geometry.convolved.front();
-  const bool coarse = output[0] < sharers || cut_of(type, output, 0, 1).inner_bytes() > longest_row;
+  const bool coarse = output[0] < sharers || cut_of(geometry.output_type, output, 0, 1).inner_bytes() > longest_row;
   const bool stretches = coarse && along.signal / along.filter > output[0] && output[0] > 0;
   const int axis = stretches ? std::ranges::min(whole.axes) : 0;
 
-  Work work = {cut_of(type, whole.signal, axis, axis + 1), cut_of(type, output, axis, axis + 1)};
+  Work work = {cut_of(geometry.signal_type, whole.signal, axis, axis + 1),
+               cut_of(geometry.output_type, output, axis, axis + 1)};
   if (stretches)
     work.halo = {along.filter, along.shift, along.signal, along.output, geometry.boundary == Boundary::wrap};
   work.tasks_differ = !stretches && whole.filter[0] > 1;
-  const Index filter_row = work.tasks_differ ? cut_of(type, whole.filter, 0, 1).inner_bytes() : 0;
-  work.make_task = [=, taps = host_copy(filter.address, filter_elements * type.bytes())](const Piece& piece,
-                                                                                         const Options& options) {
+  const Index filter_row = work.tasks_differ ? cut_of(filter_type, whole.filter, 0, 1).inner_bytes() : 0;
+  work.make_task = [=, taps = host_copy(filter.address, filter_elements * filter_type.bytes())](
+                       const Piece& piece, const Options& options) {
     Convolution part = whole;
     part.signal[axis] = piece.input.size();
     if (filter_row > 0) part.filter[0] = piece.input.size();

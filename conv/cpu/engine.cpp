@@ -62,7 +62,10 @@ template <class Real, class T>
 class CpuConvolver final : public ConvEngine {
  public:
   CpuConvolver(const Geometry& geometry, Options options)
-      : tiling_(geometry),
+      : signal_type_(geometry.signal_type),
+        filter_type_(geometry.filter_type),
+        output_type_(geometry.output_type),
+        tiling_(geometry),
         signals_(geometry.batch, [](const ConvAxis& axis) { return axis.signal > 1; }),
         bank_(geometry.batch, [](const ConvAxis& axis) { return axis.signal == 1; }),
         filters_(geometry.batch, [](const ConvAxis& axis) { return axis.filter > 1; }),
@@ -87,7 +90,7 @@ class CpuConvolver final : public ConvEngine {
   void set_filter(const Call& call) override {
     for_bundles(filters_.count(), call, [&](const Buffers& buffers, Index first, Index count) {
       for (Index i = 0; i < count; ++i) {
-        tiling_.load_filter(static_cast<const T*>(call.input) + filters_[first + i].filter,
+        tiling_.load_filter(Samples<T>(call.input, filter_type_) + filters_[first + i].filter,
                             buffers.tiles + i * tiling_.points());
       }
       transform(buffers, count, 1 / static_cast<double>(tiling_.points()));
@@ -98,12 +101,12 @@ class CpuConvolver final : public ConvEngine {
   void run(const Call& call) const override {
     for_bundles(tiles_, call, [&](const Buffers& buffers, Index first, Index count) {
       for (Index i = 0; i < count; ++i) {
-        const T* signal = static_cast<const T*>(call.input) + signals_[(first + i) / tiling_.count()].signal;
+        const Samples<T> signal = Samples<T>(call.input, signal_type_) + signals_[(first + i) / tiling_.count()].signal;
         tiling_.load_signal(signal, (first + i) % tiling_.count(), buffers.tiles + i * tiling_.points());
       }
       transform(buffers, count, 1);
       for (Index filter = 0; filter < bank_.count(); ++filter) {
-        filter_and_store(buffers, first, count, bank_[filter], static_cast<T*>(call.output));
+        filter_and_store(buffers, first, count, bank_[filter], Samples<T>(call.output, output_type_));
       }
     });
   }
@@ -154,7 +157,8 @@ class CpuConvolver final : public ConvEngine {
     forward_->run({buffers.tiles, buffers.spectra, buffers.scratch, nullptr, Direction::forward, scale});
   }
 
-  void filter_and_store(const Buffers& buffers, Index first, Index count, const Start& filter, T* output) const {
+  void filter_and_store(const Buffers& buffers, Index first, Index count, const Start& filter,
+                        Samples<T> output) const {
     for (Index i = 0; i < count; ++i) {
       const Complex<Real>* response =
           &spectra_[(signals_[(first + i) / tiling_.count()].spectrum + filter.spectrum) * bins_];
@@ -169,6 +173,9 @@ class CpuConvolver final : public ConvEngine {
     }
   }
 
+  ElementType signal_type_;
+  ElementType filter_type_;
+  ElementType output_type_;
   Tiling tiling_;
   Entries signals_;
   Entries bank_;  ///< the filters that share one signal

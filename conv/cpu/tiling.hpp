@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <texfft/conv/cpu/samples.hpp>
 #include <texfft/conv/device/border.cuh>
 #include <texfft/conv/geometry.hpp>
 
@@ -11,7 +12,8 @@ namespace texfft::detail::cpu {
 /// Overlap-save. Along an axis a tile of T points yields T - taps + 1 outputs: point p of the tile whose first output
 /// is i holds signal[i + shift - (taps - 1) + p], and after a cyclic convolution point taps - 1 holds out[i].
 ///
-/// A segment or a 2D tile is a 3D tile with leading extents of 1. Tiles are dense, and `T` is the element type.
+/// A segment or a 2D tile is a 3D tile with leading extents of 1. Tiles are dense, and `T` is the type of their
+/// elements.
 class Tiling {
  public:
   /// Picks the powers of two that cost least.
@@ -23,11 +25,11 @@ class Tiling {
   [[nodiscard]] Index count() const { return tiles_along(0) * tiles_along(1) * tiles_along(2); }
 
   template <class T>
-  void load_filter(const T* filter, T* tile) const;
+  void load_filter(Samples<T> filter, T* tile) const;
   template <class T>
-  void load_signal(const T* signal, Index index, T* tile) const;
+  void load_signal(Samples<T> signal, Index index, T* tile) const;
   template <class T>
-  void store_output(const T* tile, Index index, T* output) const;
+  void store_output(const T* tile, Index index, Samples<T> output) const;
 
  private:
   using Triple = std::array<Index, 3>;
@@ -55,7 +57,7 @@ T conjugated(T value) {
 
 /// `count` samples from `start` on, wherever that is.
 template <class T>
-void load_row(const T* signal, const ConvAxis& axis, Border border, Index start, Index count, T* row) {
+void load_row(Samples<T> signal, const ConvAxis& axis, Border border, Index start, Index count, T* row) {
   const Index begin = std::clamp<Index>(-start, 0, count);
   const Index end = std::clamp(axis.signal - start, begin, count);
   const auto load_border = [&](Index p) {
@@ -63,12 +65,12 @@ void load_row(const T* signal, const ConvAxis& axis, Border border, Index start,
     row[p] = source < 0 ? T{} : signal[source * axis.signal_stride];
   };
   for (Index p = 0; p < begin; ++p) load_border(p);
-  for (Index p = begin; p < end; ++p) row[p] = signal[(start + p) * axis.signal_stride];
+  if (begin < end) (signal + (start + begin) * axis.signal_stride).load(axis.signal_stride, end - begin, row + begin);
   for (Index p = end; p < count; ++p) load_border(p);
 }
 
 template <class T>
-void Tiling::load_filter(const T* filter, T* tile) const {
+void Tiling::load_filter(Samples<T> filter, T* tile) const {
   const bool reversed = operation_ == Operation::correlate;
   const auto offset = [&](int axis, Index j) {
     return (reversed ? axes_[axis].filter - 1 - j : j) * axes_[axis].filter_stride;
@@ -76,16 +78,15 @@ void Tiling::load_filter(const T* filter, T* tile) const {
   std::fill_n(tile, points(), T{});
   for (Index z = 0; z < axes_[0].filter; ++z) {
     for (Index y = 0; y < axes_[1].filter; ++y) {
-      for (Index x = 0; x < axes_[2].filter; ++x) {
-        const T tap = filter[offset(0, z) + offset(1, y) + offset(2, x)];
-        tile[(z * extents_[1] + y) * extents_[2] + x] = reversed ? conjugated(tap) : tap;
-      }
+      T* row = tile + (z * extents_[1] + y) * extents_[2];
+      (filter + offset(0, z) + offset(1, y) + offset(2, 0)).load(offset(2, 1) - offset(2, 0), axes_[2].filter, row);
+      if (reversed) std::transform(row, row + axes_[2].filter, row, conjugated<T>);
     }
   }
 }
 
 template <class T>
-void Tiling::load_signal(const T* signal, Index index, T* tile) const {
+void Tiling::load_signal(Samples<T> signal, Index index, T* tile) const {
   const auto border = static_cast<Border>(boundary_);
   Triple start = first_output(index);
   for (int axis = 0; axis < 3; ++axis) start[axis] += axes_[axis].shift - (axes_[axis].filter - 1);
@@ -104,19 +105,19 @@ void Tiling::load_signal(const T* signal, Index index, T* tile) const {
 }
 
 template <class T>
-void Tiling::store_output(const T* tile, Index index, T* output) const {
+void Tiling::store_output(const T* tile, Index index, Samples<T> output) const {
   const Triple first = first_output(index);
   Triple kept{};
   for (int axis = 0; axis < 3; ++axis) {
     kept[axis] = std::min(yield(axis), axes_[axis].output - first[axis]);
-    output += first[axis] * axes_[axis].output_stride;
+    output = output + first[axis] * axes_[axis].output_stride;
   }
   for (Index z = 0; z < kept[0]; ++z) {
     for (Index y = 0; y < kept[1]; ++y) {
       const T* from = tile + ((z + axes_[0].filter - 1) * extents_[1] + y + axes_[1].filter - 1) * extents_[2] +
                       axes_[2].filter - 1;
-      T* to = output + z * axes_[0].output_stride + y * axes_[1].output_stride;
-      for (Index x = 0; x < kept[2]; ++x) to[x * axes_[2].output_stride] = from[x];
+      const Samples<T> to = output + z * axes_[0].output_stride + y * axes_[1].output_stride;
+      to.store(axes_[2].output_stride, kept[2], from);
     }
   }
 }

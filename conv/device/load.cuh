@@ -39,7 +39,7 @@ struct LoadTile {
 
  private:
   template <class Worker>
-  using Signal = Accessor<Slot::input, SampleOf<Worker, Tiling>>;
+  using Signal = Samples<Slot::input, typename Worker::Real, Tiling>;
 
   static TEXFFT_DEVICE auto read(auto sample) { return sample.template load<Cache::reused>(); }
 

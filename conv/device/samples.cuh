@@ -24,8 +24,10 @@ struct Sampling<2, Real> {
   using Sample = Real;
 };
 
-template <class Worker, class Tiling>
-using SampleOf = typename Sampling<Tiling::kParts, typename Worker::Real>::Sample;
+/// Points to a sample of the array in slot `Name`.
+template <Slot Name, class Real, class Tiling>
+using Samples = Accessor<Name, typename Sampling<Tiling::kParts, Real>::Sample,
+                         typename Sampling<Tiling::kParts, typename Tiling::template Number<Real>>::Sample>;
 
 template <int Parts, class Real>
 TEXFFT_DEVICE auto& part_of(Complex<Real>& point, int part) {

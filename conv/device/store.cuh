@@ -19,7 +19,7 @@ struct StoreTile {
       const TiledAxis& tiled = arguments.axes[axis];
       offset += (tiling.along(arguments, axis, 0, position) - tiled.lead) * Tiling::stride(tiled.output_stride, axis);
     }
-    auto sample = Accessor<Slot::output, SampleOf<Worker, Tiling>>::at(arguments, offset);
+    auto sample = Samples<Slot::output, typename Worker::Real, Tiling>::at(arguments, offset);
     const Index half = Tiling::kHalf * Tiling::stride(arguments.axes[Tiling::kLast].output_stride, Tiling::kLast);
     const unsigned kept[] = {kept_points(worker, tiling, 0), kept_points(worker, tiling, Tiling::kParts - 1)};
     worker.each([&](auto& point, int i) {

@@ -17,6 +17,10 @@ TEXFFT_HOST_DEVICE constexpr int last_of(int first, auto... rest) {
 /// and imaginary parts: see `Twist`.
 template <int Parts, int Contiguous, int SignalAxes, int BankAxes, unsigned Filters, int... Lengths>
 struct Tiling {
+  /// How the array stores a real number.
+  template <class Real>
+  using Number = Real;
+
   static constexpr int kParts = Parts;
   static constexpr int kRank = sizeof...(Lengths);
   static constexpr int kLast = kRank - 1;
@@ -65,6 +69,17 @@ struct Tiling {
 
   /// A stride along `axis`, known to the compiler where it is 1.
   static TEXFFT_DEVICE Index stride(int given, int axis) { return Contiguous != 0 && axis == kLast ? 1 : given; }
+};
+
+/// `Narrow<Stored>::Tiles` is the tiling of an array in one of the formats of core/device/narrow.cuh.
+template <class Stored>
+struct Narrow {
+  template <int... Values>
+  struct Tiles : Tiling<Values...> {
+    using Tiling<Values...>::Tiling;
+    template <class Real>
+    using Number = Stored;
+  };
 };
 
 }  // namespace texfft::detail

@@ -1,6 +1,7 @@
 #include <texfft/conv/planner/planner.hpp>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include <texfft/conv/device/arguments.cuh>
@@ -58,14 +59,14 @@ class Chains {
     const Policy multiply = {Foreign{"MultiplyByFilter", kTiling, tiling}, locate(handed_over_, tiles_.filters)};
     Chain chain =
         make_chain(tiles_.filters == 1 ? round_trip(extents_, splits_, multiply) : bank(multiply), tiles_.filters);
-    chain.passes.front().load = tile_transfer("LoadTile", Slot::input, signal, tiling);
+    chain.passes.front().load = tile_transfer("LoadTile", Slot::input, geometry_.signal_type, signal, tiling);
     if (real()) {
       const Policy twist = {Foreign{"Twist", kTiling, tiling}, signal};
       chain.passes.front().body.insert(chain.passes.front().body.begin(), twist);
       chain.passes.back().body.push_back(twist);
     }
     chain.passes.back().body.push_back({Pointwise::conjugate});
-    chain.passes.back().store = tile_transfer("StoreTile", Slot::output, signal, tiling);
+    chain.passes.back().store = tile_transfer("StoreTile", Slot::output, geometry_.output_type, signal, tiling);
     return chain;
   }
 
@@ -80,7 +81,7 @@ class Chains {
     }
     const Shape tiling = tiling_of(false, std::ssize(batch), 0, 1);
     Pass& first = chain.passes.front();
-    first.load = tile_transfer("LoadTile", Slot::input, locate(false, 1), tiling);
+    first.load = tile_transfer("LoadTile", Slot::input, geometry_.filter_type, locate(false, 1), tiling);
     first.body.insert(first.body.begin(),
                       real() ? Policy{Foreign{"Twist", kTiling, tiling}, locate(false, 1)} : Policy{Pointwise::orient});
     chain.passes.back().body.push_back({Pointwise::scale});
@@ -90,8 +91,12 @@ class Chains {
  private:
   static constexpr std::string_view kTiling = "Tiling";
 
-  static Transfer tile_transfer(std::string_view name, Slot slot, const Location& location, const Shape& tiling) {
-    return {.format = Format::foreign, .slot = slot, .location = location, .foreign = {name, kTiling, tiling}};
+  static Transfer tile_transfer(std::string_view name, Slot slot, ElementType type, const Location& location,
+                                const Shape& tiling) {
+    constexpr std::array<std::string_view, 5> kByFormat = {kTiling, "Narrow<Float16>::Tiles", "Narrow<BFloat16>::Tiles",
+                                                           "Narrow<Int8>::Tiles", "Narrow<Int16>::Tiles"};
+    const Foreign policy = {name, kByFormat.at(static_cast<std::size_t>(type.format)), tiling};
+    return {.format = Format::foreign, .slot = slot, .location = location, .foreign = policy};
   }
 
   [[nodiscard]] bool real() const { return geometry_.type.domain == Domain::real; }

@@ -20,7 +20,10 @@ std::vector<multi::Fact> facts_of(const Convolution& convolution) {
           multi::choice("the mode", convolution.mode),
           multi::choice("the boundary", convolution.boundary),
           {"the anchor", detail::join(convolution.anchor)},
-          multi::choice("the operation", convolution.operation)};
+          multi::choice("the operation", convolution.operation),
+          multi::choice("the signal's format", convolution.signal_format),
+          multi::choice("the filter's format", convolution.filter_format),
+          multi::choice("the output's format", convolution.output_format)};
 }
 
 }  // namespace

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <texfft/core/elements.hpp>
+#include <texfft/tests/support/array.hpp>
+
+namespace texfft::test {
+
+/// An array in any format, which starts one element past an aligned address and has a guard at each end.
+class Stored {
+ public:
+  Stored(Device device, ElementType type, Index count) : type_(type), count_(count), buffer_(device, bytes(count + 2)) {
+    buffer_.fill(kGuard);
+  }
+
+  [[nodiscard]] void* data(Index offset = 0) const { return buffer_.data() + bytes(1 + offset); }
+
+  /// Fills it with seeded values within half of `range`, and returns them as they are stored.
+  [[nodiscard]] Values randomise(std::uint64_t seed, long double range = 1) const {
+    std::vector<std::byte> host(bytes(count_));
+    const Values values = random_values(count_, {Precision::f32, type_.domain}, seed);
+    for (Index i = 0; i < count_; ++i) {
+      const std::complex<double> value(values[i] * range);
+      Elements::of(type_).store(host.data(), i, {value.real(), value.imag()});
+    }
+    buffer_.write(bytes(1), host.data(), host.size());
+    return read();
+  }
+
+  [[nodiscard]] Values read() const {
+    std::vector<std::byte> host(buffer_.size());
+    buffer_.read(0, host.data(), host.size());
+    EXPECT_TRUE(host[bytes(1) - 1] == kGuard && host[bytes(1 + count_)] == kGuard);
+    Values values;
+    for (Index i = 1; i <= count_; ++i) {
+      const auto [re, im] = Elements::of(type_).load(host.data(), i);
+      values.emplace_back(re, im);
+    }
+    return values;
+  }
+
+  /// Whether every element is that of `exact`, rounded to the nearest. The arithmetic may be off by a small part of the
+  /// largest of `beside`.
+  [[nodiscard]] testing::AssertionResult holds_rounded(const Values& exact, const Values& beside) const {
+    long double slack = 0;
+    for (const Exact& value : beside) slack = std::max(slack, std::abs(value));
+    slack *= type_.precision == Precision::f32 ? 4e-6L : 8e-15L;
+    const Values actual = read();
+    for (Index i = 0; i < count_; ++i) {
+      if (is_rounded(actual[i].real(), exact[i].real(), slack) && is_rounded(actual[i].imag(), exact[i].imag(), slack))
+        continue;
+      return testing::AssertionFailure() << "element " << i << " is " << actual[i] << ", not " << exact[i];
+    }
+    return testing::AssertionSuccess();
+  }
+
+ private:
+  using Elements = detail::HostElements<double>;
+  static constexpr std::byte kGuard{0x7f};
+
+  [[nodiscard]] std::size_t bytes(Index count) const { return count * type_.bytes(); }
+
+  [[nodiscard]] bool is_rounded(long double stored, long double exact, long double slack) const {
+    using enum ElementFormat;
+    if (type_.format != native) slack += std::ldexp(std::abs(exact), -24);  // a double is narrowed by way of a float
+    if (type_.format == i8 || type_.format == i16) {
+      const long double most = type_.format == i8 ? 127 : 32767;
+      return std::abs(stored - std::clamp(exact, -most - 1, most)) <= 0.5 + slack;
+    }
+    const int digits = type_.format == f16 ? 11 : type_.format == bf16 ? 8 : 64;
+    return std::abs(stored - exact) <= std::ldexp(1.0L, std::ilogb(std::abs(exact) + slack) - digits) + slack;
+  }
+
+  ElementType type_;
+  Index count_;
+  Buffer buffer_;
+};
+
+}  // namespace texfft::test
