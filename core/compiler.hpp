@@ -19,6 +19,12 @@ std::span<const Header> library_headers();
 struct DiskHeaders {
   std::vector<std::string> folders;
   std::string digest;  ///< of those that a kernel includes
+
+  /// All come from one CUDA, so the folders are the same.
+  void add(const DiskHeaders& more) {
+    if (folders.empty()) folders = more.folders;
+    digest += more.digest;
+  }
 };
 
 /// Where the CUDA that NVRTC was loaded from keeps its headers, be it a toolkit or NVIDIA's PyPI packages.

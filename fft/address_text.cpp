@@ -95,14 +95,22 @@ std::string AddressText::where(const Numbering& lines, const Location& location)
   return concat("Where<", offsets, ", ", sum(lines, positions), ", ", location.position[lines.point_digit], ">");
 }
 
-std::string AddressText::axis(Slot slot, Value stride, const std::optional<Bound>& bound) {
-  const std::string start = concat("Axis<", slot_text(slot), ", ", value(stride));
-  return concat(start, bound ? ", " + value({bound->extent, false}, bound->most) : "", ">");
+std::string AddressText::axis(Slot slot, Value stride, const std::optional<Bound>& bound,
+                              std::optional<ElementType> stored) {
+  std::vector<std::string> arguments = {slot_text(slot), value(stride)};
+  if (bound || stored) arguments.push_back(bound ? value({bound->extent, false}, bound->most) : "Endless");
+  if (stored) arguments.push_back(type("StoredAs", stored_type(*stored)));
+  return type("Axis", join(arguments));
+}
+
+std::string AddressText::linear(const Numbering& lines, const Location& location) {
+  const std::string of_line = sum(lines, location);
+  return type("Linear", of_line, value(location.stride));
 }
 
 std::string slot_text(Slot slot) {
-  constexpr std::array kNames = {"input",   "output",   "interim", "staging", "scratch",
-                                 "spectra", "spectrum", "chirp",   "turns",   "counters"};
+  constexpr std::array kNames = {"input",    "output", "interim", "staging", "scratch", "spectra",
+                                 "spectrum", "chirp",  "turns",   "phases",  "counters"};
   static_assert(kNames.size() == static_cast<std::size_t>(Slot::count));
   return concat("Slot::", kNames.at(static_cast<std::size_t>(slot)));
 }

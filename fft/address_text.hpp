@@ -5,6 +5,7 @@
 #include <string>
 
 #include <texfft/core/device/integers.cuh>
+#include <texfft/core/text.hpp>
 #include <texfft/fft/planner/chain.hpp>
 
 namespace texfft::detail {
@@ -26,7 +27,9 @@ class AddressText {
   std::string where(const Numbering& lines, const Location& location);
   /// The type that turns a line's number into the weighted sum of its digits.
   std::string sum(const Numbering& lines, const Location& location);
-  std::string axis(Slot slot, Value stride, const std::optional<Bound>& bound);
+  std::string axis(Slot slot, Value stride, const std::optional<Bound>& bound, std::optional<ElementType> stored);
+  /// A sum of an `Adapted`, as `Linear` in fft/device/elementwise.cuh.
+  std::string linear(const Numbering& lines, const Location& location);
 
   std::vector<Index> values;
   std::vector<FastDivisor> divisors;
@@ -37,5 +40,10 @@ class AddressText {
 };
 
 std::string slot_text(Slot slot);
+
+/// "name<arguments...>"
+std::string type(std::string_view name, const auto& first, const auto&... rest) {
+  return concat(std::boolalpha, name, "<", first, concat(std::boolalpha, ", ", rest)..., ">");
+}
 
 }  // namespace texfft::detail

@@ -19,15 +19,6 @@ std::vector<int> axes_of(const Problem& problem) {
   return all;
 }
 
-void check_length(Index length, int axis) {
-  if (length < 1)
-    throw InvalidArgument(concat("the length along axis ", axis, " is ", length, ", but must be 1 or more"));
-  if (length > (is_power_of_two(length) ? kMaxLength : kMaxLength / 2)) {
-    throw InvalidArgument(concat("the length along axis ", axis, " is ", length, ", over the limit of 2^", kMaxStages,
-                                 " for a power of two and 2^", kMaxStages - 1, " for any other"));
-  }
-}
-
 Shape lengths_of(const Problem& problem, const std::vector<int>& axes) {
   if (!problem.lengths.empty() && problem.lengths.size() != axes.size()) {
     throw InvalidArgument(concat("there are ", problem.lengths.size(), " lengths ", shape_text(problem.lengths),
@@ -46,40 +37,6 @@ Shape lengths_of(const Problem& problem, const std::vector<int>& axes) {
     check_length(lengths.back(), axis);
   }
   return lengths;
-}
-
-View view_of(Place place, const Shape& shape, Shape strides, std::string_view role) {
-  element_count(shape, role);
-  if (strides.empty()) return {place, shape, dense_strides(shape)};
-  if (strides.size() != shape.size()) {
-    throw InvalidArgument(concat("the ", role, " has ", strides.size(), " strides ", shape_text(strides),
-                                 ", but needs ", shape.size(), ": the batch's, then one for each axis"));
-  }
-  reach_of(shape, strides, role);
-  // The stride of an axis of one element means nothing. It takes its dense value, so that equal layouts compare equal.
-  const Shape dense = dense_strides(shape);
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] == 1 || element_count(shape) == 0) strides[axis] = dense[axis];
-  }
-  return {place, shape, strides};
-}
-
-/// Each stride must step over all that the smaller ones span, as in any slice or transpose of a dense array.
-void check_no_overlap(const View& view, std::string_view role) {
-  std::vector<std::pair<Index, Index>> axes;
-  for (std::size_t axis = 0; axis < view.shape.size(); ++axis) {
-    if (view.shape[axis] > 1) axes.emplace_back(std::abs(view.strides[axis]), view.shape[axis]);
-  }
-  std::ranges::sort(axes);
-  Index span = 1;
-  for (const auto& [stride, extent] : axes) {
-    if (stride < span) {
-      throw InvalidArgument(concat("the ", role, " overlaps itself: with batch and shape ", shape_text(view.shape),
-                                   " and strides ", shape_text(view.strides), ", stride ", stride, " must be at least ",
-                                   span));
-    }
-    span += stride * (extent - 1);
-  }
 }
 
 void check_whole(Kind kind, const Arrays& arrays) {
@@ -119,7 +76,14 @@ void lay_reals_in_spectrum(const Problem& problem, Arrays& arrays) {
 
 void lay_in_place(const Problem& problem, Arrays& arrays) {
   check_whole(problem.kind, arrays);
-  if (problem.kind != Kind::complex) return lay_reals_in_spectrum(problem, arrays);
+  const ElementType input = input_type(problem);
+  const ElementType output = output_type(problem);
+  const bool halves = problem.kind == Kind::real_to_complex || problem.kind == Kind::complex_to_real;
+  if (input.format != output.format || (input.domain != output.domain) != halves) {
+    throw InvalidArgument(
+        concat("this transform cannot turn ", name_of(input), " into ", name_of(output), " in place"));
+  }
+  if (halves) return lay_reals_in_spectrum(problem, arrays);
   if (arrays.input.strides != arrays.output.strides) {
     throw InvalidArgument(concat("an in-place transform needs equal strides, but the input has ",
                                  shape_text(arrays.input.strides), " and the output ",
@@ -127,7 +91,89 @@ void lay_in_place(const Problem& problem, Arrays& arrays) {
   }
 }
 
+std::vector<Trigonometry> trigonometry_of(const Problem& problem, const Arrays& arrays) {
+  const std::vector<Trigonometric>& kinds = problem.trigonometric;
+  if (kinds.size() > 1 && kinds.size() != arrays.axes.size()) {
+    throw InvalidArgument(
+        concat("there are ", kinds.size(), " cosine or sine transforms for ", arrays.axes.size(), " transformed axes"));
+  }
+  std::vector<Trigonometry> all;
+  for (std::size_t i = 0; i < arrays.axes.size(); ++i) {
+    const auto kind = static_cast<int>(kinds.empty() ? Trigonometric::dct2 : kinds[i % kinds.size()]);
+    const Trigonometry what = {kind % 4 + 1, kind >= 4, problem.orthogonalize.value_or(problem.norm == Norm::ortho),
+                               static_cast<int>(arrays.lengths[i])};
+    if (what.inner_length() == 0 || (what.type == 1 && what.inner_length() > kMaxLength / 2)) {
+      throw InvalidArgument(concat(
+          "the length along axis ", arrays.axes[i] - 1, " is ", what.length, ", but that of a ",
+          what.sine ? "sine transform of type I is 1 to 2^28 - 1" : "cosine transform of type I is 2 to 2^28 + 1"));
+    }
+    all.push_back(what);
+  }
+  return all;
+}
+
+bool loads_reals(Kind kind) { return kind == Kind::real_to_complex || kind == Kind::real_to_real; }
+bool stores_reals(Kind kind) { return kind == Kind::complex_to_real || kind == Kind::real_to_real; }
+Domain domain_of(bool real) { return real ? Domain::real : Domain::complex; }
+
 }  // namespace
+
+void check_length(Index length, int axis) {
+  if (length < 1)
+    throw InvalidArgument(concat("the length along axis ", axis, " is ", length, ", but must be 1 or more"));
+  if (length > (is_power_of_two(length) ? kMaxLength : kMaxLength / 2)) {
+    throw InvalidArgument(concat("the length along axis ", axis, " is ", length, ", over the limit of 2^", kMaxStages,
+                                 " for a power of two and 2^", kMaxStages - 1, " for any other"));
+  }
+}
+
+View view_of(Place place, const Shape& shape, Shape strides, std::string_view role) {
+  element_count(shape, role);
+  if (strides.empty()) return {place, shape, dense_strides(shape)};
+  if (strides.size() != shape.size()) {
+    throw InvalidArgument(concat("the ", role, " has ", strides.size(), " strides ", shape_text(strides),
+                                 ", but needs ", shape.size(), ": the batch's, then one for each axis"));
+  }
+  reach_of(shape, strides, role);
+  // The stride of an axis of one element means nothing. It takes its dense value, so that equal layouts compare equal.
+  const Shape dense = dense_strides(shape);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1 || element_count(shape) == 0) strides[axis] = dense[axis];
+  }
+  return {place, shape, strides};
+}
+
+/// Each stride must step over all that the smaller ones span, as in any slice or transpose of a dense array.
+void check_no_overlap(const View& view, std::string_view role) {
+  std::vector<std::pair<Index, Index>> axes;
+  for (std::size_t axis = 0; axis < view.shape.size(); ++axis) {
+    if (view.shape[axis] > 1) axes.emplace_back(std::abs(view.strides[axis]), view.shape[axis]);
+  }
+  std::ranges::sort(axes);
+  Index span = 1;
+  for (const auto& [stride, extent] : axes) {
+    if (stride < span) {
+      throw InvalidArgument(concat("the ", role, " overlaps itself: with batch and shape ", shape_text(view.shape),
+                                   " and strides ", shape_text(view.strides), ", stride ", stride, " must be at least ",
+                                   span));
+    }
+    span += stride * (extent - 1);
+  }
+}
+
+ElementType input_type(const Problem& problem) {
+  return {problem.precision, domain_of(loads_reals(problem.kind) || problem.real_input), problem.input_format};
+}
+
+ElementType output_type(const Problem& problem) {
+  return {problem.precision, domain_of(stores_reals(problem.kind) || problem.real_output), problem.output_format};
+}
+
+bool is_plain(const Problem& problem) {
+  const Arrays arrays = arrays_of(problem);
+  return problem.kind != Kind::real_to_real && problem.scale == 1 && arrays.input.port.is_plain() &&
+         arrays.output.port.is_plain();
+}
 
 Arrays arrays_of(const Problem& problem) {
   check_shape(problem.shape, "input");
@@ -143,6 +189,11 @@ Arrays arrays_of(const Problem& problem) {
   if (problem.kind == Kind::real_to_complex) shape[arrays.axes.back()] = arrays.lengths.back() / 2 + 1;
   arrays.output = view_of(Place::output, shape, problem.output_strides, "output");
   check_no_overlap(arrays.output, "output");
+  arrays.input.port = port_for(input_type(problem), domain_of(loads_reals(problem.kind)));
+  arrays.output.port = port_for(output_type(problem), domain_of(stores_reals(problem.kind)));
+  add_hook(arrays.input.port.adaptors, problem.load_hook, "on_load", arrays.input.shape);
+  add_hook(arrays.output.port.adaptors, problem.store_hook, "on_store", arrays.output.shape);
+  if (problem.kind == Kind::real_to_real) arrays.trigonometry = trigonometry_of(problem, arrays);
   if (problem.placement == Placement::in_place) lay_in_place(problem, arrays);
   return arrays;
 }

@@ -11,19 +11,27 @@ namespace texfft::detail {
 struct Arrays {
   View input;
   View output;
-  std::vector<int> axes;  ///< the transformed ones, in the problem's order
-  Shape lengths;          ///< one for each of `axes`
+  std::vector<int> axes;                   ///< the transformed ones, in the problem's order
+  Shape lengths;                           ///< one for each of `axes`
+  std::vector<Trigonometry> trigonometry;  ///< the same, in `real_to_real`
 };
 
 /// Makes every check of a problem. Throws InvalidArgument, naming the value.
 Arrays arrays_of(const Problem& problem);
 
-inline ElementType input_type(const Problem& problem) {
-  return {problem.precision, problem.kind == Kind::real_to_complex ? Domain::real : Domain::complex};
-}
+ElementType input_type(const Problem& problem);
+ElementType output_type(const Problem& problem);
 
-inline ElementType output_type(const Problem& problem) {
-  return {problem.precision, problem.kind == Kind::complex_to_real ? Domain::real : Domain::complex};
-}
+/// Whether it is a Fourier transform between arrays of its own precision, and nothing more.
+bool is_plain(const Problem& problem);
+
+/// Throws InvalidArgument unless there is a transform of that length.
+void check_length(Index length, int axis);
+
+/// With its strides checked, or dense if there are none. `role` names it in the message of an InvalidArgument.
+View view_of(Place place, const Shape& shape, Shape strides, std::string_view role);
+
+/// Throws InvalidArgument if two elements share a place.
+void check_no_overlap(const View& view, std::string_view role);
 
 }  // namespace texfft::detail

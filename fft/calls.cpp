@@ -28,6 +28,10 @@ void check_direction(Kind kind, Direction direction) {
   if (kind == Kind::real_to_complex && direction == Direction::inverse) {
     throw InvalidArgument("a real_to_complex plan runs forward only: its inverse is a complex_to_real plan");
   }
+  if (kind == Kind::real_to_real && direction == Direction::inverse) {
+    throw InvalidArgument(
+        "a real_to_real plan runs forward only: types II and III undo each other, and I and IV themselves");
+  }
   if (kind == Kind::complex_to_real && direction == Direction::forward) {
     throw InvalidArgument("a complex_to_real plan runs inverse only: the forward transform is a real_to_complex plan");
   }

@@ -8,6 +8,8 @@
 
 namespace texfft::detail {
 
+struct PortValues;
+
 enum class Direction { forward, inverse };
 
 /// One execution, its arguments checked.
@@ -18,6 +20,7 @@ struct Call {
   Stream stream = nullptr;
   Direction direction = Direction::forward;
   double scale = 1;
+  const PortValues* values = nullptr;  ///< where the steps' adaptors need any
 };
 
 /// What runs behind a Plan: kernels on a GPU, or loops on the CPU.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <texfft/core/text.hpp>
+#include <texfft/fft/device/port_arguments.cuh>
 #include <texfft/fft/planner/planner.hpp>
 
 namespace texfft::detail {
@@ -10,6 +11,7 @@ namespace texfft::detail {
 GpuEngine::GpuEngine(const Steps& steps, const Program::Planner& planner, const Target& target, const Options& options)
     : program_(planner, target, options),
       complex_output_(steps.steps.empty() || steps.steps.back().kind != Kind::complex_to_real),
+      round_trip_(steps.round_trip),
       remark_(remark_on_source(steps, program_.source())) {}
 
 GpuEngine::GpuEngine(const Steps& steps, const Target& target, const Options& options)
@@ -17,8 +19,9 @@ GpuEngine::GpuEngine(const Steps& steps, const Target& target, const Options& op
 
 void GpuEngine::run(const Call& call) const {
   const double sign = call.direction == Direction::inverse ? -1 : 1;
-  Arguments arguments = {.arrays = {const_cast<void*>(call.input), call.output}};
-  arguments.set_factors({sign, call.scale, complex_output_ ? sign * call.scale : call.scale});
+  PortArguments arguments = {{.arrays = {const_cast<void*>(call.input), call.output}},
+                             call.values != nullptr ? *call.values : PortValues{}};
+  arguments.set_factors({sign, call.scale, call.scale * (!complex_output_ ? 1 : round_trip_ ? -1 : sign)});
   program_.run(arguments, call.workspace, call.stream);
 }
 

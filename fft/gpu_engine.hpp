@@ -21,6 +21,7 @@ class GpuEngine : public Engine {
  private:
   Program program_;
   bool complex_output_;
+  bool round_trip_;
   std::string remark_;
 };
 

@@ -5,98 +5,81 @@
 
 #include <texfft/core/text.hpp>
 #include <texfft/fft/arrays.hpp>
-#include <texfft/fft/calls.hpp>
+#include <texfft/fft/executor.hpp>
 
 namespace texfft {
 namespace {
 
 using detail::Direction;
 
-detail::Operand operand_of(std::string_view role, ElementType type, const detail::View& view) {
-  return {role, type, detail::reach_of(view.shape, view.strides, role)};
+detail::Signature signature_of(const Problem& problem) {
+  using detail::name_of;
+  using detail::shape_text;
+  const detail::Arrays arrays = detail::arrays_of(problem);
+  const ElementType input = detail::input_type(problem);
+  const ElementType output = detail::output_type(problem);
+  return {.title = detail::concat(name_of(input), " ", shape_text(problem.shape), " to ", name_of(output), " ",
+                                  shape_text(output_shape(problem)), ", batch ", problem.batch),
+          .input = operand_of("input", input, arrays.input),
+          .output = operand_of("output", output, arrays.output),
+          .output_shape = arrays.output.shape,
+          .in_place = problem.placement == Placement::in_place,
+          .scale = problem.scale};
 }
 
-/// Null when there is nothing to compute.
-std::unique_ptr<detail::Engine> make_engine(const detail::Steps& steps, const Options& options) {
-  if (steps.steps.empty()) return nullptr;
-  if (!options.device.is_gpu()) return make_cpu_engine(steps, options);
-  const detail::DeviceGuard guard(options.device.ordinal());
-  const detail::RelaxedCapture relaxed;
-  return make_gpu_engine(steps, options);
-}
-
-double scale_of(Norm norm, Direction direction, Index points) {
+double scale_of(Norm norm, Direction direction, double points) {
   if (norm == Norm::none) return 1;
-  if (norm == Norm::ortho) return std::sqrt(1 / static_cast<double>(points));
-  const bool divided = (norm == Norm::forward) == (direction == Direction::forward);
-  return divided ? 1 / static_cast<double>(points) : 1;
+  if (norm == Norm::ortho) return std::sqrt(1 / points);
+  return (norm == Norm::forward) == (direction == Direction::forward) ? 1 / points : 1;
 }
 
 }  // namespace
 
 struct Plan::State {
-  State(Problem given, const detail::Arrays& arrays, const detail::Steps& steps, const Options& options)
+  State(Problem given, const detail::Steps& steps, const Options& options)
       : problem(std::move(given)),
-        device(options.device),
-        input(operand_of("input", detail::input_type(problem), arrays.input)),
-        output(operand_of("output", detail::output_type(problem), arrays.output)),
         points(steps.points),
-        engine(make_engine(steps, options)),
-        workspace(device, engine ? engine->workspace_bytes() : 0, options.workspace) {}
+        executor(signature_of(problem), options, [&](const Options& chosen) { return make_engine(steps, chosen); }) {}
 
-  void run(Direction direction, InputPointer from, OutputPointer to, Stream stream, WorkspaceView lent) const {
+  void run(Direction direction, InputPointer from, OutputPointer to, Stream stream, WorkspaceView lent,
+           const HookArguments& arguments) const {
     detail::check_direction(problem.kind, direction);
-    const detail::OnDevice current(device);
-    input.check(from, device);
-    output.check(to, device);
-    if (!engine) return;
-    if (from.address != to.address) {
-      check_apart(input, from.address, output, to.address);
-    } else if (problem.placement != Placement::in_place) {
-      throw InvalidArgument("the output is the input, but the plan was not made with Placement::in_place");
-    }
-    workspace.use(lent, stream, [&](void* scratch) {
-      engine->run({from.address, to.address, scratch, stream, direction, scale_of(problem.norm, direction, points)});
-    });
+    detail::Call call = {.stream = stream, .direction = direction, .scale = scale_of(problem.norm, direction, points)};
+    if (problem.load_hook.empty() && problem.store_hook.empty()) return executor.run(call, from, to, lent);
+    const detail::PortValues values = executor.values_with(arguments);
+    call.values = &values;
+    executor.run(call, from, to, lent);
   }
 
   Problem problem;
-  Device device;
-  detail::Operand input;
-  detail::Operand output;
-  Index points;
-  std::unique_ptr<detail::Engine> engine;
-  detail::Workspace workspace;
+  double points;
+  detail::Executor executor;
 };
 
 Plan::Plan(const Problem& problem, const Options& options)
-    : state_(std::make_shared<State>(problem, detail::arrays_of(problem),
-                                     detail::decompose(problem, detail::radices_for(options)),
-                                     detail::resolved(options))) {}
+    : state_(std::make_shared<State>(problem, detail::decompose(problem, detail::radices_for(options)), options)) {}
 
 void Plan::forward(InputPointer input, OutputPointer output, Stream stream, WorkspaceView workspace) const {
-  state_->run(Direction::forward, input, output, stream, workspace);
+  state_->run(Direction::forward, input, output, stream, workspace, hook_arguments_);
 }
 
 void Plan::inverse(InputPointer input, OutputPointer output, Stream stream, WorkspaceView workspace) const {
-  state_->run(Direction::inverse, input, output, stream, workspace);
+  state_->run(Direction::inverse, input, output, stream, workspace, hook_arguments_);
+}
+
+Plan Plan::with(const HookArguments& arguments) const {
+  Plan plan = *this;
+  plan.hook_arguments_ = arguments;
+  return plan;
 }
 
 const Problem& Plan::problem() const { return state_->problem; }
 
-Device Plan::device() const { return state_->device; }
+Device Plan::device() const { return state_->executor.device(); }
 
-std::size_t Plan::workspace_bytes() const { return state_->workspace.bytes(); }
+std::size_t Plan::workspace_bytes() const { return state_->executor.workspace_bytes(); }
 
-std::string Plan::describe() const {
-  using detail::name_of;
-  using detail::shape_text;
-  return detail::concat(name_of(state_->input.type), " ", shape_text(problem().shape), " to ",
-                        name_of(state_->output.type), " ", shape_text(output_shape(problem())), ", batch ",
-                        problem().batch, ", on ", device().name(), "\n",
-                        state_->engine ? state_->engine->describe() : "nothing to compute\n",
-                        "workspace: ", workspace_bytes(), " bytes\n");
-}
+std::string Plan::describe() const { return state_->executor.describe(); }
 
 std::ostream& operator<<(std::ostream& stream, const Plan& plan) { return stream << plan.describe(); }
 

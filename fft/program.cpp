@@ -67,11 +67,15 @@ void Program::build_tables(const Launch& launch, Loaded& loaded) const {
     loaded.root_bytes = roots->bytes();
     loaded.owners.push_back(roots);
   }
+  const auto add_rows = [&](Slot slot, const std::vector<RootRow>& rows) {
+    const auto table = RootTable::get(rows, Storage::global, precision, gpu_);
+    loaded.arrays.emplace_back(slot, const_cast<void*>(table->handle().memory));
+    loaded.owners.push_back(table);
+  };
+  if (!loaded.rendered.phases.empty()) add_rows(Slot::phases, loaded.rendered.phases);
   for (const TableUse& use : launch.tables) {
     if (const auto* row = std::get_if<RootRow>(&use.contents)) {
-      const auto table = RootTable::get({*row}, Storage::global, precision, gpu_);
-      loaded.arrays.emplace_back(use.slot, const_cast<void*>(table->handle().memory));
-      loaded.owners.push_back(table);
+      add_rows(use.slot, {*row});
     } else {
       const auto table = ChirpTable::get(std::get<ChirpSpectrum>(use.contents), precision, gpu_);
       loaded.arrays.emplace_back(use.slot, table->address());

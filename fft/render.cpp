@@ -5,6 +5,7 @@
 
 #include <texfft/core/text.hpp>
 #include <texfft/fft/address_text.hpp>
+#include <texfft/fft/port_text.hpp>
 #include <texfft/lut/root_rows.hpp>
 #include <texfft/lut/table.hpp>
 
@@ -21,11 +22,6 @@ constexpr std::array kPointwise = {"Conjugate", "Orient", "Scale", "AddParts"};
 
 std::string name_in(const auto& names, auto enumerator) { return names.at(static_cast<std::size_t>(enumerator)); }
 
-/// "name<arguments...>"
-std::string type(std::string_view name, const auto& first, const auto&... rest) {
-  return concat(std::boolalpha, name, "<", first, concat(std::boolalpha, ", ", rest)..., ">");
-}
-
 std::string length_type(const Transfer& transfer) {
   return transfer.chirp_most > 0 ? type("ChirpLength", transfer.chirp_most) : type("Fixed", transfer.length);
 }
@@ -37,11 +33,35 @@ std::string line_order_type(const TiledPass& pass) {
   return type("MirroredLines", order.count, order.places, order.band, centre);
 }
 
+Numbering numbering_of(const Launch& launch, const TiledPass& pass) {
+  return {pass.extents, pass.line_digits, launch.unit_digits, pass.digit};
+}
+
+bool has_adaptors(const Launch& launch) {
+  const auto adapts = [](const TiledPass& pass) {
+    return pass.operates_on_spectrum() || (pass.load && !pass.load->adaptors.empty()) ||
+           (pass.store && !pass.store->adaptors.empty());
+  };
+  return std::ranges::any_of(launch.legs, [&](const Leg& leg) { return std::ranges::any_of(leg.passes, adapts); });
+}
+
+/// Whether storing an element again would change the result.
+bool stores_once(const Transfer& store) {
+  const auto is_hook = [](const Adapted& adapted) { return std::holds_alternative<UserCode>(adapted.adaptor); };
+  return store.sums > 0 || std::ranges::any_of(store.adaptors, is_hook);
+}
+
 class KernelText {
  public:
-  KernelText(const Schedule& schedule, const Launch& launch) : schedule_(schedule), launch_(launch) {}
+  KernelText(const Schedule& schedule, const Launch& launch)
+      : schedule_(schedule),
+        launch_(launch),
+        kernel_({schedule.includes, "", schedule.extra_headers}),
+        ports_(schedule.precision, addresses_, kernel_) {}
 
   RenderedLaunch render(const Source& source) {
+    const bool adapts = has_adaptors(launch_);
+    if (adapts) kernel_.includes.emplace_back("texfft/fft/device/ports.cuh");
     std::vector<std::string> parts;
     if (launch_.trails()) parts.push_back(pace_type());
     for (const Leg& leg : launch_.legs) {
@@ -50,11 +70,12 @@ class KernelText {
       for (const TiledPass& pass : leg.passes) passes.push_back(pass_type(leg, pass));
       parts.push_back(type("Leg", join(passes)));
     }
-    const std::string kernel = type(launch_.trails() ? "trailing" : "direct", schedule_.arguments_type,
-                                    twiddles_type(source, schedule_.precision, schedule_.table_stages),
-                                    launch_.method.threads, launch_.method.residents, join(parts));
-    return {source.added_to({schedule_.includes, kernel, schedule_.extra_headers}), addresses_.values,
-            addresses_.divisors, roots_.rows()};
+    if (launch_.line_sum_bytes > 0) parts = {type("Serial", parts[0], launch_.sums_start, launch_.line_sum_bytes)};
+    kernel_.instantiation =
+        type(launch_.trails() ? "trailing" : "direct", adapts ? "PortArguments" : schedule_.arguments_type,
+             twiddles_type(source, schedule_.precision, schedule_.table_stages), launch_.method.threads,
+             launch_.method.residents, join(parts));
+    return {source.added_to(kernel_), addresses_.values, addresses_.divisors, roots_.rows(), ports_.phases.rows()};
   }
 
  private:
@@ -67,7 +88,8 @@ class KernelText {
       const std::string load = transfer_type(pass, *pass.load, true);
       policies.push_back(pass.load->coalesced ? type("CoalescedLoad", load, pass.load->dense) : load);
       if (&leg == &launch_.legs.front() && launch_.ahead_tiles > 0) {
-        policies.push_back(type("Prefetch", load, launch_.ahead_tiles));
+        policies.push_back(launch_.line_sum_bytes > 0 ? type("PrefetchNextTurn", load)
+                                                      : type("Prefetch", load, launch_.ahead_tiles));
       }
       if (in_ring && &leg == &launch_.legs.back()) policies.push_back(type("FreeRoom", pace_type()));
     }
@@ -80,7 +102,8 @@ class KernelText {
     } else {
       if (in_ring && &leg == &launch_.legs.front()) policies.push_back(type("AwaitRoom", pace_type()));
       const std::string store = transfer_type(pass, *pass.store, false);
-      policies.push_back(pass.store->coalesced ? type("CoalescedStore", store, pass.store->dense) : store);
+      const char* manner = stores_once(*pass.store) ? "false, true" : pass.store->dense ? "true" : "false";
+      policies.push_back(pass.store->coalesced ? type("CoalescedStore", store, manner) : store);
     }
     return type("Pass", tile_type(pass), line_order_type(pass),
                 concat(pass.unit_places, launch_.wide_lines ? "UL" : "U"), join(policies));
@@ -99,7 +122,7 @@ class KernelText {
   }
 
   std::string where(const TiledPass& pass, const Location& location) {
-    return addresses_.where({pass.extents, pass.line_digits, launch_.unit_digits, pass.digit}, location);
+    return addresses_.where(numbering_of(launch_, pass), location);
   }
 
   std::string transfer_type(const TiledPass& pass, const Transfer& transfer, bool loads) {
@@ -110,7 +133,7 @@ class KernelText {
                   cache);
     }
     const std::string name = loads ? name_in(kLoads, transfer.format) : name_in(kStores, transfer.format);
-    const std::string axis = addresses_.axis(transfer.slot, transfer.location.stride, transfer.bound);
+    const std::string axis = ports_.axis(numbering_of(launch_, pass), transfer, loads);
     if (transfer.format == Format::half_spectrum) {
       const bool binary = transfer.chirp_most > 0 || is_power_of_two(transfer.length);
       const int roots = binary ? kBinaryRoots : roots_.add_half_turn(transfer.length);
@@ -143,6 +166,17 @@ class KernelText {
     return type(foreign.name, where(pass, policy.location), type(foreign.parameter, join(foreign.arguments)));
   }
 
+  std::string policy_type(const TiledPass& pass, const Policy& policy, const OnSpectrum& operation) {
+    const std::string place = where(pass, policy.location);
+    std::vector<std::string> functions;
+    functions.reserve(operation.functions.size());
+    for (const Adapted& one : operation.functions)
+      functions.push_back(ports_.function(numbering_of(launch_, pass), one));
+    if (!operation.halved) return type("Operate", place, join(functions));
+    const int roots = is_power_of_two(pass.length()) ? kBinaryRoots : roots_.add_half_turn(pass.length());
+    return type("OperateOnHalfSpectrum", place, pass.length(), roots, join(functions));
+  }
+
   static std::string policy_type(const TiledPass& /*pass*/, const Policy& /*policy*/, Pointwise pointwise) {
     return name_in(kPointwise, pointwise);
   }
@@ -168,6 +202,8 @@ class KernelText {
   const Launch& launch_;
   AddressText addresses_;
   RootRows roots_;
+  KernelSource kernel_;
+  PortText ports_;
 };
 
 }  // namespace

@@ -65,6 +65,9 @@ struct Launch {
   bool wide_lines = false;  ///< the numbers of its lines need 64 bits
   Index chirp_length = 0;
   std::vector<TableUse> tables;
+  // Where its leg runs in turns: see fft/device/serial.cuh.
+  Index sums_start = 0;
+  Index line_sum_bytes = 0;
 
   [[nodiscard]] bool trails() const { return legs.size() > 1; }
 };

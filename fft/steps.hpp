@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <texfft/fft/ports.hpp>
 #include <texfft/fft/problem.hpp>
 
 /// A problem, checked and taken apart into one-dimensional transforms. Both engines start from here.
@@ -44,6 +45,9 @@ struct View {
   /// is given the others at run time.
   std::vector<bool> fixed_shape;
   std::vector<bool> fixed_strides;
+
+  Port port;
+  Shape first;  ///< the indices of its first element in the whole array; none means zeros
 };
 
 /// Forward transforms along one axis. `from` and `to` differ in extent along that axis only, and may share a place,
@@ -52,6 +56,8 @@ struct View {
 /// - complex: `length` points to `length` points.
 /// - real_to_complex: `length` reals to `length / 2 + 1` points.
 /// - complex_to_real: the first `length / 2 + 1` points of a Hermitian sequence to `length` reals.
+///
+/// That is what the step sees through its ports. Behind a `Trigonometry` the arrays hold that transform's reals.
 struct Step {
   Kind kind;
   int axis;
@@ -62,6 +68,9 @@ struct Step {
   bool first = false;    ///< of its problem
   bool last = false;     ///< of its problem
   bool aliased = false;  ///< it may overwrite what it reads
+  /// If it has these functions, the step applies them in turn to its spectrum, conjugates it, and transforms again.
+  /// `to` is then of the domain and length of the signal. Only the planner makes such steps, by joining two.
+  std::vector<Adaptor> operation;
 };
 
 /// An inverse transform runs the same steps: the first conjugates what it reads, and the last what it writes if that is
@@ -73,7 +82,8 @@ struct Steps {
   std::vector<Step> steps;
   bool in_place = false;       ///< the input may be the output
   Index staging_elements = 0;  ///< complex
-  Index points = 1;            ///< the product of the lengths, which the norms divide by
+  double points = 1;           ///< what the norms divide by
+  bool round_trip = false;     ///< they transform there and back, so a complex output needs a conjugation
 };
 
 /// Throws InvalidArgument, naming the value, for a bad axis, length, stride or size.

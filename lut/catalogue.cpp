@@ -101,7 +101,7 @@ std::string Source::type(Precision precision) const {
 KernelSource Source::added_to(KernelSource kernel) const {
   kernel.includes.insert(kernel.includes.end(), includes.begin(), includes.end());
   kernel.extra_headers.insert(kernel.extra_headers.end(), headers.begin(), headers.end());
-  kernel.disk_headers = cuda_headers;
+  kernel.disk_headers.add(cuda_headers);
   return kernel;
 }
 

@@ -91,19 +91,17 @@ std::string digest_of_cuda_headers(const std::vector<std::string>& names, const 
   return digest(digests);
 }
 
-/// The user's files get plain names of ours, by which they then include each other.
-std::string header_name(std::size_t number) { return concat("user_twiddles_", number, ".cuh"); }
-
-}  // namespace
-
-UserFiles read_user_files(const std::string& path, const std::vector<std::string>& cuda_folders) {
+UserFiles with_includes(const std::string& first_text, const std::string& path,
+                        const std::vector<std::string>& cuda_folders, const std::string& prefix) {
+  // The user's files get plain names of ours, by which they then include each other.
+  const auto header_name = [&](std::size_t number) { return concat(prefix, number, ".cuh"); };
   std::vector<fs::path> paths = {path};
   std::map<fs::path, std::size_t> numbers = {{identity(path), 0}};
   std::vector<std::string> foreign;
   UserFiles files;
   for (std::size_t number = 0; number < paths.size(); ++number) {
     const fs::path file = paths[number];
-    const std::string text = read_text_file(file);
+    const std::string text = number == 0 ? first_text : read_text_file(file);
     std::string copy = concat("#line 1 ", literal(file), "\n");
     std::size_t copied = 0;
     for (const auto& [name, at, quoted] : includes_in(text)) {
@@ -123,6 +121,17 @@ UserFiles read_user_files(const std::string& path, const std::vector<std::string
   }
   if (!foreign.empty()) files.cuda_headers = {cuda_folders, digest_of_cuda_headers(foreign, cuda_folders)};
   return files;
+}
+
+}  // namespace
+
+UserFiles read_user_files(const std::string& path, const std::vector<std::string>& cuda_folders,
+                          const std::string& prefix) {
+  return with_includes(read_text_file(path), path, cuda_folders, prefix);
+}
+
+UserFiles read_user_text(const std::string& text, const std::string& name, const std::string& prefix) {
+  return with_includes(text, name, cuda_include_folders(), prefix);
 }
 
 }  // namespace texfft::detail

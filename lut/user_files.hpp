@@ -15,8 +15,12 @@ struct UserFiles {
 };
 
 /// Follows every `#include` line that spells out a name, whatever `#if` it is under. A name that leads to no file is
-/// left for the compiler to judge. Throws InvalidArgument.
+/// left for the compiler to judge. The copies get names that start with `prefix`. Throws InvalidArgument.
 UserFiles read_user_files(const std::string& path,
-                          const std::vector<std::string>& cuda_folders = cuda_include_folders());
+                          const std::vector<std::string>& cuda_folders = cuda_include_folders(),
+                          const std::string& prefix = "user_twiddles_");
+
+/// The same for a text that stands in no file. The compiler's messages call it `name`.
+UserFiles read_user_text(const std::string& text, const std::string& name, const std::string& prefix);
 
 }  // namespace texfft::detail

@@ -4,7 +4,7 @@ enable_language(C)
 # The library's tests are compiled once and linked twice: `texfft_tests` to CUDA, and `texfft_emulated_tests` to the
 # emulator, which alone gets the files named *_emulated_test.cpp.
 file(GLOB cases CONFIGURE_DEPENDS
-  core/*_test.cpp lut/*_test.cpp fft/*_test.cpp conv/*_test.cpp multigpu/*_test.cpp emulator/*_test.cpp)
+  core/*_test.cpp lut/*_test.cpp fft/*_test.cpp conv/*_test.cpp spectral/*_test.cpp multigpu/*_test.cpp emulator/*_test.cpp)
 set(emulated_cases ${cases})
 list(FILTER cases EXCLUDE REGEX "_emulated_test\\.cpp$")
 list(FILTER emulated_cases INCLUDE REGEX "_emulated_test\\.cpp$")

@@ -225,6 +225,11 @@ TEXFFT_DEVICE T texture_sample(TextureHandle texture, float x, float y) {
 TEXFFT_DEVICE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 TEXFFT_DEVICE double multiply_add(double a, double b, double c) { return fma(a, b, c); }
 
+TEXFFT_DEVICE float square_root(float x) { return sqrtf(x); }
+TEXFFT_DEVICE double square_root(double x) { return sqrt(x); }
+TEXFFT_DEVICE float raised(float x, float exponent) { return powf(x, exponent); }
+TEXFFT_DEVICE double raised(double x, double exponent) { return pow(x, exponent); }
+
 /// exp(j pi x), by the maths library.
 template <class Real>
 TEXFFT_DEVICE Complex<Real> exp_j_pi(Real x) {

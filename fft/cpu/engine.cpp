@@ -4,6 +4,7 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/fft/cpu/host_port.hpp>
 #include <texfft/fft/cpu/loops.hpp>
 #include <texfft/fft/cpu/memory.hpp>
 #include <texfft/fft/cpu/passes.hpp>
@@ -30,13 +31,14 @@ std::unique_ptr<Runner<Real>> make_runner(const Step& step, int wanted_threads) 
   return in_lanes ? make_short_runner<Real>(step, threads) : make_long_runner<Real>(step, threads);
 }
 
+void* address_of(Place place, const Call& call) {
+  // A step only reads the input.
+  return place == Place::input ? const_cast<void*>(call.input) : place == Place::output ? call.output : call.workspace;
+}
+
 /// The first line of one of a step's arrays.
 template <class Real>
-Line<Real> line_of(const Step& step, const View& view, bool real, const Call& call) {
-  // A step only reads the input.
-  void* address = view.place == Place::input    ? const_cast<void*>(call.input)
-                  : view.place == Place::output ? call.output
-                                                : call.workspace;
+Line<Real> line_of(const Step& step, const View& view, bool real, void* address) {
   auto* data = static_cast<Real*>(address);
   const Index extent = view.shape[step.axis];
   const Index stride = view.strides[step.axis];
@@ -53,46 +55,76 @@ std::string text_of(const Step& step) {
                 step.algorithm.bluestein ? ", by Bluestein's chirp" : "");
 }
 
+/// A step between plain arrays: its own, or the buffers of its ports.
+template <class Real>
+struct Stage {
+  Stage(const Step& given, int threads) : step(given), from(given.from.place), to(given.to.place) {
+    if (!given.from.port.is_plain()) step.from = load.emplace(given, true, threads).buffer();
+    if (!given.to.port.is_plain()) step.to = store.emplace(given, false, threads).buffer();
+    runner = make_runner<Real>(step, threads);
+  }
+
+  Step step;
+  Place from;
+  Place to;
+  std::optional<HostPort<Real>> load;
+  std::optional<HostPort<Real>> store;
+  std::unique_ptr<Runner<Real>> runner;
+};
+
+/// The workspace holds the staging array, a buffer for loads, one for stores, and the runners' scratch.
 template <class Real>
 class CpuEngine final : public Engine {
  public:
   CpuEngine(const Steps& steps, int threads)
-      : steps_(steps.steps), staging_bytes_(steps.staging_elements * sizeof(Complex<Real>)) {
-    for (const Step& step : steps_) runners_.push_back(make_runner<Real>(step, threads));
+      : round_trip_(steps.round_trip), staging_bytes_(steps.staging_elements * sizeof(Complex<Real>)) {
+    for (const Step& step : steps.steps) {
+      const Stage<Real>& stage = stages_.emplace_back(step, threads);
+      if (stage.load) load_bytes_ = std::max(load_bytes_, round_up(stage.load->buffer_bytes(), kScratchAlignment));
+      if (stage.store) store_bytes_ = std::max(store_bytes_, stage.store->buffer_bytes());
+    }
   }
 
   void run(const Call& call) const override {
     const Real conjugation = call.direction == Direction::inverse ? -1 : 1;
-    for (std::size_t i = 0; i < steps_.size(); ++i) {
-      const Step& step = steps_[i];
-      const bool last = i + 1 == steps_.size();
-      Line<Real> from = line_of<Real>(step, step.from, step.kind == Kind::real_to_complex, call);
-      Line<Real> to = line_of<Real>(step, step.to, step.kind == Kind::complex_to_real, call);
+    const PortValues values = call.values != nullptr ? *call.values : PortValues{};
+    auto* loaded = reinterpret_cast<Real*>(static_cast<std::byte*>(call.workspace) + staging_bytes_);
+    auto* stored = loaded + load_bytes_ / sizeof(Real);
+    for (const auto& [step, source, target, load, store, runner] : stages_) {
+      if (load) load->fill(loaded, address_of(source, call), values);
+      Line<Real> from =
+          line_of<Real>(step, step.from, step.kind == Kind::real_to_complex, load ? loaded : address_of(source, call));
+      Line<Real> to =
+          line_of<Real>(step, step.to, step.kind == Kind::complex_to_real, store ? stored : address_of(target, call));
       const bool doubled = step.kind == Kind::real_to_complex && step.algorithm.paired;
-      to.re_factor = to.im_factor = static_cast<Real>((last ? call.scale : 1) * (doubled ? 0.5 : 1));
-      if (i == 0) from.im_factor = conjugation;
-      if (last && step.kind == Kind::complex) to.im_factor *= conjugation;
-      runners_[i]->run(from, to, aligned_after<Pack<Real>>(call.workspace, staging_bytes_));
+      to.re_factor = to.im_factor = static_cast<Real>((step.last ? call.scale : 1) * (doubled ? 0.5 : 1));
+      if (step.first) from.im_factor = conjugation;
+      if (step.last && step.kind == Kind::complex) to.im_factor *= round_trip_ ? -1 : conjugation;
+      runner->run(from, to, aligned_after<Pack<Real>>(call.workspace, arrays_bytes()));
+      if (store) store->drain(stored, address_of(target, call), values);
     }
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override {
     Index packs = 0;
-    for (const auto& runner : runners_) packs = std::max(packs, runner->scratch_packs());
-    return staging_bytes_ + kScratchAlignment + packs * sizeof(Pack<Real>);
+    for (const Stage<Real>& stage : stages_) packs = std::max(packs, stage.runner->scratch_packs());
+    return arrays_bytes() + kScratchAlignment + packs * sizeof(Pack<Real>);
   }
 
   [[nodiscard]] std::string describe() const override {
     std::string text = "twiddles: read from a table in host memory\n";
-    for (std::size_t i = 0; i < steps_.size(); ++i)
-      text += concat(text_of(steps_[i]), "; ", runners_[i]->describe(), "\n");
+    for (const Stage<Real>& stage : stages_) text += concat(text_of(stage.step), "; ", stage.runner->describe(), "\n");
     return text;
   }
 
  private:
-  std::vector<Step> steps_;
+  [[nodiscard]] std::size_t arrays_bytes() const { return staging_bytes_ + load_bytes_ + store_bytes_; }
+
+  bool round_trip_;
   std::size_t staging_bytes_;
-  std::vector<std::unique_ptr<Runner<Real>>> runners_;
+  Index load_bytes_ = 0;
+  Index store_bytes_ = 0;
+  std::vector<Stage<Real>> stages_;
 };
 
 }  // namespace

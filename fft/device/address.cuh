@@ -134,15 +134,28 @@ struct AxisView {
   }
 };
 
+/// How an array stores what is loaded and stored as a `T`.
+struct AsComputed {
+  template <class T>
+  using Stored = T;
+};
+template <class Element>
+struct StoredAs {
+  template <class T>
+  using Stored = Element;
+};
+
 /// An axis of the array in slot `Name`: `Extent` elements, `Stride` apart.
-template <Slot Name, class Stride, class Extent = Endless>
+template <Slot Name, class Stride, class Extent = Endless, class Elements = AsComputed>
 struct Axis {
   template <class T>
-  static TEXFFT_DEVICE AxisView<Accessor<Name, T>, Extent::kMost> at(const Arguments& arguments, Index offset) {
-    return {Accessor<Name, T>::at(arguments, offset), Stride::of(arguments), static_cast<int>(Extent::of(arguments))};
+  static TEXFFT_DEVICE auto at(const Arguments& arguments, Index offset) {
+    using Start = Accessor<Name, T, typename Elements::template Stored<T>>;
+    return AxisView<Start, Extent::kMost>{Start::at(arguments, offset), Stride::of(arguments),
+                                          static_cast<int>(Extent::of(arguments))};
   }
 
-  /// That of the worker's line, `offset` further on. A point takes `Width` elements.
+  /// That of the worker's line, `offset` further on. A point takes `Width` elements; with 0, it may take any.
   template <class T, class Where, int Width = 1, class Worker>
   static TEXFFT_DEVICE auto of(const Worker& worker, Index offset = 0) {
     const auto axis = at<T>(worker.block.arguments, Where::offset(worker) + offset);

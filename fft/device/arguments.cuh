@@ -18,6 +18,7 @@ enum class Slot {
   spectrum,  ///< what a round trip multiplies by: a filter's spectrum, or a chirp's
   chirp,
   turns,     ///< the twiddles around the half spectrum of a real transform by Bluestein's algorithm
+  phases,    ///< the twiddles around a cosine or sine transform
   counters,  ///< of a trailing launch
   count,
 };

@@ -28,12 +28,12 @@ TEXFFT_DEVICE Seat along_lines(unsigned number) {
 
 /// Writes the thread's points to shared memory, each at its place without padding, for all threads to read.
 template <class Worker>
-TEXFFT_DEVICE const typename Worker::Point* publish(Worker& worker) {
+TEXFFT_DEVICE const typename Worker::Point* publish(Worker& worker, bool writes = true) {
   using Tile = typename Worker::Tile;
   auto* shared = worker.block.exchange.template claim<typename Worker::Point>();
   worker.each([&](auto point, int i) {
     const Position at = worker.position(i);
-    (shared + Tile::place(worker.seat.line, at.first))[Tile::place(0, at.ahead)] = point;
+    if (writes) (shared + Tile::place(worker.seat.line, at.first))[Tile::place(0, at.ahead)] = point;
   });
   block_barrier();
   return shared;
@@ -132,14 +132,16 @@ struct CoalescedLoad {
   }
 };
 
-/// The same for stores. One that reads other points of the tile has a `finish`, which is given them all.
-template <class Storer, bool Dense>
+/// The same for stores. One that reads other points of the tile has a `finish`, which is given them all. With
+/// `Once`, no store is repeated.
+template <class Storer, bool Dense, bool Once = false>
 struct CoalescedStore {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
     using Tile = typename Worker::Tile;
     const auto* shared = publish(worker);
     const auto store = [&](unsigned number, int /*turn*/) {
+      if (Once && number >= Worker::places_in(worker.share) * Tile::kOutputs) return;
       auto single = mover_of<Tile::kOutputs, Dense>(worker, number);
       const Seat seat = along_lines<Tile, Tile::kOutputs>(number);
       single.points[0] = shared[Tile::place(seat.line, seat.thread)];

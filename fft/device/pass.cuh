@@ -16,6 +16,16 @@ struct Block {
   Twiddles twiddles;
   Exchange exchange;
   int handovers = 0;  ///< across the cluster, so far
+
+  // Of a leg that runs several times: see serial.cuh.
+  int turn = 0;
+  char* sums = nullptr;
+  int line_sum_bytes = 0;
+
+  template <class T>
+  [[nodiscard]] TEXFFT_DEVICE T* sums_of(int line) const {
+    return reinterpret_cast<T*>(sums + line * line_sum_bytes);
+  }
 };
 
 /// The block's share of a launch: tile `tile` of the units from `first_unit` up to `end_unit`.

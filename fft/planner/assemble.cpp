@@ -90,19 +90,24 @@ void set_caches(const Target& target, Launch& launch) {
   const bool whole_lines = &first != &last || first.tile.in == Order::along_line;
   const bool plain = !launch.trails() && (whole_lines || launch.method.ahead_kib > 0);
   if (first.load) {
-    const bool rereads = first.load->format == Format::half_spectrum || first.load->format == Format::hermitian;
+    const bool rereads = first.load->format == Format::half_spectrum || first.load->format == Format::hermitian ||
+                         first.load->trigonometry() != nullptr;
     // What an earlier launch writes is not read-only, as this one may start before that ends. Nor is an input in place.
     const Cache twice = first.load->slot == Slot::input && !first.load->aliased ? Cache::reused : Cache::ordinary;
     first.load->cache = rereads ? twice : plain ? Cache::ordinary : outer;
   }
-  if (last.store) last.store->cache = outer;
+  if (!last.store) return;
+  // The stores of types III and IV fill a sector in several goes.
+  const Trigonometry* what = last.store->trigonometry();
+  last.store->cache = what != nullptr && what->type > 2 ? Cache::ordinary : outer;
 }
 
 /// `points` are those of a line at that end.
 bool is_dense(const Launch& launch, const TiledPass& pass, const Transfer& end, Index points) {
   const Location& location = end.location;
   const bool plain = end.format == Format::points || end.format == Format::reals || end.format == Format::pairs;
-  if (!plain || end.bound || location.ring_units > 0 || pass.order.count != pass.order.places) return false;
+  if (!plain || end.bound || !end.adaptors.empty() || location.ring_units > 0 || pass.order.count != pass.order.places)
+    return false;
   Index distance = end.format == Format::pairs ? 2 * points : points;
   for (const Digits* digits : {&pass.line_digits, &launch.unit_digits}) {
     for (const int digit : *digits) {
@@ -131,6 +136,19 @@ void set_coalescing(Launch& launch) {
     launch.method.coalesce_store |=
         stores && last.order.band == 0 && coalesce(last, last.store, last.tile.out, last.tile.kept(last.tile.runs));
   }
+}
+
+/// Gives each line of the tile room for its sums. Threads that share a warp but not a line get different banks.
+void set_sums(Launch& launch) {
+  const TiledPass& pass = launch.legs.back().passes.back();
+  if (!pass.store || pass.store->sums == 0) return;
+  const Transfer& store = *pass.store;
+  const Index bytes = pass.tile.point_bytes / (store.complex_sums ? 1 : 2);
+  const Index moved = store.format == Format::pairs ? 2 * bytes : bytes;
+  launch.sums_start = round_up(launch.grid.shared_bytes - kHeaderBytes, kCacheLineBytes);
+  launch.line_sum_bytes =
+      round_up(store.sums * bytes, kCacheLineBytes) + pass.tile.line_threads * moved % kCacheLineBytes;
+  launch.grid.shared_bytes = kHeaderBytes + launch.sums_start + pass.tile.lines * launch.line_sum_bytes;
 }
 
 }  // namespace
@@ -162,6 +180,7 @@ Expected<Launch> launch_of(const Unit& unit, const LaunchMethod& method, const T
       launch.wide_lines |= launch.units * pass.unit_places + beyond > std::numeric_limits<int>::max();
     }
   }
+  set_sums(launch);
   if (launch.grid.shared_bytes > target.limits.shared_bytes_per_block) return Refusal{"a tile outgrows shared memory"};
   if (launch.grid.blocks > kMaxBlocks) return Refusal{"a launch would need too many blocks"};
   return launch;

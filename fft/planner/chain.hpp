@@ -9,6 +9,7 @@
 
 #include <texfft/fft/device/arguments.cuh>
 #include <texfft/fft/planner/digits.hpp>
+#include <texfft/fft/ports.hpp>
 
 namespace texfft::detail {
 
@@ -36,6 +37,12 @@ enum class Format {
   foreign,
 };
 
+/// An adaptor, with its `index_sums`. The `stride` of each weighs the position along the pass's axis.
+struct Adapted {
+  Adaptor adaptor;
+  std::vector<Location> sums;
+};
+
 /// A pass's load or store.
 struct Transfer {
   Format format = Format::points;
@@ -55,6 +62,16 @@ struct Transfer {
   Cache cache = Cache::ordinary;
   bool coalesced = false;
   bool dense = false;  ///< the lines lie end to end, each a plain run of its points
+
+  // See `Port`.
+  std::optional<ElementType> stored;
+  std::vector<Adapted> adaptors;
+  Index sums = 0;  ///< how many a line keeps in shared memory from turn to turn
+  bool complex_sums = false;
+
+  [[nodiscard]] const Trigonometry* trigonometry() const {
+    return adaptors.empty() ? nullptr : std::get_if<Trigonometry>(&adaptors.back().adaptor);
+  }
 };
 
 /// The pass's butterflies. The position of a line is the outer index that earlier passes of the axis give it.
@@ -70,11 +87,17 @@ struct Product {
   Index chirp_most = 0;  ///< as in Transfer, if the table ends at the chirp's length
 };
 
+/// Applies functions to the spectrum between two transforms: see fft/device/operate.cuh.
+struct OnSpectrum {
+  std::vector<Adapted> functions;
+  bool halved = false;  ///< the line holds the pairs of a real transform
+};
+
 enum class Pointwise { conjugate, orient, scale, add_parts };
 
 /// What a pass does between its load and its store. A pointwise policy has an empty location.
 struct Policy {
-  std::variant<Butterflies, Product, Pointwise, Foreign> action;
+  std::variant<Butterflies, Product, Pointwise, Foreign, OnSpectrum> action;
   Location location;
 };
 
@@ -90,6 +113,7 @@ struct Pass {
 
   [[nodiscard]] Index length() const { return extents[digit].n; }
   [[nodiscard]] Values extents_after() const;
+  [[nodiscard]] bool operates_on_spectrum() const;
   /// The digits that give the lines their position, fastest first, if the store needs each point's mirror image.
   [[nodiscard]] Digits mirrored_digits() const;
 };

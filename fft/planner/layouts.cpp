@@ -77,7 +77,7 @@ std::vector<Method> layouts_of(StepRange steps, const Target& target) {
   std::vector<Method> layouts;
   if (std::ranges::max(lengths) <= room && std::ranges::min(lengths) > 1 && lengths.size() <= kMostJoinedAxes)
     add_cuts(lengths, false, layouts);
-  if (steps.size() > 1 || lengths[0] < kShortestSplit) return layouts;
+  if (steps.size() > 1 || lengths[0] < kShortestSplit || needs_single_pass(steps[0])) return layouts;
 
   // The fewest passes whose tiles are two sectors wide, and one more where those would be long.
   const Index longest = room / Rules{target}.points_in(Rules::kNarrowestColumnBytes);

@@ -35,9 +35,10 @@ std::vector<Method> Rules::for_steps(StepRange steps) const {
   const Step& step = steps.front();
   const Index length = step.algorithm.transformed;
   const Access access = access_of(step);
-  if (step.algorithm.bluestein) return {for_round_trip(split_for_round_trip(length, access), access)};
+  if (needs_single_pass(step)) return {for_round_trip({length}, access)};
+  if (returns(step)) return {for_round_trip(split_for_round_trip(length, access), access)};
   // A last pass that trades mirror images needs whole transforms, so it is never part of a strip.
-  const bool joins_first = is_mirrored(step) || !(step.aliased || step.algorithm.paired);
+  const bool joins_first = is_mirrored(step) || (!step.aliased && !step.algorithm.paired && step.to.port.is_plain());
   std::vector<Method> methods = for_transform(length, access, joins_first);
   if (is_mirrored(step) && access == Access::rows) {
     if (const auto method = for_long_real(length)) methods.insert(methods.begin(), *method);

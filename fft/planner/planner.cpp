@@ -47,7 +47,7 @@ Expected<Schedule> by_the_rules(StepRange steps, const Target& target) {
 /// cannot work on strips otherwise, and the width of a real array's spectrum is odd.
 Expected<Schedule> in_whole_strips(const Step& step, const Target& target) {
   const std::optional<int> axis = axis_across(step);
-  if (!axis || step.algorithm.bluestein || step.kind != Kind::complex) return Refusal{"the step has no strips"};
+  if (!axis || returns(step) || step.kind != Kind::complex) return Refusal{"the step has no strips"};
   const Index width = step.to.shape[*axis];
   const Index rest = Rules{target, points_of(step)}.columns_to_set_aside(step.length, width);
   if (rest == 0) return Refusal{"no column is left over"};
@@ -74,6 +74,36 @@ std::vector<Schedule> ways_to_run(StepRange steps, const Target& target) {
   if (steps.size() > 1 || !ways.empty()) return ways;
   throw Unsupported(concat(points_of(steps[0]), " points in transforms of ", steps[0].algorithm.transformed,
                            " do not fit ", target.limits.name, ": ", whole.refusal().reason));
+}
+
+/// The steps, with the two around a spectral operator's functions joined if that gives a sound round trip.
+std::vector<Step> with_middle_joined(const Steps& steps, const Target& target) {
+  std::vector<Step> all = steps.steps;
+  if (!steps.round_trip) return all;
+  const auto back = all.begin() + std::ssize(all) / 2;
+  Step joined = back[-1];
+  // The port's first adaptor is the conjugation.
+  joined.operation.assign(joined.to.port.adaptors.rbegin(), joined.to.port.adaptors.rend() - 1);
+  joined.to = back->to;
+  joined.last = back->last;
+  joined.aliased = joined.from.place == joined.to.place || (steps.in_place && joined.first && joined.last);
+  const Algorithm& algorithm = joined.algorithm;
+  const bool too_long = algorithm.transformed > Rules{target}.longest_pass(access_of(joined));
+  if (algorithm.bluestein || (joined.kind != Kind::complex && !algorithm.paired) ||
+      (needs_single_pass(joined) && too_long) || !schedule_of({&joined, 1}, target)) {
+    return all;
+  }
+  all.erase(back)[-1] = joined;
+  return all;
+}
+
+/// Passes that meet on chip need no room between them.
+bool uses_staging(const Schedule& schedule) {
+  return std::ranges::any_of(schedule.launches, [](const Launch& launch) {
+    return std::ranges::any_of(launch.legs, [](const Leg& leg) {
+      return leg.passes.back().store && leg.passes.back().store->slot == Slot::staging;
+    });
+  });
 }
 
 }  // namespace
@@ -103,7 +133,8 @@ Method method_of(const Schedule& schedule) {
 }
 
 Schedule plan_transform(const Steps& steps, const Target& target) {
-  const StepRange all = steps.steps;
+  const std::vector<Step> joined = with_middle_joined(steps, target);
+  const StepRange all = joined;
   // Among powers of two, a launch takes as many axes as it can. Elsewhere the cost model decides, unless a tuning
   // entry names the axes together.
   const bool modelled = !is_binary(all);
@@ -122,7 +153,7 @@ Schedule plan_transform(const Steps& steps, const Target& target) {
   }
   Schedule schedule = std::move(from.front());
   schedule.precision = target.precision;
-  schedule.reserve(Slot::staging, steps.staging_elements * target.point_bytes());
+  if (uses_staging(schedule)) schedule.reserve(Slot::staging, steps.staging_elements * target.point_bytes());
   return schedule;
 }
 

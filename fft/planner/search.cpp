@@ -104,10 +104,11 @@ std::string key_of(StepRange steps, const Target& target) {
       concat(limits.name, " ", limits.cluster_blocks, " ", limits.shared_bytes_per_block, " ", limits.l2_bytes, " ",
              limits.multiprocessors, " ", target.point_bytes(), " ", static_cast<int>(target.fetch));
   for (const Step& step : steps) {
-    key +=
-        concat("|", static_cast<int>(step.kind), " ", step.axis, " ", step.length, step.first, step.last, step.aliased);
+    key += concat("|", static_cast<int>(step.kind), " ", step.axis, " ", step.length, step.first, step.last,
+                  step.aliased, step.operation.size());
     for (const View* view : {&step.from, &step.to}) {
-      key += concat(" @", view->origin);
+      key += concat(" @", view->origin, view->port.stored ? name_of(*view->port.stored) : "", view->port.sums());
+      for (const Adaptor& adaptor : view->port.adaptors) key += concat("+", adaptor.index());
       for (std::size_t i = 0; i < view->shape.size(); ++i)
         key += concat(" ", view->shape[i], "x", view->shape[i] > 1 ? view->strides[i] : 0);
     }

@@ -23,7 +23,20 @@ std::optional<int> axis_across(const Step& step);
 inline Access access_of(const Step& step) { return axis_across(step) ? Access::columns : Access::rows; }
 
 /// Whether the step's last pass trades mirror images, as real post-processing does.
-inline bool is_mirrored(const Step& step) { return step.algorithm.paired && step.kind == Kind::real_to_complex; }
+inline bool is_mirrored(const Step& step) {
+  return step.algorithm.paired && step.kind == Kind::real_to_complex && step.operation.empty();
+}
+
+/// Whether its passes go there and back, so that the last ends in the order in which the first starts.
+inline bool returns(const Step& step) { return step.algorithm.bluestein || !step.operation.empty(); }
+
+/// Whether a complex step's passes may leave their results in the array that it writes.
+inline bool may_work_in_target(const Step& step) {
+  return step.kind == Kind::complex && !returns(step) && step.to.port.is_plain();
+}
+
+/// Whether a block must hold its whole lines: to keep their sums, or where only that is built for a round trip.
+bool needs_single_pass(const Step& step);
 
 /// That a pass moves, over the whole batch.
 Index points_of(const Step& step);

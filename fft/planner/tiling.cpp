@@ -12,7 +12,9 @@ constexpr int kMostHeldPoints = 4 * kLargestRadix;
 
 /// A handover replaces only a plain store and load of the same points, and a line's mirror image must lie in the leg.
 bool can_hand_over(const Pass& from, const Pass& to, const Digits& own) {
-  const auto is_plain = [](const std::optional<Transfer>& end) { return !end || end->format == Format::points; };
+  const auto is_plain = [](const std::optional<Transfer>& end) {
+    return !end || (end->format == Format::points && end->adaptors.empty());
+  };
   return from.extents_after() == to.extents && from.digit != to.digit && is_plain(from.store) && is_plain(to.load) &&
          std::ranges::all_of(to.mirrored_digits(), [&](int digit) { return contains(own, digit); });
 }
@@ -69,6 +71,7 @@ void orient_tiles(const Unit& unit, Leg& leg) {
 
 /// Whether policies would get their points in another order than they expect. Only a uniform tile ends as it starts.
 bool needs_uniform_tile(const Pass& pass) {
+  if (pass.operates_on_spectrum()) return false;
   const auto is_transform = [](const Policy& policy) { return std::holds_alternative<Butterflies>(policy.action); };
   const auto is_pointwise = [](const Policy& policy) { return std::holds_alternative<Pointwise>(policy.action); };
   const auto is_foreign = [](const std::optional<Transfer>& end) { return end && end->format == Format::foreign; };
@@ -157,7 +160,7 @@ Index exchange_bytes(const Leg& leg) {
   Index points = 0;
   for (const TiledPass& pass : leg.passes) {
     const bool publishes = pass.store && (pass.store->coalesced || pass.store->format == Format::half_spectrum);
-    if (pass.tile.runs > 1 || publishes || (pass.load && pass.load->coalesced)) {
+    if (pass.tile.runs > 1 || publishes || pass.operates_on_spectrum() || (pass.load && pass.load->coalesced)) {
       points = std::max(points, Index{pass.tile.lines} * pass.tile.pitch());
     }
     if (&pass != &leg.passes.front()) points = std::max(points, leg.handover_pitch(pass) * pass.length());

@@ -20,9 +20,10 @@ Footprint footprint_of(const Transfer& transfer, Index point_bytes, Index count)
   const Location& location = transfer.location;
   const bool pairs = transfer.format == Format::pairs;
   const bool reals = pairs || transfer.format == Format::reals || transfer.format == Format::hartley;
-  const Index unit = reals ? point_bytes / 2 : point_bytes;
+  const Index unit = transfer.stored ? static_cast<Index>(transfer.stored->bytes()) : point_bytes / (reals ? 2 : 1);
   const bool whole_pairs = pairs && location.stride.n == 1;
-  Footprint print = {whole_pairs ? point_bytes : unit, pairs && !whole_pairs ? 2 * count : count};
+  const bool two_reals = pairs || (!reals && transfer.trigonometry() != nullptr);
+  Footprint print = {whole_pairs ? 2 * unit : unit, two_reals && !whole_pairs ? 2 * count : count};
   for (std::size_t digit = 0; digit < location.offset.size(); ++digit) {
     const Index along = location.position[digit] * location.stride.n * (whole_pairs ? 2 : 1);
     print.distances.push_back(std::abs(location.offset[digit].n + along) * unit);

@@ -7,10 +7,17 @@ namespace texfft::detail {
 namespace {
 
 void for_each_location(Pass& pass, auto action) {
-  if (pass.load) action(pass.load->location);
-  if (pass.store) action(pass.store->location);
+  const auto for_each_sum = [&](std::vector<Adapted>& adaptors) {
+    for (Adapted& adapted : adaptors) std::ranges::for_each(adapted.sums, action);
+  };
+  for (std::optional<Transfer>* end : {&pass.load, &pass.store}) {
+    if (!*end) continue;
+    action((*end)->location);
+    for_each_sum((*end)->adaptors);
+  }
   for (Policy& policy : pass.body) {
     if (!policy.location.position.empty()) action(policy.location);
+    if (auto* operation = std::get_if<OnSpectrum>(&policy.action)) for_each_sum(operation->functions);
   }
 }
 

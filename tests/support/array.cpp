@@ -1,31 +1,19 @@
 #include <texfft/tests/support/array.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <numeric>
+#include <stdexcept>
 
+#include <texfft/core/elements.hpp>
 #include <texfft/fft/layout.hpp>
 
 namespace texfft::test {
 namespace {
 
 constexpr Index kMargin = 256;
-/// All ones is a NaN in both precisions.
+/// All ones is a NaN in every floating-point format.
 constexpr std::byte kGuard{0xff};
-
-template <class Real>
-void encode(Exact value, std::byte* element, std::size_t bytes) {
-  const std::array parts = {static_cast<Real>(value.real()), static_cast<Real>(value.imag())};
-  std::memcpy(element, parts.data(), bytes);
-}
-
-template <class Real>
-Exact decode(const std::byte* element, std::size_t bytes) {
-  std::array<Real, 2> parts{};
-  std::memcpy(parts.data(), element, bytes);
-  return {parts[0], parts[1]};
-}
 
 }  // namespace
 
@@ -84,17 +72,24 @@ std::vector<std::byte> Array::visit_copy(Visit visit) const {
 }
 
 void Array::write(const Values& values) const {
-  const auto store = type_.precision == Precision::f32 ? encode<float> : encode<double>;
-  std::size_t next = 0;
-  const auto copy = visit_copy([&](std::byte* element) { store(values.at(next++), element, type_.bytes()); });
+  const auto elements = detail::HostElements<double>::of(type_);
+  auto next = values.begin();
+  if (std::ssize(values) < count_of(shape_)) throw std::length_error("too few values for the array");
+  const auto copy = visit_copy([&](std::byte* element) {
+    elements.store(element, 0, {static_cast<double>(next->real()), static_cast<double>(next->imag())});
+    ++next;
+  });
   buffer_.write(0, copy.data(), copy.size());
 }
 
 Values Array::read() const {
-  const auto load = type_.precision == Precision::f32 ? decode<float> : decode<double>;
+  const auto elements = detail::HostElements<double>::of(type_);
   Values values;
   values.reserve(count_of(shape_));
-  visit_copy([&](const std::byte* element) { values.push_back(load(element, type_.bytes())); });
+  visit_copy([&](const std::byte* element) {
+    const auto [re, im] = elements.load(element, 0);
+    values.emplace_back(re, im);
+  });
   return values;
 }
 

@@ -12,6 +12,9 @@ Values random_values(Index count, ElementType type, std::uint64_t seed) {
   std::mt19937_64 bits(seed);
   const auto draw = [&]() -> long double {
     const double value = static_cast<double>(bits() >> 11) * 0x1p-53 - 0.5;
+    if (type.format == ElementFormat::i16) return std::floor(value * 65536);
+    if (type.format == ElementFormat::i8) return std::floor(value * 256);
+    if (type.format != ElementFormat::native) return std::floor(value * 256) / 256;
     return type.precision == Precision::f32 ? static_cast<float>(value) : value;
   };
   Values values(count);

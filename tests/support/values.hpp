@@ -13,7 +13,7 @@ using Exact = std::complex<long double>;
 /// An array's elements in C order, whatever their type. Real ones have no imaginary part.
 using Values = std::vector<Exact>;
 
-/// Uniform in [-0.5, 0.5), and exact in `type`.
+/// Uniform in [-0.5, 0.5) or over all of an integer format, and exact in `type`.
 Values random_values(Index count, ElementType type, std::uint64_t seed = 1);
 
 /// |actual - expected| / |expected| in the L2 norm, or |actual| if all zeros are expected. NaN if any value is.

@@ -12,6 +12,15 @@
 #define TEXFFT_KERNEL(threads, blocks) __attribute__((aligned(1 << (31 - __builtin_clz(2 * (threads) - 1))))) void
 #define TEXFFT_CONSTANT __attribute__((visibility("default")))
 
+// What users' hooks may take from CUDA.
+#define __device__  // NOLINT(bugprone-reserved-identifier)
+extern "C" {
+float sqrtf(float) noexcept, expf(float) noexcept, logf(float) noexcept;
+float powf(float, float) noexcept, hypotf(float, float) noexcept, fmaxf(float, float) noexcept;
+double sqrt(double) noexcept, exp(double) noexcept, log(double) noexcept;
+double pow(double, double) noexcept, hypot(double, double) noexcept, fmax(double, double) noexcept;
+}
+
 namespace texfft::emulator {
 
 inline const Hardware* hardware;
@@ -133,6 +142,11 @@ inline T texture_sample(TextureHandle texture, float x, float y) {
 
 inline float multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 inline double multiply_add(double a, double b, double c) { return __builtin_fma(a, b, c); }
+
+inline float square_root(float x) { return sqrtf(x); }
+inline double square_root(double x) { return sqrt(x); }
+inline float raised(float x, float exponent) { return powf(x, exponent); }
+inline double raised(double x, double exponent) { return pow(x, exponent); }
 
 template <class T>
 T* pinned(T* address) {

@@ -1,0 +1,95 @@
+#pragma once
+
+// The policies between the two transforms of a spectral operator's middle pass. Each applies functions to the spectrum
+// (see elementwise.cuh), once to each element, and leaves the threads with the points that a transform starts from.
+
+#include <texfft/fft/device/elementwise.cuh>
+#include <texfft/fft/device/half_spectrum.cuh>
+
+namespace texfft::detail {
+
+/// The functions in turn, as one.
+template <class First, class... Rest>
+TEXFFT_DEVICE auto composed(const auto& worker) {
+  const auto first = [function = First::of(worker)]<class T>(T value, int position) {
+    return converted<T>(function(value, position));
+  };
+  if constexpr (sizeof...(Rest) == 0) {
+    return first;
+  } else {
+    return [first, rest = composed<Rest...>(worker)](auto value, int position) {
+      return rest(first(value, position), position);
+    };
+  }
+}
+
+/// The same thread, before it has its points.
+template <class Worker>
+TEXFFT_DEVICE auto at_the_start(const Worker& worker) {
+  return typename Worker::template With<typename Worker::Tile::Input>(worker.block, worker.share, worker.seat);
+}
+
+template <class Where, class... Functions>
+struct Operate {
+  template <class Worker>
+  static TEXFFT_DEVICE auto apply(Worker& worker) {
+    using Tile = typename Worker::Tile;
+    const auto function = composed<Functions...>(worker);
+    if (worker.live)
+      worker.each([&](auto& point, int i) { point = function(point, Where::position(worker, i).value()); });
+    if constexpr (Tile::kUniform && Tile::kSeats == Tile::kThreads) {
+      return worker;
+    } else {
+      auto next = at_the_start(worker);
+      collect(next, publish(worker, !worker.seat.spare));
+      return next;
+    }
+  }
+};
+
+/// For a line that holds the `Half` pairs of a whole real transform: post-processing, the functions, a conjugation and
+/// pre-processing, as in half_spectrum.cuh. Between them, point 0 holds the reals at 0 and at `Half`.
+template <class Where, int Half, int Roots, class... Functions>
+struct OperateOnHalfSpectrum {
+  template <class Worker>
+  static TEXFFT_DEVICE auto apply(Worker& worker) {
+    using Point = typename Worker::Point;
+    using Real = typename Worker::Real;
+    const auto function = composed<Functions...>(worker);
+    const Point* pairs = publish(worker);
+    const HalfTurns<Where, Fixed<Half>, Roots, Worker> turns(worker, Real{0.5});
+    const auto operate = [&](Point& a, int i) {
+      const int m = worker.position(i).value();
+      if (i == 0 && m == 0) {
+        a = {function(Point{a.re + a.im, 0}, 0).re, function(Point{a.re - a.im, 0}, Half).re};
+      } else {
+        const Point b = conjugate(mirror_image(worker, pairs, m));
+        a = conjugate(function((a + b) * Real{0.5} + turns(i) * quarter_turn(a - b), m));
+      }
+    };
+    if (worker.live) worker.each(operate);
+
+    auto next = at_the_start(worker);
+    const Point* spectrum = publish(worker, !worker.seat.spare);
+    collect(next, spectrum);
+    const HalfTurns<Where, Fixed<Half>, Roots, decltype(next)> next_turns(next, 1);
+    next.each([&](Point& a, int i) {
+      const int m = next.position(i).value();
+      if (i == 0 && m == 0) {
+        a = {a.re + a.im, a.re - a.im};
+      } else {
+        const Point b = conjugate(mirror_image(next, spectrum, m));
+        a = (a + b) - next_turns(i) * quarter_turn(a - b);
+      }
+    });
+    return next;
+  }
+
+ private:
+  template <class Worker>
+  static TEXFFT_DEVICE auto mirror_image(const Worker& worker, const typename Worker::Point* shared, int m) {
+    return shared[Worker::Tile::place(worker.seat.line, Half - m)];
+  }
+};
+
+}  // namespace texfft::detail

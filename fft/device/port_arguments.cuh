@@ -1,0 +1,66 @@
+#pragma once
+
+// What the host passes to a kernel whose ports do more than convert a format: see fft/ports.hpp.
+
+#include <texfft/fft/device/arguments.cuh>
+
+namespace texfft::detail {
+
+/// `Centring`, for kernels, which cannot include its header. The values match.
+enum class Edge { none, reflect, constant, replicate, circular };
+
+/// The sample that stands at `position`, which is at most one signal outside; -1 where a zero stands.
+TEXFFT_HOST_DEVICE Index sample_at(Index position, Index samples, Edge edge) {
+  if (position >= 0 && position < samples) return position;
+  const bool before = position < 0;
+  if (edge == Edge::reflect) return before ? -position : 2 * samples - 2 - position;
+  if (edge == Edge::replicate) return before ? 0 : samples - 1;
+  return edge == Edge::circular ? position + (before ? samples : -samples) : -1;
+}
+
+/// How lines stand for the frames of a signal. Frame f starts at sample `f hop - margin`.
+///
+/// A line takes one frame in each turn of its block: line r takes frame `r run_frames + turn - lead`. The first `lead`
+/// turns repeat the work of the line before, for what it leaves in the sums.
+struct Framing {
+  Index frames = 1;
+  Index samples = 0;
+  Index frame_stride = 0;  ///< in the array that is loaded
+  int length = 0;
+  int hop = 0;
+  int margin = 0;
+  int run_frames = 1;
+  int lead = 0;
+  Edge edge = Edge::none;
+
+  const void* window = nullptr;
+  const void* trends = nullptr;   ///< for each frame of each signal, a `Trend`
+  const void* weights = nullptr;  ///< for each sample, what the sum of the frames over it is multiplied by
+
+  [[nodiscard]] TEXFFT_HOST_DEVICE int turns() const { return run_frames + lead; }
+};
+
+/// The straight line that was fitted to a frame. That of a real signal has no imaginary parts.
+template <class Real>
+struct Trend {
+  Complex<Real> middle;
+  Complex<Real> slope;
+
+  [[nodiscard]] TEXFFT_HOST_DEVICE Complex<Real> at(int position, int length) const {
+    return middle + slope * (static_cast<Real>(position) - static_cast<Real>(length - 1) / 2);
+  }
+};
+
+inline constexpr int kHookArguments = 8;
+
+struct PortValues {
+  Framing framing;
+  const void* multiplier = nullptr;
+  double exponent = 2;  ///< of a magnitude
+  const void* hook_arrays[kHookArguments] = {};
+  double hook_scalars[kHookArguments] = {};
+};
+
+struct PortArguments : Arguments, PortValues {};
+
+}  // namespace texfft::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+
+#include <texfft/fft/calls.hpp>
+#include <texfft/fft/device/port_arguments.cuh>
+
+namespace texfft::detail {
+
+Operand operand_of(std::string_view role, ElementType type, const View& view);
+
+/// What a plan or a spectral job takes and gives.
+struct Signature {
+  std::string title;  ///< what it computes, in a few words
+  Operand input;
+  Operand output;
+  Shape output_shape;  ///< with the batch
+  bool in_place = false;
+  double scale = 1;
+  /// A third array: a window or a multiplier.
+  std::optional<Operand> factors;
+  /// Those that are the same in every call.
+  PortValues values;
+};
+
+/// An engine with its workspace, behind the checks of a call.
+class Executor {
+ public:
+  using Maker = std::function<std::unique_ptr<Engine>(const Options&)>;
+
+  /// `make` gets the resolved options, with their GPU current. It is not called if the output is empty.
+  Executor(Signature signature, const Options& options, const Maker& make);
+
+  /// `call` needs no arrays or workspace, and its scale is multiplied by the signature's.
+  void run(Call call, InputPointer input, OutputPointer output, WorkspaceView lent) const;
+
+  /// The signature's values, with these for the hooks.
+  [[nodiscard]] PortValues values_with(const HookArguments& arguments) const;
+  /// The address of `factors`, once it is checked. Null if the signature has none.
+  [[nodiscard]] const void* checked(InputPointer factors) const;
+
+  [[nodiscard]] const Signature& signature() const { return signature_; }
+  [[nodiscard]] Device device() const { return options_.device; }
+  [[nodiscard]] std::size_t workspace_bytes() const { return workspace_.bytes(); }
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  Signature signature_;
+  Options options_;
+  std::unique_ptr<Engine> engine_;
+  Workspace workspace_;
+};
+
+/// On the device of `options`, which is resolved.
+std::unique_ptr<Engine> make_engine(const Steps& steps, const Options& options);
+
+}  // namespace texfft::detail

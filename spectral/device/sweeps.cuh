@@ -1,0 +1,123 @@
+#pragma once
+
+// The small jobs around a transform of frames, for the host and the kernels alike. Each has a `run` for one index, and
+// adds in a fixed order. `Number` and `Parts` say how the signal is stored.
+
+#include <texfft/core/device/narrow.cuh>
+#include <texfft/fft/device/port_arguments.cuh>
+
+namespace texfft::detail {
+
+inline constexpr int kSweepThreads = 256;
+
+struct SweepArguments {
+  const void* from = nullptr;
+  void* to = nullptr;
+  Framing framing;
+  Index signal_stride = 0;
+  Index sample_stride = 1;
+  int lanes = 1;  ///< that share a frame's moments
+
+  // Of `SumRows`.
+  Index rows = 1;
+  Index group_rows = 1;
+  Index bins = 1;
+  Index doubled_end = 0;  ///< bins from 1 up to this stand for two
+  double scale = 1;
+};
+
+/// For lane l of a frame, the sums of x[j] and of x[j] times j's distance from the middle, over j = l mod `lanes`.
+template <class Real, class Number, int Parts>
+struct SumMoments {
+  static TEXFFT_HOST_DEVICE void run(const SweepArguments& arguments, Index index) {
+    const Framing& framing = arguments.framing;
+    const Index frame = index / arguments.lanes;
+    const Index start = frame / framing.frames * arguments.signal_stride +
+                        frame % framing.frames * framing.hop * arguments.sample_stride;
+    Trend<Real> sums = {};
+    for (auto j = static_cast<int>(index % arguments.lanes); j < framing.length; j += arguments.lanes) {
+      const Number* parts = static_cast<const Number*>(arguments.from) + (start + j * arguments.sample_stride) * Parts;
+      const Complex<Real> x = {converted<Real>(parts[0]), Parts == 2 ? converted<Real>(parts[Parts - 1]) : 0};
+      sums = {sums.middle + x, sums.slope + x * (static_cast<Real>(j) - static_cast<Real>(framing.length - 1) / 2)};
+    }
+    static_cast<Trend<Real>*>(arguments.to)[index] = sums;
+  }
+};
+
+/// A frame's least-squares line, from its lanes' moments. `scale` multiplies the slope, and so is 0 or 1.
+template <class Real, class Number, int Parts>
+struct FitTrend {
+  static TEXFFT_HOST_DEVICE void run(const SweepArguments& arguments, Index index) {
+    const auto* moments = static_cast<const Trend<Real>*>(arguments.from) + index * arguments.lanes;
+    Trend<double> sums = {};
+    for (int lane = 0; lane < arguments.lanes; ++lane) {
+      sums = {sums.middle + converted<Complex<double>>(moments[lane].middle),
+              sums.slope + converted<Complex<double>>(moments[lane].slope)};
+    }
+    const double n = arguments.framing.length;
+    const double per_square = n > 1 ? arguments.scale * 12 / (n * (n * n - 1)) : 0;
+    static_cast<Trend<Real>*>(arguments.to)[index] = {converted<Complex<Real>>(sums.middle * (1 / n)),
+                                                      converted<Complex<Real>>(sums.slope * per_square)};
+  }
+};
+
+/// From reals of shape (batch, rows, bins) to (batch, groups, bins): the scaled sum of each group of rows.
+template <class Real, class Number, int Parts>
+struct SumRows {
+  static TEXFFT_HOST_DEVICE void run(const SweepArguments& arguments, Index index) {
+    const Index groups = ceil_div(arguments.rows, arguments.group_rows);
+    const Index bin = index % arguments.bins;
+    const Index group = index / arguments.bins;
+    const Index first = group % groups * arguments.group_rows;
+    const Index count = lesser(arguments.group_rows, arguments.rows - first);
+    const Real* column =
+        static_cast<const Real*>(arguments.from) + (group / groups * arguments.rows + first) * arguments.bins + bin;
+    Real sum = 0;
+#pragma unroll 16
+    for (Index row = 0; row < count; ++row) sum += column[row * arguments.bins];
+    const bool doubled = bin > 0 && bin < arguments.doubled_end;
+    static_cast<Real*>(arguments.to)[index] = sum * static_cast<Real>(arguments.scale) * (doubled ? 2 : 1);
+  }
+};
+
+/// Calls `action(frame, position)` for each frame over a sample.
+TEXFFT_HOST_DEVICE void for_each_frame_over(const Framing& framing, Index sample, const auto& action) {
+  const Index padded = sample + framing.margin;
+  const Index first = padded < framing.length ? 0 : (padded - framing.length) / framing.hop + 1;
+  for (Index frame = first; frame < framing.frames && frame * framing.hop <= padded; ++frame) {
+    action(frame, padded - frame * framing.hop);
+  }
+}
+
+/// `Framing::weights`: 1 over the sum of the squared windows, or 0 where that is 0.
+template <class Real, class Number, int Parts>
+struct WeighSamples {
+  static TEXFFT_HOST_DEVICE void run(const SweepArguments& arguments, Index sample) {
+    const auto* window = static_cast<const Real*>(arguments.framing.window);
+    Real sum = 0;
+    for_each_frame_over(arguments.framing, sample, [&](Index /*frame*/, Index j) { sum += window[j] * window[j]; });
+    static_cast<Real*>(arguments.to)[sample] = sum > 0 ? 1 / sum : 0;
+  }
+};
+
+/// From dense frames to the signals, where no block could add them.
+template <class Real, class Number, int Parts>
+struct AddFrames {
+  static TEXFFT_HOST_DEVICE void run(const SweepArguments& arguments, Index index) {
+    const Framing& framing = arguments.framing;
+    const Index signal = index / framing.samples;
+    const Index sample = index % framing.samples;
+    Real sums[Parts] = {};
+    for_each_frame_over(framing, sample, [&](Index frame, Index j) {
+      const Index element = (signal * framing.frames + frame) * framing.length + j;
+      for (int part = 0; part < Parts; ++part)
+        sums[part] += static_cast<const Real*>(arguments.from)[element * Parts + part];
+    });
+    const Real weight = static_cast<const Real*>(framing.weights)[sample];
+    Number* parts = static_cast<Number*>(arguments.to) +
+                    (signal * arguments.signal_stride + sample * arguments.sample_stride) * Parts;
+    for (int part = 0; part < Parts; ++part) parts[part] = converted<Number>(sums[part] * weight);
+  }
+};
+
+}  // namespace texfft::detail
