@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include <texfft/conv/engine.hpp>
+#include <texfft/conv/rows.hpp>
 #include <texfft/core/driver.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/core/transfers.hpp>
@@ -44,17 +45,38 @@ struct Convolver::State {
 
   /// Transforms the first filter, and waits until that is done.
   void load_filter(const void* taps, const detail::Workspace& scratch) {
-    if (!device.is_gpu()) return set_filter(taps, scratch, nullptr, {});
+    if (!device.is_gpu()) return transform_filter(taps, allocate_spectrum(), scratch, nullptr, {});
     const detail::DeviceGuard guard(device.ordinal());
     const detail::RelaxedCapture relaxed;
     const detail::DeviceBuffer staged = stage_filter(device.ordinal(), taps, filter.reach.end * filter.type.bytes());
     const detail::OwnedStream stream = detail::make_stream(device.ordinal());
-    set_filter(staged.get(), scratch, stream.get(), {});
+    transform_filter(staged.get(), allocate_spectrum(), scratch, stream.get(), {});
     detail::check(cudaStreamSynchronize(stream.get()), "transforming the filter");
   }
 
-  void set_filter(const void* taps, const detail::Workspace& scratch, Stream stream, WorkspaceView lent) {
-    scratch.use(lent, stream, [&](void* address) { engine->set_filter({taps, nullptr, address, stream}); });
+  void* allocate_spectrum() {
+    const ElementType point = {convolution.precision, Domain::complex};
+    return spectrum = own_spectrum.emplace(device, 1, engine->spectrum_bytes() / point.bytes(), point).data();
+  }
+
+  void transform_filter(const void* taps, void* to, const detail::Workspace& scratch, Stream stream,
+                        WorkspaceView lent) const {
+    scratch.use(lent, stream, [&](void* address) { engine->transform_filter({taps, to, address, stream}); });
+  }
+
+  void set_filter(InputPointer taps, void* to, Stream stream, WorkspaceView lent) const {
+    const detail::OnDevice current(device);
+    filter.check(taps, device);
+    if (engine) transform_filter(taps.address, to, workspace, stream, lent);
+  }
+
+  void execute(InputPointer from, const void* by, OutputPointer to, Stream stream, WorkspaceView lent) const {
+    const detail::OnDevice current(device);
+    signal.check(from, device);
+    output.check(to, device);
+    if (!engine) return;
+    check_apart(signal, from.address, output, to.address);
+    workspace.use(lent, stream, [&](void* scratch) { engine->run({from.address, to.address, scratch, stream}, by); });
   }
 
   Convolution convolution;
@@ -64,6 +86,8 @@ struct Convolver::State {
   detail::Operand output;
   std::unique_ptr<detail::ConvEngine> engine;
   detail::Workspace workspace;
+  std::optional<detail::Rows> own_spectrum;
+  void* spectrum = nullptr;  ///< its address
 };
 
 Convolver::Convolver(const Convolution& convolution, InputPointer filter, const Options& options) {
@@ -88,19 +112,17 @@ Convolver& Convolver::operator=(Convolver&& other) noexcept = default;
 Convolver::~Convolver() = default;
 
 void Convolver::execute(InputPointer signal, OutputPointer output, Stream stream, WorkspaceView workspace) const {
-  const detail::OnDevice current(device());
-  state_->signal.check(signal, device());
-  state_->output.check(output, device());
-  if (!state_->engine) return;
-  check_apart(state_->signal, signal.address, state_->output, output.address);
-  state_->workspace.use(workspace, stream,
-                        [&](void* scratch) { state_->engine->run({signal.address, output.address, scratch, stream}); });
+  state_->execute(signal, state_->spectrum, output, stream, workspace);
 }
 
 void Convolver::set_filter(InputPointer filter, Stream stream, WorkspaceView workspace) {
-  const detail::OnDevice current(device());
-  state_->filter.check(filter, device());
-  if (state_->engine) state_->set_filter(filter.address, state_->workspace, stream, workspace);
+  state_->set_filter(filter, state_->spectrum, stream, workspace);
+}
+
+void detail::convolve_with(const Convolver& convolver, InputPointer filter, void* spectrum, InputPointer signal,
+                           OutputPointer output, Stream stream, WorkspaceView workspace) {
+  convolver.state_->set_filter(filter, spectrum, stream, workspace);
+  convolver.state_->execute(signal, spectrum, output, stream, workspace);
 }
 
 const Convolution& Convolver::convolution() const { return state_->convolution; }

@@ -15,8 +15,12 @@ class Convolver;
 namespace detail {
 /// The memory that the filter's spectrum takes.
 std::size_t spectrum_bytes(const Convolver& convolver);
-/// A convolver that needs `set_filter` before its first `execute`. Making it waits for no stream.
+/// A convolver that keeps no filter, and serves `convolve_with` alone. Making it waits for no stream.
 Convolver convolver_without_filter(const Convolution& convolution, const Options& options);
+/// As `set_filter` and `execute`, but the spectrum goes to `spectrum`, which has `spectrum_bytes` on the convolver's
+/// device and is aligned to 16 bytes. The convolver does not change.
+void convolve_with(const Convolver& convolver, InputPointer filter, void* spectrum, InputPointer signal,
+                   OutputPointer output, Stream stream, WorkspaceView workspace);
 }  // namespace detail
 
 /// A convolution made ready to run: it keeps the filter's spectrum. `execute` makes the same promises as a Plan's
@@ -45,6 +49,8 @@ class Convolver {
  private:
   friend std::size_t detail::spectrum_bytes(const Convolver& convolver);
   friend Convolver detail::convolver_without_filter(const Convolution& convolution, const Options& options);
+  friend void detail::convolve_with(const Convolver& convolver, InputPointer filter, void* spectrum,
+                                    InputPointer signal, OutputPointer output, Stream stream, WorkspaceView workspace);
 
   struct State;
   explicit Convolver(std::unique_ptr<State> state);

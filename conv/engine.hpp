@@ -7,12 +7,18 @@
 
 namespace texfft::detail {
 
-/// What runs behind a Convolver. `run` convolves `call.input`; direction and scale are not used.
-class ConvEngine : public Engine {
+/// What runs behind a Convolver. It keeps no filter, and makes the promises of an Engine. A call's direction and scale
+/// are not used.
+class ConvEngine {
  public:
-  /// Transforms the filter at `call.input`, on the engine's device, and keeps its spectrum.
-  virtual void set_filter(const Call& call) = 0;
+  virtual ~ConvEngine() = default;
+
+  /// From the filter at `call.input` to its spectrum at `call.output`, which is aligned to 16 bytes.
+  virtual void transform_filter(const Call& call) const = 0;
+  virtual void run(const Call& call, const void* spectrum) const = 0;
+  [[nodiscard]] virtual std::size_t workspace_bytes() const = 0;
   [[nodiscard]] virtual std::size_t spectrum_bytes() const = 0;
+  [[nodiscard]] virtual std::string describe() const = 0;
 };
 
 /// `options.device` is resolved, and the output is not empty.

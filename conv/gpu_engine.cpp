@@ -73,20 +73,18 @@ GpuConvEngine::GpuConvEngine(const Geometry& geometry, const Target& target, con
       convolve_([&](const Target& chosen) { return (schedule_ = plan_convolution(geometry, chosen)).convolve; }, target,
                 options),
       transform_filters_([&](const Target& /*chosen*/) { return schedule_.transform_filters; }, target, options),
-      spectrum_(allocate(options.device.ordinal(), spectrum_points(geometry, schedule_.tiles) * target.point_bytes())),
-      arguments_(signal_arguments(geometry, schedule_.tiles)) {
-  arguments_.array(Slot::spectrum) = spectrum_.get();
-}
+      arguments_(signal_arguments(geometry, schedule_.tiles)) {}
 
-void GpuConvEngine::set_filter(const Call& call) {
+void GpuConvEngine::transform_filter(const Call& call) const {
   ConvArguments arguments = filter_arguments(geometry_, schedule_.tiles, call.input);
-  arguments.array(Slot::spectrum) = spectrum_.get();
+  arguments.array(Slot::spectrum) = call.output;
   transform_filters_.run(arguments, nullptr, call.stream);
 }
 
-void GpuConvEngine::run(const Call& call) const {
+void GpuConvEngine::run(const Call& call, const void* spectrum) const {
   ConvArguments arguments = arguments_;
   arguments.array(Slot::input) = const_cast<void*>(call.input);
+  arguments.array(Slot::spectrum) = const_cast<void*>(spectrum);
   arguments.array(Slot::output) = call.output;
   convolve_.run(arguments, call.workspace, call.stream);
 }

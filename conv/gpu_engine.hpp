@@ -12,8 +12,8 @@ class GpuConvEngine : public ConvEngine {
  public:
   GpuConvEngine(const Geometry& geometry, const Target& target, const Options& options);
 
-  void set_filter(const Call& call) override;
-  void run(const Call& call) const override;
+  void transform_filter(const Call& call) const override;
+  void run(const Call& call, const void* spectrum) const override;
   [[nodiscard]] std::size_t workspace_bytes() const override { return convolve_.workspace_bytes(); }
   [[nodiscard]] std::size_t spectrum_bytes() const override;
   [[nodiscard]] std::string describe() const override;
@@ -25,7 +25,6 @@ class GpuConvEngine : public ConvEngine {
   ConvSchedule schedule_;  ///< set while `convolve_` plans
   Program convolve_;
   Program transform_filters_;
-  DeviceBuffer spectrum_;
   ConvArguments arguments_;
 };
 

@@ -84,21 +84,21 @@ class CpuConvolver final : public ConvEngine {
     problem.kind = real ? Kind::complex_to_real : Kind::complex;
     inverse_ = make_cpu_engine(decompose(problem), options);
     bins_ = element_count(problem.shape);
-    spectra_ = host_vector<Complex<Real>>(element_count({filters_.count(), bins_}, "filters' spectrum"));
+    spectrum_points_ = element_count({filters_.count(), bins_}, "filters' spectrum");
   }
 
-  void set_filter(const Call& call) override {
+  void transform_filter(const Call& call) const override {
     for_bundles(filters_.count(), call, [&](const Buffers& buffers, Index first, Index count) {
       for (Index i = 0; i < count; ++i) {
         tiling_.load_filter(Samples<T>(call.input, filter_type_) + filters_[first + i].filter,
                             buffers.tiles + i * tiling_.points());
       }
       transform(buffers, count, 1 / static_cast<double>(tiling_.points()));
-      std::copy_n(buffers.spectra, count * bins_, &spectra_[first * bins_]);
+      std::copy_n(buffers.spectra, count * bins_, static_cast<Complex<Real>*>(call.output) + first * bins_);
     });
   }
 
-  void run(const Call& call) const override {
+  void run(const Call& call, const void* spectrum) const override {
     for_bundles(tiles_, call, [&](const Buffers& buffers, Index first, Index count) {
       for (Index i = 0; i < count; ++i) {
         const Samples<T> signal = Samples<T>(call.input, signal_type_) + signals_[(first + i) / tiling_.count()].signal;
@@ -106,13 +106,14 @@ class CpuConvolver final : public ConvEngine {
       }
       transform(buffers, count, 1);
       for (Index filter = 0; filter < bank_.count(); ++filter) {
-        filter_and_store(buffers, first, count, bank_[filter], Samples<T>(call.output, output_type_));
+        filter_and_store(buffers, first, count, bank_[filter], static_cast<const Complex<Real>*>(spectrum),
+                         Samples<T>(call.output, output_type_));
       }
     });
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return kScratchAlignment + teams_ * team_bytes(); }
-  [[nodiscard]] std::size_t spectrum_bytes() const override { return spectra_.size() * sizeof(Complex<Real>); }
+  [[nodiscard]] std::size_t spectrum_bytes() const override { return spectrum_points_ * sizeof(Complex<Real>); }
 
   [[nodiscard]] std::string describe() const override {
     return concat("overlap-save on ", tiles_, " tiles of ", shape_text(tiling_.shape()), ", ", bundle_,
@@ -158,10 +159,10 @@ class CpuConvolver final : public ConvEngine {
   }
 
   void filter_and_store(const Buffers& buffers, Index first, Index count, const Start& filter,
-                        Samples<T> output) const {
+                        const Complex<Real>* spectra, Samples<T> output) const {
     for (Index i = 0; i < count; ++i) {
       const Complex<Real>* response =
-          &spectra_[(signals_[(first + i) / tiling_.count()].spectrum + filter.spectrum) * bins_];
+          &spectra[(signals_[(first + i) / tiling_.count()].spectrum + filter.spectrum) * bins_];
       vectorised([response, bins = bins_, from = buffers.spectra + i * bins_, to = buffers.products + i * bins_] {
         for (Index k = 0; k < bins; ++k) to[k] = from[k] * response[k];
       });
@@ -183,10 +184,10 @@ class CpuConvolver final : public ConvEngine {
   Index tiles_;  ///< of all signals
   Index bundle_;
   Index bins_;  ///< of one tile's spectrum
+  Index spectrum_points_;
   int teams_;
   std::unique_ptr<Engine> forward_;
   std::unique_ptr<Engine> inverse_;
-  std::vector<Complex<Real>> spectra_;
 };
 
 template <class Real>

@@ -6,6 +6,7 @@
 #include <shared_mutex>
 
 #include <texfft/conv/convolver.hpp>
+#include <texfft/core/integers.hpp>
 #include <texfft/fft/arrays.hpp>
 #include <texfft/fft/calls.hpp>
 #include <texfft/fft/plan.hpp>
@@ -103,16 +104,18 @@ Job job_of(const std::shared_ptr<Convolver>& convolver, std::function<void(const
           convolver->workspace_bytes(), kSharedBytes + detail::spectrum_bytes(*convolver)};
 }
 
+/// The filter's spectrum starts the call's workspace, so calls share nothing that changes.
 Job convolution_without_filter(const Convolution& convolution, const Where& where) {
   const auto convolver = std::make_shared<Convolver>(detail::convolver_without_filter(convolution, options_of(where)));
-  const auto spectrum_turns = std::make_shared<detail::Turns>(where.arrays);
-  return job_of(convolver, [convolver, spectrum_turns](const Call& call) {
-    const detail::OnDevice current(convolver->device());
-    spectrum_turns->take(call.stream, [&] {
-      convolver->set_filter(call.filter, call.stream, call.workspace);
-      convolver->execute(call.input, call.output, call.stream, call.workspace);
-    });
+  const std::size_t spectrum_bytes = detail::round_up(detail::spectrum_bytes(*convolver), 256);
+  Job job = job_of(convolver, [convolver, spectrum_bytes](const Call& call) {
+    auto* spectrum = static_cast<std::byte*>(call.workspace.address);
+    const WorkspaceView rest = {spectrum + spectrum_bytes, convolver->workspace_bytes()};
+    detail::convolve_with(*convolver, call.filter, spectrum, call.input, call.output, call.stream, rest);
   });
+  job.workspace_bytes += spectrum_bytes;
+  job.held_bytes = kSharedBytes;
+  return job;
 }
 
 /// Either call may be several launches, and two threads that share a stream must not interleave theirs.

@@ -42,10 +42,10 @@ def test_a_plan_over_the_limit_runs_and_displaces_nothing():
         texfft.set_cache_limit(-1)
 
 
-def test_a_filters_spectrum_counts():
+def test_a_cached_convolver_keeps_no_spectrum():
     taps = np.ones(MIB // 8)
     texfft.fftconvolve(taps, taps, devices="cpu")
-    assert texfft.cache_info().bytes > MIB + taps.nbytes
+    assert texfft.cache_info().bytes == MIB
 
 
 def test_threads_with_different_filters_share_a_convolver(noise):
