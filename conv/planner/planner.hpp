@@ -16,7 +16,4 @@ struct ConvSchedule {
 /// A pure function, which needs no GPU.
 ConvSchedule plan_convolution(const Geometry& geometry, const Target& target);
 
-/// The batch axes along which the filter varies.
-std::vector<ConvAxis> filter_batch(const Geometry& geometry);
-
 }  // namespace texfft::detail

@@ -14,9 +14,6 @@ namespace texfft::detail {
 namespace {
 
 constexpr Index kShortestAxis = 16;
-/// How many stages beyond those of its last axis a real tile reads from the twiddle table.
-constexpr int kTwistStages = 2;
-constexpr Index kMostTiles = 0x7fffffff;
 
 /// Whether a tile holds two samples a point along this convolved axis.
 bool is_halved(const Geometry& geometry, std::size_t axis) {

@@ -5,6 +5,10 @@
 
 namespace texfft::detail {
 
+/// How many stages beyond those of its last axis a real tile reads from the twiddle table.
+inline constexpr int kTwistStages = 2;
+inline constexpr Index kMostTiles = 0x7fffffff;
+
 /// Overlap-save along one axis: see TiledAxis in conv/device/arguments.cuh.
 struct AxisTiles {
   Index length = 0;  ///< in complex points; along the last axis of a real signal it holds twice as many samples

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include <texfft/conv/device/causal_arguments.cuh>
+#include <texfft/core/types.hpp>
+
+namespace texfft::detail {
+
+/// The long convolution of sequence models, for real arrays of (batch, channels, length) and a filter for each channel:
+///
+///     v = pre_gate signal
+///     output[b, c, t] = post_gate[b, c, t] (skip[c] v[b, c, t] + sum over j <= t of filter[c, j] v[b, c, t - j])
+///
+/// With `output` it runs forward. With `output_gradient` instead, it computes those gradients that it has.
+struct CausalProblem {
+  Index batch = 1;
+  Index channels = 1;
+  Index length = 1;
+  Index taps = 1;  ///< at most `length`
+  Precision precision = Precision::f32;
+  /// For each `CausalArray`; nothing for one that is left out.
+  std::array<std::optional<ElementFormat>, kCausalArrays> formats;
+  /// Channels run in chunks whose workspace stays within this, unless a single one needs more.
+  Index workspace_limit = Index{512} << 20;
+
+  [[nodiscard]] std::optional<ElementFormat>& format(CausalArray array) { return formats[static_cast<int>(array)]; }
+  [[nodiscard]] bool has(CausalArray array) const { return formats[static_cast<int>(array)].has_value(); }
+
+  [[nodiscard]] bool is_forward() const { return has(CausalArray::output); }
+  /// Whether it needs the filter's spectrum.
+  [[nodiscard]] bool convolves() const {
+    return is_forward() || has(CausalArray::signal_gradient) || has(CausalArray::pre_gate_gradient);
+  }
+  /// Whether it sums over the batch.
+  [[nodiscard]] bool sums() const { return has(CausalArray::filter_gradient) || has(CausalArray::skip_gradient); }
+};
+
+/// Throws InvalidArgument for extents or a set of arrays that make no convolution.
+void check(const CausalProblem& problem);
+
+}  // namespace texfft::detail

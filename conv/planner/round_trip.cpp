@@ -1,0 +1,178 @@
+#include <texfft/conv/planner/round_trip.hpp>
+
+#include <algorithm>
+
+#include <texfft/core/error.hpp>
+#include <texfft/core/integers.hpp>
+#include <texfft/core/text.hpp>
+#include <texfft/fft/planner/assemble.hpp>
+#include <texfft/fft/planner/rules.hpp>
+
+namespace texfft::detail {
+namespace {
+
+// The digits before those of the tile.
+constexpr int kTile = 0;
+constexpr int kFilter = 1;
+
+/// The digits that the first passes of `method` give each axis of a tile.
+Expected<std::vector<Shape>> digits_of(const Tiles& tiles, const Method& method) {
+  const Shape lengths = lengths_of(method);
+  if (lengths.front() == tiles.tile_points()) {  // the whole tile is one line
+    const PassMethod& first = method[0].legs[0][0];
+    const Index held = first.radices.empty() ? method[0].points : first.radices[0];
+    // See conv/device/samples.cuh.
+    if (held > tiles.axes.front().length) return Refusal{"a thread's points would span several axes"};
+    return std::vector<Shape>{{lengths.front()}};
+  }
+  std::vector<Shape> digits;
+  auto next = lengths.begin();
+  for (const AxisTiles& axis : tiles.axes) {
+    Shape& own = digits.emplace_back();
+    while (product_of(own) < axis.length && next != lengths.end()) own.push_back(*next++);
+    if (own.empty() || product_of(own) != axis.length) return Refusal{"the passes do not multiply to the tile"};
+  }
+  return digits;
+}
+
+class Chains {
+ public:
+  Chains(const Tiles& tiles, const TilePolicies& policies, const std::vector<Shape>& digits, bool handed_over)
+      : tiles_(tiles), policies_(policies), extents_({{tiles.count, false}, {1}}), handed_over_(handed_over) {
+    for (const Shape& lengths : digits) {
+      extents_.emplace_back();
+      splits_.push_back(Split::of(static_cast<int>(extents_.size()) - 1, lengths, extents_));
+    }
+    if (digits.size() < tiles.axes.size()) splits_.front().packed_axes = tiles.lengths();
+  }
+
+  [[nodiscard]] Chain convolve() const {
+    const Location signal = locate(false, tiles_.filters);
+    const Policy multiply = {policies_.multiply, locate(handed_over_, tiles_.filters)};
+    Chain chain =
+        make_chain(tiles_.filters == 1 ? round_trip(extents_, splits_, multiply) : bank(multiply), tiles_.filters);
+    Pass& first = chain.passes.front();
+    Pass& last = chain.passes.back();
+    first.load = {.format = Format::foreign, .slot = Slot::input, .location = signal, .foreign = policies_.load};
+    insert(first, 0, policies_.after_load, signal);
+    insert(last, std::ssize(last.body), policies_.before_store, signal);
+    last.store = {.format = Format::foreign, .slot = Slot::output, .location = signal, .foreign = policies_.store};
+    return chain;
+  }
+
+  [[nodiscard]] Chain transform_filters() const {
+    Values extents = extents_;
+    extents[kTile].n = policies_.spectra;
+    Chain chain = make_chain(forward_passes(extents, splits_), 1);
+    const Location taps = locate(false, 1);
+    const Location spectrum = locate(handed_over_, 1);
+    for (Pass& pass : chain.passes) pass.load = pass.store = Transfer{.slot = Slot::spectrum, .location = spectrum};
+    Pass& first = chain.passes.front();
+    Pass& last = chain.passes.back();
+    first.load = {.format = Format::foreign, .slot = Slot::input, .location = taps, .foreign = policies_.load_filter};
+    insert(first, 0, policies_.after_filter_load, taps);
+    insert(last, std::ssize(last.body), policies_.before_filter_store, spectrum);
+    return chain;
+  }
+
+ private:
+  static void insert(Pass& pass, Index at, const TilePolicies::Actions& actions, const Location& location) {
+    for (const auto& action : actions) {
+      pass.body.insert(pass.body.begin() + at++,
+                       {action, std::holds_alternative<Pointwise>(action) ? Location{} : location});
+    }
+  }
+
+  /// In the signal's order, or in the one that a spectrum has after a handover.
+  [[nodiscard]] Location locate(bool handed_over, Index filters) const {
+    Location location = at_positions(spectrum_weights(extents_.size(), splits_, handed_over));
+    location.offset[kFilter] = {tiles_.tile_points()};
+    location.offset[kTile] = {filters * tiles_.tile_points()};
+    return location;
+  }
+
+  [[nodiscard]] Chain make_chain(std::vector<Pass> passes, Index filters) const {
+    return {std::move(passes), locate(handed_over_, filters).distances(), tiles_.table_stages};
+  }
+
+  /// Each tile is transformed once, and its spectrum waits in scratch for every filter.
+  [[nodiscard]] std::vector<Pass> bank(const Policy& multiply) const {
+    std::vector<Pass> passes = forward_passes(extents_, splits_);
+    for (Pass& pass : passes) pass.scratch = Slot::spectra;
+    Values extents = extents_;
+    extents[kFilter] = {tiles_.filters};
+    std::vector<Pass> back = returning_passes(extents, splits_);
+    back.front().body.insert(back.front().body.begin(), {multiply, {Pointwise::conjugate}});
+    passes.insert(passes.end(), back.begin(), back.end());
+    return passes;
+  }
+
+  const Tiles& tiles_;
+  const TilePolicies& policies_;
+  Values extents_;
+  std::vector<Split> splits_;
+  bool handed_over_;
+};
+
+Method method_by_rule(const Tiles& tiles, const Target& target) {
+  const Rules rules = {target, tiles.points()};
+  const Meeting meeting = meeting_of(tiles, target);
+  Shape digits;
+  if (meeting == Meeting::memory) {
+    for (const AxisTiles& axis : tiles.axes) {
+      const Access access = &axis == &tiles.axes.back() ? Access::rows : Access::columns;
+      std::ranges::copy(rules.split_for_round_trip(axis.length, access), std::back_inserter(digits));
+    }
+    return rules.for_round_trip(digits, Access::rows, tiles.filters == 1);
+  }
+  const Index points = tiles.tile_points();
+  if (meeting == Meeting::block) {
+    LaunchMethod launch = with_room_for_a_round_trip(rules.launch({points}, Access::rows));
+    for (; launch.points > tiles.axes.front().length; launch.points /= 2) launch.threads *= 2;
+    if (tiles.filters > 1) {
+      launch.legs = in_own_legs({points, points});
+      launch.ahead_kib = 0;  // L2 is for the spectra
+    }
+    return {launch};
+  }
+  digits = tiles.axes.size() == 1 ? even_factors(points, 2) : tiles.lengths();
+  Shape leg = digits;
+  leg.insert(leg.end(), digits.rbegin() + 1, digits.rend());
+  return {rules.one_leg(leg, points)};
+}
+
+/// The forward half of `method`: as one leg if its first holds all of it, and else a launch for each pass.
+Method forward_half(const Method& method, const Chain& chain, const Target& target) {
+  Method half;
+  if (method[0].legs[0].size() >= chain.passes.size()) {
+    half = {method[0]};
+    half[0].legs.resize(1);
+    half[0].legs[0].resize(chain.passes.size());
+    return half;
+  }
+  const Rules rules = {target, chain.passes[0].extents[kTile].n * chain.order[kTile]};
+  for (const Pass& pass : chain.passes) {
+    half.push_back(rules.launch({pass.length()}, &pass == &chain.passes.back() ? Access::rows : Access::columns));
+  }
+  return half;
+}
+
+}  // namespace
+
+RoundTrip plan_round_trip(const Tiles& tiles, const TilePolicies& policies, const std::vector<std::string>& signatures,
+                          const Target& target) {
+  std::vector<Method> methods = target.tuned(signatures, tiles.points());
+  methods.push_back(method_by_rule(tiles, target));
+  for (const Method& method : methods) {
+    const Expected<std::vector<Shape>> digits = digits_of(tiles, method);
+    if (!digits) continue;
+    const Chains chains(tiles, policies, *digits, method[0].legs[0].size() > 1);
+    const Chain filters = chains.transform_filters();
+    const Expected<Schedule> convolve = assemble(chains.convolve(), method, target);
+    const Expected<Schedule> transform = assemble(filters, forward_half(method, filters, target), target);
+    if (convolve && transform) return {*convolve, *transform};
+  }
+  throw Unsupported(concat("tiles of ", tiles.tile_points(), " points do not fit ", target.limits.name));
+}
+
+}  // namespace texfft::detail
