@@ -18,25 +18,29 @@ struct BuiltIn {
   std::string_view argument;
   bool exact;
   std::string_view only_binary;
+  int least_size = 0;  ///< if `NAME:SIZE` can replace `argument`
 };
 
-constexpr std::string_view kInterpolated = "texture-interpolated";
+constexpr int kLargestSize = 65536;
 constexpr std::string_view kBeforeParameter = ".cuh:";
 
-constexpr std::array<BuiltIn, 10> kBuiltIns = {{
+constexpr std::array<BuiltIn, 13> kBuiltIns = {{
     {"texture1d", "staged", "StagedSource", "Storage::texture1d", true},
     {"texture1d-strided", "strided", "StridedSource", "", true,
      "its stages stride through the roots of one power of two"},
     {"texture2d", "grid", "GridSource", "Storage::texture2d", true},
     {"texture2d-pitched", "grid", "GridSource", "Storage::texture2d_pitched", true},
-    {kInterpolated, "interpolated", "InterpolatedSource", "1024", false,
-     "it interpolates at binary fractions of a turn"},
+    {"texture-interpolated", "interpolated", "InterpolatedSource", "1024", false,
+     "it interpolates at binary fractions of a turn", 4},
     {"global", "staged", "StagedSource", "Storage::global", true},
     {"shared", "staged", "StagedSource", "Storage::shared", true,
      "other roots would not leave the tile its shared memory"},
     {"constant", "constant", "StagedSource", "Storage::constant", true, "a kernel's constant bank holds one table"},
     {"sincospi", "sincospi", "SincospiSource", "", false},
     {"fast-sincos", "fast_sincos", "FastSincosSource", "", false},
+    {"texture-fp16", "fp16", "Fp16Source", "", false, "its halves hold the roots of powers of two"},
+    {"coarse-fine", "coarse_fine", "CoarseFineSource", "0", false, "its tables hold the roots of one power of two", 2},
+    {"recurrence", "recurrence", "RecurrenceSource", "", false, "its squarings give the roots of powers of two"},
 }};
 
 Source built_in(std::string_view name) {
@@ -53,16 +57,17 @@ Source built_in(std::string_view name) {
       concat("unknown twiddle source '", name, "': choose one of ", join(source_names()), ", or a .cuh file"));
 }
 
-Source interpolated(const std::string& name) {
+Source with_size(const BuiltIn& family, const std::string& name) {
   const char* const end = name.data() + name.size();
-  int intervals = 0;
-  const auto parsed = std::from_chars(name.data() + kInterpolated.size() + 1, end, intervals);
-  if (parsed.ptr != end || intervals < 4 || intervals > 65536 || !is_power_of_two(intervals)) {
-    throw InvalidArgument(concat("twiddle source '", name, "': the size must be a power of two from 4 to 65536"));
+  int size = 0;
+  const auto parsed = std::from_chars(name.data() + family.name.size() + 1, end, size);
+  if (parsed.ptr != end || size < family.least_size || size > kLargestSize || !is_power_of_two(size)) {
+    throw InvalidArgument(concat("twiddle source '", name, "': the size must be a power of two from ",
+                                 family.least_size, " to ", kLargestSize));
   }
-  Source source = built_in(kInterpolated);
+  Source source = built_in(family.name);
   source.name = name;
-  source.more_arguments = concat(", ", intervals);
+  source.more_arguments = concat(", ", size);
   return source;
 }
 
@@ -115,7 +120,9 @@ std::vector<std::string> source_names() {
 Source find_source(const std::string& name) {
   if (name.ends_with(".cuh")) return from_file(name);
   if (name.find(kBeforeParameter) != std::string::npos) return from_file_with_parameter(name);
-  if (name.starts_with(concat(kInterpolated, ":"))) return interpolated(name);
+  for (const BuiltIn& family : kBuiltIns) {
+    if (family.least_size > 0 && name.starts_with(concat(family.name, ":"))) return with_size(family, name);
+  }
   return built_in(name);
 }
 

@@ -28,7 +28,7 @@ struct Source {
 /// The built-in sources, the default first.
 std::vector<std::string> source_names();
 
-/// A built-in source by name, `texture-interpolated:INTERVALS`, or the path of a `.cuh` file that defines
+/// A built-in source by name, with `:SIZE` if it has one, or the path of a `.cuh` file that defines
 /// `TwiddleSource`, with `:INTEGER` after it for a second template argument. Throws InvalidArgument.
 Source find_source(const std::string& name);
 

@@ -39,14 +39,14 @@ class TileRun {
 
   template <class PassTwiddling, class Twiddles>
   static TEXFFT_DEVICE void compute(Point (&points)[kPoints], const Twiddles& twiddles, int thread, int outer) {
-    using OfButterfly = RunTwiddles<typename Tile::Real, PassTwiddling, Tile::kLength, kDone, Twiddles>;
+    using OfButterfly = RunTwiddles<typename Tile::Real, PassTwiddling, Tile::kLength, kDone, kRadix, Twiddles>;
 #pragma unroll
     for (int turn = 0; turn < kTurns; ++turn) {
       if (!Before::has_turn(thread, turn)) continue;
       Point picked[kRadix];
 #pragma unroll
       for (int r = 0; r < kRadix; ++r) picked[r] = points[turn + r * kTurns];
-      thread_fft(picked, OfButterfly{twiddles, place_in_group(thread, turn), outer});
+      thread_fft(picked, OfButterfly(twiddles, place_in_group(thread, turn), outer));
 #pragma unroll
       for (int r = 0; r < kRadix; ++r) points[turn + r * kTurns] = is_mirrored(r) ? conjugate(picked[r]) : picked[r];
     }

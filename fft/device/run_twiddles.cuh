@@ -23,7 +23,22 @@ struct Twiddling {
     for (int points = 2; points <= done; points *= 2) start = (AxisStarts & points) != 0 ? points : start;
     return start;
   }
+
+  /// How many stages of a binary run, after `done` points, come before any whose twiddles are constants.
+  static TEXFFT_HOST_DEVICE constexpr int varying_stages(int done, int radix) {
+    int stages = 0;
+    while (1 << stages < radix && (Outer > 1 || axis_start(done << stages) < done)) ++stages;
+    return stages;
+  }
 };
+
+/// The two factors of each stage's first twiddle: see RunTwiddles.
+template <class Real, int Stages>
+struct KeptTwiddles {
+  Complex<Real> outer[Stages], inner[Stages];
+};
+template <class Real>
+struct KeptTwiddles<Real, 0> {};
 
 /// The twiddles of one butterfly of a run, when `Done` points of the pass's `Length` came before it.
 ///
@@ -34,11 +49,23 @@ struct Twiddling {
 ///
 /// and the second factor is also w(r inner / M) w(r p / (Span P)), whose last part is a constant. A thread either
 /// fetches each second factor, or those of p = 0 and turns them by the constants.
-template <class Real, class PassTwiddling, int Length, int Done, class Twiddles>
-struct RunTwiddles {
-  const Twiddles& twiddles;
-  int inner;
-  int outer;
+///
+/// A source with `lookup_run` gives the first factor for all the run's stages at once, and so the second for p = 0.
+template <class Real, class PassTwiddling, int Length, int Done, int Radix, class Twiddles>
+class RunTwiddles {
+ public:
+  TEXFFT_DEVICE RunTwiddles(const Twiddles& twiddles, int inner, int outer)
+      : twiddles_(twiddles), inner_(inner), outer_(outer) {
+    if constexpr (kKeptStages > 0 && PassTwiddling::kOuter > 1) {
+      constexpr int kBits = ceil_log2(PassTwiddling::kOuter);
+      twiddles.template run<kBits>(kBits + ceil_log2(Done), outer, kept_.outer);
+    }
+    if constexpr (kKeptStages > 0 && Done > 1) {
+      constexpr int kStart = ceil_log2(PassTwiddling::axis_start(Done));
+      constexpr int kBits = ceil_log2(Done) - kStart;
+      twiddles.template run<kBits>(kBits, inner >> kStart, kept_.inner);
+    }
+  }
 
   /// The first stages of an axis have constant twiddles.
   template <int Span>
@@ -72,19 +99,25 @@ struct RunTwiddles {
   }
 
  private:
+  static constexpr int kKeptStages = PassTwiddling::kRoots == kBinaryRoots && Twiddles::template kHasRuns<Real>
+                                         ? PassTwiddling::varying_stages(Done, Radix)
+                                         : 0;
+
   template <int Span, int Prime>
   [[nodiscard]] TEXFFT_DEVICE Complex<Real> from_outer(int r) const {
     constexpr Index kDone = Index{PassTwiddling::kOuter} * Done * Span;
     if constexpr (PassTwiddling::kOuter == 1) {
       return {1, 0};
+    } else if constexpr (kKeptStages > 0) {
+      return kept_.outer[ceil_log2(Span)];
     } else if constexpr (PassTwiddling::kRoots == kBinaryRoots) {
       constexpr int kStage = ceil_log2(kDone);
-      return twiddles.template at<ceil_log2(PassTwiddling::kOuter)>(kStage, outer);
+      return twiddles_.template at<ceil_log2(PassTwiddling::kOuter)>(kStage, outer_);
     } else {
       constexpr int kEntries = row_entries(PassTwiddling::kOuter);
       constexpr int kFirst = PassTwiddling::kRoots + Length + outer_rows(Done * Span) * kEntries;
-      return twiddles.template root<Real, (PassTwiddling::kOuter > kTwiddleColumns)>(kFirst + (r - 1) * kEntries, outer,
-                                                                                     r, kDone * Prime);
+      return twiddles_.template root<Real, (PassTwiddling::kOuter > kTwiddleColumns)>(kFirst + (r - 1) * kEntries,
+                                                                                      outer_, r, kDone * Prime);
     }
   }
 
@@ -94,16 +127,23 @@ struct RunTwiddles {
     Complex<Real> w;
     if constexpr (Done == 1) {
       return outer_part;
+    } else if constexpr (kKeptStages > 0 && Bound == Done) {
+      w = kept_.inner[ceil_log2(Span)];
     } else if constexpr (PassTwiddling::kRoots == kBinaryRoots) {
       constexpr int kStart = ceil_log2(PassTwiddling::axis_start(Done * Span));
       constexpr int kStage = ceil_log2(Done * Span) - kStart;
-      w = twiddles.template at<ceil_log2(Bound)>(kStage, (inner >> kStart) + p * (Done >> kStart));
+      w = twiddles_.template at<ceil_log2(Bound)>(kStage, (inner_ >> kStart) + p * (Done >> kStart));
     } else {
-      w = twiddles.template root<Real, false>(PassTwiddling::kRoots + r * Done * Span, inner + p * Done, r,
-                                              Done * Span * Prime);
+      w = twiddles_.template root<Real, false>(PassTwiddling::kRoots + r * Done * Span, inner_ + p * Done, r,
+                                               Done * Span * Prime);
     }
     return PassTwiddling::kOuter > 1 ? w * outer_part : w;
   }
+
+  const Twiddles& twiddles_;
+  int inner_;
+  int outer_;
+  KeptTwiddles<Real, kKeptStages> kept_;
 };
 
 }  // namespace texfft::detail

@@ -45,14 +45,38 @@ fill_rows(Complex<Real>* table, const RootRow* rows, int count) {
   }
 }
 
-/// Block `stage` reads its row of twiddles through a `Twiddles`, into the staged layout.
+/// Of `worst` and every W(stage, i) that a run of `Count` stages or more can give, the furthest from `exact`.
+template <int Count, class Reader, class Real>
+TEXFFT_DEVICE Complex<Real> worst_of_runs(const Reader& twiddles, int stage, int i, Complex<double> exact,
+                                          Complex<Real> worst) {
+  const auto miss = [&](Complex<Real> w) {
+    return (w.re - exact.re) * (w.re - exact.re) + (w.im - exact.im) * (w.im - exact.im);
+  };
+#pragma unroll
+  for (int t = 0; t < Count; ++t) {
+    const int first = stage - t;
+    if (first < 0 || first + Count > Reader::kStages || i >= 1 << first) continue;
+    Complex<Real> w[Count];
+    twiddles.template run<kTwiddleColumnBits>(first, i, w);
+    if (miss(w[t]) > miss(worst)) worst = w[t];
+  }
+  if constexpr (Count < kMostRunStages) return worst_of_runs<Count + 1>(twiddles, stage, i, exact, worst);
+  return worst;
+}
+
+/// Block `stage` reads its row of twiddles through a `Twiddles`, into the staged layout. Where the source has several
+/// ways to a twiddle, it keeps the worst.
 template <class Reader, class Real>
 TEXFFT_KERNEL(kTableThreads, 1)
 read_table(TableHandle handle, Complex<Real>* staged) {
   const Reader twiddles(handle, shared_memory());
   const auto stage = static_cast<int>(block_index());
   for (int i = thread_index(); i < staged_row(stage + 1) - staged_row(stage); i += kTableThreads) {
-    staged[staged_row(stage) + i] = twiddles.template at<kTwiddleColumnBits>(stage, i);
+    Complex<Real> w = twiddles.template at<kTwiddleColumnBits>(stage, i);
+    if constexpr (Reader::template kHasRuns<Real>) {
+      w = worst_of_runs<1>(twiddles, stage, i, exact_twiddle<double>(stage, i), w);
+    }
+    staged[staged_row(stage) + i] = w;
   }
 }
 

@@ -13,12 +13,21 @@
 //
 // `lookup` returns W(stage, i) = exp(-j pi i / 2^stage), for i < min(2^stage, kTwiddleColumns). A source without a
 // table has only `kStorage` and `lookup`. One that cannot serve a precision says why in `kRefusal`.
+//
+// A source that keeps state from stage to stage, as a recurrence does, also has
+//
+//     template <int Stages>
+//     static TEXFFT_DEVICE void lookup_run(const auto& table, int first, int i, Complex<Real> (&w)[Stages]);
+//
+// which sets each w[t] to W(first + t, i), for i < min(2^first, kTwiddleColumns) and up to kMostRunStages stages.
 
 #include <texfft/core/device/hardware.cuh>
 #include <texfft/lut/device/staged.cuh>
 #include <texfft/lut/device/storage.cuh>
 
 namespace texfft::detail {
+
+inline constexpr int kMostRunStages = 5;
 
 template <class Source>
 TEXFFT_DEVICE constexpr Extent extent_of(int stages) {

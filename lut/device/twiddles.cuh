@@ -15,6 +15,11 @@ class Twiddles {
 
  public:
   static constexpr int kSharedBytes = (kPieces + 7) / 8 * 128;
+  static constexpr int kStages = Stages;
+
+  template <class Real>
+  static constexpr bool kHasRuns =
+      requires(const View& table, Complex<Real> (&w)[2]) { Source::lookup_run(table, 0, 0, w); };
 
   /// Every thread of the block must construct it together, with `kSharedBytes` of `shared` to itself.
   TEXFFT_DEVICE Twiddles(TableHandle handle, char* shared, TableHandle roots = {}) : table_{handle}, roots_(roots) {
@@ -36,6 +41,21 @@ class Twiddles {
     } else {
       return at<kTwiddleColumnBits>(stage, i & (kTwiddleColumns - 1)) *
              at<Bits - kTwiddleColumnBits>(stage - kTwiddleColumnBits, i >> kTwiddleColumnBits);
+    }
+  }
+
+  /// Sets each w[t] to W(first + t, i), for i < 2^Bits <= 2^first. Needs `kHasRuns`.
+  template <int Bits, class Real, int Count>
+  TEXFFT_DEVICE void run(int first, int i, Complex<Real> (&w)[Count]) const {
+    static_assert(Count <= kMostRunStages);
+    if constexpr (Bits <= kTwiddleColumnBits) {
+      Source::lookup_run(table_, first, i + bias_, w);
+    } else {
+      Complex<Real> high[Count];
+      run<kTwiddleColumnBits>(first, i & (kTwiddleColumns - 1), w);
+      run<Bits - kTwiddleColumnBits>(first - kTwiddleColumnBits, i >> kTwiddleColumnBits, high);
+#pragma unroll
+      for (int t = 0; t < Count; ++t) w[t] = w[t] * high[t];
     }
   }
 

@@ -11,6 +11,7 @@ namespace texfft::test {
 namespace {
 
 const std::string kOctant = TEXFFT_SOURCE_DIR "/docs/examples/octant.cuh";
+const std::string kSquares = TEXFFT_SOURCE_DIR "/docs/examples/squares.cuh";
 
 /// A source, and how far from the truth one of its twiddles may be: 0 where it refuses the precision.
 struct Bound {
@@ -39,6 +40,11 @@ const std::vector<Bound> kBounds = {
     // CUDA documents 1 ulp for sincospif, 2 for sincospi, and 2^-21.19 for each part of __sincosf.
     {"sincospi", 1.3e-7, 4.5e-16, false},
     {"fast-sincos", 6e-7, 0, false},
+    {"texture-fp16", 3.46e-4, 0, false},  // 2^-12 in each part
+    // Two entries, and up to two roundings in each part of their product.
+    {"coarse-fine", 4 * kRounded32, 4 * kRounded64, false},
+    // Each of four squarings doubles the error and adds two roundings: 16 + 2 (8 + 4 + 2 + 1) times one.
+    {"recurrence", 46 * kRounded32, 46 * kRounded64, false},
 };
 
 class Sources : public GpuTest, public testing::WithParamInterface<Bound> {
@@ -94,6 +100,51 @@ TEST_F(Tables, TheLongestTransformsGetExactTwiddles) {
   }
 }
 
+TEST_F(Tables, CoarseAndFineTablesHaveTheirSize) {
+  const auto entries = [](const char* name, int stages) {
+    EXPECT_LE(table_error(detail::find_source(name), Precision::f32, stages, 0).largest, 4 * kRounded32) << name;
+    return detail::Table::get(detail::find_source(name), Precision::f32, stages, 0)->bytes() / 8;
+  };
+  EXPECT_EQ(entries("coarse-fine", 20), 512 + 1024);
+  EXPECT_EQ(entries("coarse-fine:8", 12), 8 + 256);
+  EXPECT_EQ(entries("coarse-fine:8", 2), 8 + 1);
+}
+
+TEST_F(Tables, TheErrorOfARecurrenceIsThatOfItsRuns) {
+  const double largest = table_error(detail::find_source(kSquares), Precision::f32, 11, 0).largest;
+  EXPECT_GT(largest, 4e-7);  // its `lookup` alone is within 1.3e-7
+  EXPECT_LT(largest, 16 * 1.3e-7 + 30 * kRounded32);
+}
+
+/// Only `lookup_run` is right, and it carries state from each stage to the next.
+constexpr const char* kRunsAlone = R"(
+template <class Real>
+struct TwiddleSource {
+  static constexpr texfft::Storage kStorage = texfft::Storage::none;
+  static TEXFFT_DEVICE texfft::Complex<Real> lookup(const auto&, int, int) { return {0, 0}; }
+  template <int Stages>
+  static TEXFFT_DEVICE void lookup_run(const auto&, int first, int i, texfft::Complex<Real> (&w)[Stages]) {
+    Real turns = i < 4096 && i < 1 << first ? Real(-i) / (1 << first) : 1;
+    for (int t = 0; t < Stages; ++t, turns /= 2) w[t] = texfft::detail::exp_j_pi(turns);
+  }
+};
+)";
+
+TEST_F(Tables, EveryRunOfStagesAsksForItsTwiddlesAtOnce) {
+  const TemporaryFile source("runs.cuh", kRunsAlone);
+  // The last pass has more outer indices than a table has columns.
+  const TemporaryFile tuning("runs.tuning", "f32 complex rows 17 | 0 | 7 p8 t128; 6 p8 t128; 4 p4 t128");
+  const Options options = {
+      .device = device(), .twiddles = source.path(), .fetch = Fetch::per_stage, .tuning = tuning.path()};
+  const Problem problem = {.shape = {1 << 17}};
+  EXPECT_NE(Plan(problem, options).describe().find("[4 p4 t128"), std::string::npos);
+  expect_matches_reference(problem, options, 1e-6);
+}
+
+TEST_F(Tables, ARecurrenceStartsAfreshAtEachAxisOfATile) {
+  expect_matches_reference(Convolution{.signal = {70, 90}, .filter = {7, 6}}, {device(), "recurrence"}, 4e-6);
+}
+
 TEST_F(Tables, ASourceThatCannotServeSaysWhy) {
   const auto plan = [](Index length, const char* name) {
     return [=] { Plan({.shape = {length}, .batch = 512}, {device(), name}); };
@@ -103,6 +154,8 @@ TEST_F(Tables, ASourceThatCannotServeSaysWhy) {
   EXPECT_TRUE(refuses<Unsupported>(plan(16384, "shared"), "shared memory"));
   EXPECT_TRUE(refuses(plan(8, "texture3d"), "unknown twiddle source 'texture3d': choose one of texture1d, "));
   EXPECT_TRUE(refuses(plan(8, "texture-interpolated:1000"), "a power of two from 4 to 65536"));
+  EXPECT_TRUE(refuses(plan(8, "coarse-fine:0"), "a power of two from 2 to 65536"));
+  EXPECT_TRUE(refuses(plan(8, "recurrence:4"), "unknown twiddle source"));
   EXPECT_TRUE(refuses(plan(8, "missing.cuh"), "missing.cuh: No such file"));
 }
 
