@@ -12,12 +12,15 @@
 #include <texfft/cli/launcher.hpp>
 #include <texfft/cli/output_file.hpp>
 #include <texfft/perf/compare.hpp>
+#include <texfft/perf/counter_pass.hpp>
 #include <texfft/perf/names.hpp>
 #include <texfft/perf/plans.hpp>
+#include <texfft/perf/reading_tables.hpp>
 #include <texfft/perf/suites.hpp>
 #include <texfft/perf/table.hpp>
 #include <texfft/perf/timing.hpp>
 #include <texfft/perf/tune/findings.hpp>
+#include <texfft/perf/tune/race.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -93,6 +96,31 @@ void sweep_into(perf::Record& record, const fs::path& path, const std::vector<pe
   save();
 }
 
+void refuse_readings_on_cpu(const BenchRequest& request, Device device) {
+  if (device.is_gpu() || !(request.counters || request.energy)) return;
+  throw InvalidArgument(
+      concat(request.counters ? "--counters" : "--energy", " needs a GPU, and this run has only the CPU"));
+}
+
+/// Adds the counters that were asked for to a record that is saved, and prints them and the energy.
+void show_readings(perf::Record& record, const fs::path& path, const std::vector<perf::Contest>& contests,
+                   const BenchRequest& request, Device device) {
+  if (request.counters) {
+    const perf::Stopwatch stopwatch;
+    const ProgressBar bar;
+    const auto show = [&](double fraction, const std::string& activity) { bar.show(fraction, activity); };
+    record.run.no_counters = perf::add_counters(record.rows, contests, {.device = device, .on_progress = show});
+    record.run.seconds += stopwatch.ms() / 1000;
+    perf::write_record(record, path);
+  }
+  std::cout << perf::counters_table(record.rows) << perf::energy_table(record.rows);
+  if (!record.run.no_counters.empty())
+    std::cout << "The times stand, but counters are missing: " << record.run.no_counters << ".\n";
+  if (request.energy && perf::energy_table(record.rows).empty()) {
+    std::cout << "No energy was measured: that needs NVML's energy counter, and a case that keeps its input.\n";
+  }
+}
+
 template <class Row>
 void refuse_bad(const std::vector<Row>& rows) {
   const auto bad = std::ranges::count_if(
@@ -100,10 +128,30 @@ void refuse_bad(const std::vector<Row>& rows) {
   if (bad > 0) throw Error(concat(bad, " of ", rows.size(), " rows are wrong or failed"));
 }
 
-std::vector<perf::Finding> search_with_progress(const std::vector<perf::Case>& cases, perf::Sweep sweep) {
+std::vector<perf::Finding> search_with_progress(const std::vector<perf::Case>& cases, perf::Sweep sweep,
+                                                const std::vector<std::string>& sources) {
   const ProgressBar bar;
   sweep.on_progress = [&](double fraction, const std::string& activity) { bar.show(fraction, activity); };
-  return perf::search(cases, sweep);
+  return perf::search(cases, sweep, sources);
+}
+
+/// Every source by its default method and by its best, side by side.
+void race_sources(const std::vector<perf::Finding>& findings, const BenchRequest& request, Device device,
+                  perf::RunInfo run) {
+  const auto contests = perf::tuned_contests(findings, detail::limits_of(device.ordinal()));
+  const perf::Sweep sweep{
+      .device = device, .samples = request.samples, .reference = perf::plan_in_double, .meter_all = request.energy};
+  perf::Record record{"tune", std::move(run)};
+  if (request.record.empty()) {
+    record.rows = perf::run_sweep(contests, sweep);
+  } else {
+    sweep_into(record, request.record, contests, sweep);
+  }
+  std::cout << "\n" << perf::race_table(record.rows);
+  show_readings(record, request.record, contests, request, device);
+  if (!request.record.empty()) std::cout << "Wrote " << request.record << ".\n";
+  std::cout << std::flush;
+  refuse_bad(record.rows);
 }
 
 void announce(Device device, const perf::RunInfo& run) {
@@ -126,13 +174,15 @@ void run_bench(const BenchRequest& request) {
   const perf::Selection selection = selection_of(request);
   const auto suite = perf::parse_word<perf::Suite>(request.suite);
   const auto contests = perf::contests_of(suite, selection, device);
+  refuse_readings_on_cpu(request, device);
   perf::Record record{request.suite, perf::describe_run(device, command_words(), request.seed)};
   announce(device, record.run);
 
   fs::path path = request.output.empty() ? concat("bench-", request.suite, ".json") : request.output;
-  sweep_into(record, path, contests, {.device = device, .samples = request.samples});
+  sweep_into(record, path, contests, {.device = device, .samples = request.samples, .meter_all = request.energy});
   std::cout << perf::results_table(record.rows);
   if (suite == perf::Suite::smooth || suite == perf::Suite::random) std::cout << perf::ratio_summary(record.rows);
+  show_readings(record, path, contests, request, device);
   // Only a whole sweep that has ended replaces a published one.
   if (request.output.empty() && device.is_gpu() && perf::is_whole(suite, selection)) {
     const fs::path published = published_path(record);
@@ -161,20 +211,33 @@ void run_plans(const std::string& file, const BenchRequest& request) {
 void run_tune(const BenchRequest& request) {
   require_one_rank("tuning");
   const std::vector<perf::Case> cases = perf::tuning_cases(selection_of(request));
+  const std::vector<std::string> sources = perf::tuning_sources(selection_of(request));
+  const auto place = [](const std::string& path) { return fs::weakly_canonical(fs::current_path() / path); };
+  if (!request.record.empty() && place(request.record) == place(request.output)) {
+    throw InvalidArgument(concat("the record would replace ", request.output));
+  }
   const Device device = options_from({request.device}).device;
   if (!device.is_gpu()) throw InvalidArgument("tuning needs a GPU, and this run has only the CPU");
   OutputFile file(request.output);
+  const perf::RunInfo run =
+      request.record.empty() ? perf::RunInfo{} : perf::describe_run(device, command_words(), request.seed);
   std::cout << "Tuning " << cases.size() << " cases on " << device.name() << ".\n" << std::flush;
 
-  const auto findings = search_with_progress(cases, {.device = device, .samples = request.samples});
+  const auto findings = search_with_progress(cases, {.device = device, .samples = request.samples}, sources);
   std::cout << perf::findings_table(findings) << std::flush;
   if (std::ranges::none_of(findings, &perf::Finding::measured)) throw Error("no case could be measured");
   file.write([&](std::ostream& stream) { stream << perf::tuning_text(findings, detail::limits_of(device.ordinal())); });
   file.commit();
   std::cout << "Wrote " << request.output << ".\n" << std::flush;
 
-  const auto faulty = std::ranges::count_if(findings, [](const perf::Finding& one) { return !one.faults.empty(); });
-  if (faulty > 0) throw Error(concat("in ", faulty, " of ", cases.size(), " cases a method was wrong or failed"));
+  if (sources.size() > 1 || !request.record.empty()) race_sources(findings, request, device, run);
+
+  const auto is_fault = [&](const perf::Row& row) {
+    return sources.empty() || row.status != perf::Status::unsupported;
+  };
+  const auto faulty =
+      std::ranges::count_if(findings, [&](const auto& one) { return std::ranges::any_of(one.faults, is_fault); });
+  if (faulty > 0) throw Error(concat("in ", faulty, " of ", findings.size(), " cases a method was wrong or failed"));
 }
 
 void run_study(const StudyFlags& flags) {

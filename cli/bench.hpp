@@ -21,6 +21,9 @@ struct BenchRequest {
   std::string device = "auto";
   std::string tuning;
   std::string output;
+  bool counters = false;
+  bool energy = false;
+  std::string record;  ///< of `texfft tune`
 };
 
 /// Throws, after writing the table and the record, if any row is wrong or failed.

@@ -16,6 +16,14 @@ void add_samples(CLI::App& command, int& samples, const char* help) {
   command.add_option("--samples", samples, help)->check(CLI::Range(perf::kLeastSamples, 10000))->capture_default_str();
 }
 
+void add_readings(CLI::App& command, BenchRequest& request, CLI::Option* needed = nullptr) {
+  for (CLI::Option* flag :
+       {command.add_flag("--counters", request.counters, "Read hardware counters too, after all timing"),
+        command.add_flag("--energy", request.energy, "Measure the energy of every row, for 0.6 s each")}) {
+    if (needed != nullptr) flag->needs(needed);
+  }
+}
+
 /// The flags that pick a suite's cases.
 void add_case_flags(CLI::App& suite, BenchRequest& request) {
   const std::string& name = request.suite;
@@ -39,10 +47,12 @@ void add_suite(CLI::App& bench, const std::string& name, const std::string& desc
   const auto request = std::make_shared<BenchRequest>(BenchRequest{.suite = name});
   CLI::App* suite = bench.add_subcommand(name, description)->callback([request] { run_bench(*request); });
   if (name != "batches") add_case_flags(*suite, *request);
-  add_list(*suite, "--twiddles", request->twiddles, "Twiddle sources, by name or as .cuh files");
+  add_list(*suite, "--twiddles", request->twiddles,
+           "Twiddle sources, by name or as .cuh files; NAME:A..B sweeps a size");
   add_list(*suite, "--fetch", request->fetches, "auto, each, per-stage");
   suite->add_option("--tuning", request->tuning, "A file of launch shapes, tried before the built-in ones");
   suite->add_flag("--quick", request->quick, "A few small cases");
+  add_readings(*suite, *request);
   add_samples(*suite, request->samples, "Of each contender");
   suite->add_option("--seed", request->seed, name == "random" ? "Of the problems and their input" : "Of the input")
       ->check(CLI::NonNegativeNumber)
@@ -86,8 +96,10 @@ void add_tune(CLI::App& program) {
   add_list(tune, "--op", request->ops, "c2c, r2c, c2r (all; c2c if in place)");
   add_list(tune, "--precision", request->precisions, "f32 (the default), f64");
   add_list(tune, "--placement", request->placements, "out-of-place (the default), in-place");
-  add_list(tune, "--regime", request->regimes, "latency: one transform; streaming: 1 GiB of input (both)");
+  add_list(tune, "--regime", request->regimes, "latency: one transform; streaming: 1 GiB of input (both); on-chip");
   tune.add_option("--batch", request->batch, "Transforms in one call, in place of those two");
+  add_list(tune, "--twiddles", request->twiddles, "Twiddle sources: each gets its own shapes, and they then race");
+  add_readings(tune, *request, tune.add_option("--record", request->record, "Save that race as a benchmark record"));
   add_samples(tune, request->samples, "Of each method");
   tune.add_option("--device", request->device, "auto, or a GPU's number")->capture_default_str();
   tune.add_option("-o,--output", request->output, "The tuning file")->capture_default_str();

@@ -8,7 +8,13 @@ add_library(texfft_perf STATIC ${sources} ../dropin/request.cpp) # to read the l
 texfft_embed(texfft_perf perf_headers ${kernels})
 target_include_directories(texfft_perf PUBLIC ${PROJECT_BINARY_DIR}/include PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(texfft_perf SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(texfft_perf PRIVATE CUDA::cufft fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(texfft_perf PRIVATE CUDA::cufft fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+# CUPTI is loaded only for `--counters`, so nothing links it.
+if(TARGET CUDA::cupti)
+  set_source_files_properties(cupti.cpp PROPERTIES
+    INCLUDE_DIRECTORIES "$<TARGET_PROPERTY:CUDA::cupti,INTERFACE_INCLUDE_DIRECTORIES>"
+    COMPILE_DEFINITIONS "TEXFFT_CUPTI=\"$<TARGET_FILE:CUDA::cupti>\"")
+endif()
 # Only the references and the host's input do enough work to repay the optimiser's time.
 target_compile_options(texfft_perf PRIVATE -O1)
 set_source_files_properties(data.cpp exact.cpp PROPERTIES COMPILE_OPTIONS "-O2;-Wno-psabi")

@@ -37,12 +37,14 @@ struct Entry {
   Label label;
   /// Called from any thread, with the sweep's GPU current. Throws Unsupported to decline.
   std::function<std::unique_ptr<Contender>()> plan;
+  bool metered = false;  ///< whether its energy is measured, which takes over half a second
 };
 
 /// A row on its way through the harness. It has a contender unless planning failed.
 struct Runner {
   Row row;
   std::unique_ptr<Contender> contender;
+  bool metered = false;
 };
 
 /// A larger relative L2 error is a wrong result, not a poor one: it lies well above any sound FFT's rounding, plus what

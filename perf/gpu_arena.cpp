@@ -29,22 +29,21 @@ ArraySize widened(ArraySize size) { return {{Precision::f64, size.type.domain}, 
 
 }  // namespace
 
-GpuArena::GpuArena(int gpu) : gpu_(gpu), stream_(detail::make_stream(gpu)), arrays_(gpu) {
+GpuArena::GpuArena(int gpu, Sensors sensors)
+    : gpu_(gpu), sensors_(std::move(sensors)), stream_(detail::make_stream(gpu)), arrays_(gpu) {
   cache_filler_.reserve(gpu, 2 * detail::limits_of(gpu).l2_bytes);
 }
 
 void GpuArena::measure(const Case& subject, const Reference& reference, const std::vector<Runner*>& runners,
                        int samples) {
   const double warm_up_ms = std::clamp(idle_.ms() / 10, kLeastWarmUpMs, kMostWarmUpMs);
-  input_.reserve(gpu_, input_of(subject).bytes());
-  if (subject.placement == Placement::in_place) input_.reserve(gpu_, output_of(subject).bytes());
-  output_.reserve(gpu_, output_of(subject).bytes());
+  reserve_arrays(subject);
   compute_reference(subject, *reference.wide);
   for (Runner* runner : runners) {  // before any graph captures the workspace's address
     attempt(runner->row, [&] { workspace_.reserve(gpu_, runner->row.costs.workspace_bytes); });
   }
 
-  std::vector<Row*> right;
+  std::vector<Runner*> right;
   std::vector<Trial> trials;
   for (Runner* runner : runners) {
     if (runner->row.status != Status::ok) continue;
@@ -52,16 +51,54 @@ void GpuArena::measure(const Case& subject, const Reference& reference, const st
       Trial trial = trial_of(*runner);
       judge(runner->row, check(*runner, trial, reference.exact));
       if (runner->row.status != Status::ok) return;
-      right.push_back(&runner->row);
+      right.push_back(runner);
       trials.push_back(std::move(trial));
     });
   }
 
-  const auto times = time_on_gpu(trials, stream_.get(), samples, warm_up_ms);
+  std::optional<Clocks> clocks;
+  const auto times = time_on_gpu(trials, stream_.get(), samples, warm_up_ms, [&] { clocks = sensors_.clocks(); });
   for (std::size_t i = 0; i < right.size(); ++i) {
-    for (const double ms : times[i]) right[i]->timing.samples.push_back(ms / right[i]->timing.calls);
+    Row& row = right[i]->row;
+    for (const double ms : times[i]) row.timing.samples.push_back(ms / row.timing.calls);
+    row.clocks = clocks;
+    // Repeated on its own output, a call would soon work on NaN, which takes less energy.
+    if (right[i]->metered && !consumes_input(subject)) {
+      row.energy = measure_energy(trials[i], row.timing, stream_.get(), sensors_);
+    }
   }
   idle_ = {};
+}
+
+void GpuArena::count(const Case& subject, const std::vector<Runner*>& runners, const Profiler& profiler) {
+  reserve_arrays(subject);
+  for (const Runner* runner : runners) workspace_.reserve(gpu_, runner->row.costs.workspace_bytes);
+  std::vector<Trial> trials;
+  for (const Runner* runner : runners) {
+    const Buffers buffers = buffers_for(runner->row);
+    const auto run = [=] { runner->contender->run(buffers); };
+    const auto restore = [=, this] {
+      arrays_.fill(buffers.input, input_of(subject), input_noise(subject), buffers.stream);
+      runner->contender->prepare(buffers);
+    };
+    restore();
+    run();  // a first call may load code
+    const auto start = [=, this] {
+      restore();
+      if (runner->row.timing.method == Method::events) return overwrite(cache_filler_, cache_filler_.view().bytes);
+      run();
+      if (consumes_input(subject)) restore();
+    };
+    trials.push_back({start, run});
+  }
+  const std::vector<Metrics> metrics = profiler(trials, stream_.get());
+  for (std::size_t i = 0; i < runners.size(); ++i) runners[i]->row.counters = counters_of(metrics.at(i));
+}
+
+void GpuArena::reserve_arrays(const Case& subject) {
+  input_.reserve(gpu_, input_of(subject).bytes());
+  if (subject.placement == Placement::in_place) input_.reserve(gpu_, output_of(subject).bytes());
+  output_.reserve(gpu_, output_of(subject).bytes());
 }
 
 void GpuArena::compute_reference(const Case& subject, const Contender& wide) {

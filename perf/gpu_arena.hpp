@@ -3,6 +3,8 @@
 #include <vector>
 
 #include <texfft/perf/contender.hpp>
+#include <texfft/perf/counters.hpp>
+#include <texfft/perf/energy.hpp>
 #include <texfft/perf/exact.hpp>
 #include <texfft/perf/gpu_arrays.hpp>
 #include <texfft/perf/timing.hpp>
@@ -20,13 +22,17 @@ struct Reference {
 /// The buffers and the stream on which a GPU's contenders are checked and timed. That GPU must be current.
 class GpuArena {
  public:
-  explicit GpuArena(int gpu);
+  explicit GpuArena(int gpu, Sensors sensors = {});
 
   /// Checks each runner, and times together those that are right. A failure of one ends up in its row; a failure
   /// that concerns them all is thrown.
   void measure(const Case& subject, const Reference& reference, const std::vector<Runner*>& runners, int samples);
 
+  /// Gives each runner's row the counters of one call, which starts as a sample does. Throws.
+  void count(const Case& subject, const std::vector<Runner*>& runners, const Profiler& profiler);
+
  private:
+  void reserve_arrays(const Case& subject);
   void compute_reference(const Case& subject, const Contender& wide);
   [[nodiscard]] Buffers buffers_for(const Row& row) const;
   [[nodiscard]] Trial trial_of(Runner& runner) const;
@@ -34,6 +40,7 @@ class GpuArena {
   void overwrite(const Scratch& scratch, std::size_t bytes) const;
 
   int gpu_;
+  Sensors sensors_;
   detail::OwnedStream stream_;
   GpuArrays arrays_;
   Scratch input_;

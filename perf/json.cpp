@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include <texfft/perf/energy.hpp>
 #include <texfft/perf/names.hpp>
 #include <texfft/perf/statistics.hpp>
 
@@ -12,6 +13,25 @@ namespace {
 
 /// Events resolve 32 ns, which five digits keep up to a few milliseconds.
 constexpr int kTimeDigits = 5;
+
+Json clocks_json(const Clocks& clocks) { return {{"sm_mhz", clocks.sm_mhz}, {"memory_mhz", clocks.memory_mhz}}; }
+
+Json counters_json(const Counters& counters) {
+  Json json;
+  if (counters.texture_hit_rate) json["texture_hit_rate"] = rounded(*counters.texture_hit_rate, 4);
+  if (counters.l1_hit_rate) json["l1_hit_rate"] = rounded(*counters.l1_hit_rate, 4);
+  json.update(Json{{"l2_bytes", rounded(counters.l2_bytes, 4)},
+                   {"dram_bytes", rounded(counters.dram_bytes, 4)},
+                   {"instructions", rounded(counters.instructions, 4)},
+                   {"texture_requests", rounded(counters.texture_requests, 4)},
+                   {"constant_requests", rounded(counters.constant_requests, 4)},
+                   {"issue_busy", rounded(counters.issue_busy)},
+                   {"lsu_busy", rounded(counters.lsu_busy)},
+                   {"texture_busy", rounded(counters.texture_busy)},
+                   {"stall", counters.stall},
+                   {"stall_share", rounded(counters.stall_share)}});
+  return json;
+}
 
 }  // namespace
 
@@ -31,6 +51,19 @@ Json timing_json(const Timing& timing) {
           {"method", word_for(timing.method)},
           {"calls", timing.calls},
           {"samples", samples}};
+}
+
+Json readings_json(const Row& row) {
+  Json json = Json::object();
+  if (row.clocks) json["clocks"] = clocks_json(*row.clocks);
+  if (const auto& energy = row.energy) {
+    json["energy"] = {{"joules", rounded(joules_per_transform(row), 4)},
+                      {"watts", rounded(energy->watts, 4)},
+                      {"call_ms", rounded(energy->call_ms, 4)},
+                      {"clocks", clocks_json(energy->clocks)}};
+  }
+  if (row.counters) json["counters"] = counters_json(*row.counters);
+  return json;
 }
 
 }  // namespace texfft::perf

@@ -18,4 +18,7 @@ std::string dump(const Json& json);
 
 Json timing_json(const Timing& timing);
 
+/// The row's `clocks`, `energy` and `counters`, where it has them.
+Json readings_json(const Row& row);
+
 }  // namespace texfft::perf

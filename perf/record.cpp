@@ -68,6 +68,7 @@ Json row_json(const Row& row) {
     json["local_bytes"] = row.costs.local_bytes;
   }
   add_text("schedule", row.costs.schedule);
+  json.update(readings_json(row));
   return json;
 }
 
@@ -81,6 +82,7 @@ Json run_json(const RunInfo& run) {
                    {"cuda", run.cuda},
                    {"cufft", run.cufft},
                    {"kernel_cache", run.warm_cache ? "warm" : "cold"}});
+  if (!run.no_counters.empty()) json["no_counters"] = run.no_counters;
   return json;
 }
 

@@ -24,6 +24,8 @@ inline constexpr const char* kCpu = "cpu";
 inline constexpr const char* kCopy = "copy";
 /// The variant of an entry that is measured a second time, to show the noise.
 inline constexpr const char* kControl = "control";
+/// The variant of the study's entries that are there for the size of their table.
+inline constexpr const char* kSized = "sized";
 
 enum class Status {
   ok,
@@ -73,6 +75,31 @@ struct Planning {
   int threads = 1;  ///< how many plans were being built at once
 };
 
+struct Clocks {
+  int sm_mhz = 0;
+  int memory_mhz = 0;
+};
+
+/// Of the whole board, while it repeats one call without a pause.
+struct Energy {
+  double watts = 0;
+  double call_ms = 0;  ///< in that run, which a power limit may slow
+  Clocks clocks;
+};
+
+/// Hardware counters over one call: docs/twiddles.md names the metric behind each.
+struct Counters {
+  /// None without such reads.
+  std::optional<double> texture_hit_rate, l1_hit_rate;
+  double l2_bytes = 0, dram_bytes = 0;
+  double instructions = 0, texture_requests = 0, constant_requests = 0;
+  /// The fraction of cycles in which each is busy.
+  double issue_busy = 0, lsu_busy = 0, texture_busy = 0;
+  /// The commonest reason for a warp not to issue, and its share of all warps' cycles.
+  std::string stall;
+  double stall_share = 0;
+};
+
 /// One contender's result on one case.
 struct Row {
   /// Rows of a group were measured together. They share their case, but that the CPU's may be smaller.
@@ -85,6 +112,9 @@ struct Row {
   std::optional<Accuracy> accuracy;
   std::optional<Planning> planning;
   Costs costs;
+  std::optional<Clocks> clocks;  ///< while the group was timed
+  std::optional<Energy> energy;
+  std::optional<Counters> counters;
 };
 
 /// "texfft texture1d each"

@@ -26,6 +26,8 @@ struct RunInfo {
   /// False while the sweep runs, and so in the record of one that was interrupted.
   bool complete = false;
   double seconds = 0;
+  /// Why counters that were asked for are missing, from some row or from all.
+  std::string no_counters;
 };
 
 /// Of a run that starts now on `device`, which is resolved. `command` is the words of its command line.

@@ -74,7 +74,8 @@ std::vector<Line> full_lines(Suite suite) {
     case Suite::lut:
       return {{Op::c2c, "2^4..2^14", "", f32, on_chip},           {Op::c2c, "2^4..2^13", "", f64, on_chip},
               {Op::c2c, "2^4..2^14 2^16 2^20", "", f32},          {Op::c2c, "2^4..2^13 2^16 2^20", "", f64},
-              {Op::c2c, "2^10 2^14 2^16 2^20", "", f32, latency}, {Op::c2c, "2^10 2^16", "", f64, latency}};
+              {Op::c2c, "2^10 2^14 2^16 2^20", "", f32, latency}, {Op::c2c, "2^10 2^16", "", f64, latency},
+              {Op::c2c, "360 1000 3000 6000", "", f32, on_chip},  {Op::c2c, "1000 6000 44100 100000"}};
     case Suite::batches:
       return batch_lines("2^4 2^6 2^8 2^10 2^12..2^22", "2^14 2^16 2^18 2^20..2^23 2^25");
     case Suite::smooth:

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include <texfft/core/integers.hpp>
 #include <texfft/core/limits.hpp>
 #include <texfft/fft/planner/tuning.hpp>
 #include <texfft/lut/catalogue.hpp>
 #include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/names.hpp>
+#include <texfft/perf/source_lists.hpp>
 #include <texfft/perf/suites.hpp>
 
 namespace texfft::perf {
@@ -38,15 +40,51 @@ Case cut_for_cpu(Case subject, Index bytes) {
   return subject;
 }
 
-/// The study takes every source at a few sizes. The sizes between only choose the default source's fetch mode.
+bool is_smooth(const Case& subject) { return !detail::is_power_of_two(subject.shape[0]); }
+
+/// The study takes every source at a few sizes. The powers of two between only choose the default source's fetch mode.
 bool in_study(const Case& subject, const Selection& selection) {
   const char* largest_in_block = subject.precision == Precision::f32 ? "2^14" : "2^13";
-  return !selection.sizes.empty() || among(subject, "2^8 2^10 2^12 2^16 2^20") || among(subject, largest_in_block);
+  return !selection.sizes.empty() || among(subject, "2^8 2^10 2^12 2^16 2^20") || among(subject, largest_in_block) ||
+         is_smooth(subject);
+}
+
+/// At its own smooth lengths the study compares tables, and so leaves out what would run another algorithm.
+bool compares_roots(const Case& subject, const Selection& selection) {
+  return selection.sizes.empty() && is_smooth(subject);
+}
+
+std::vector<std::string> study_sources(const Case& subject, const Selection& selection) {
+  std::vector<std::string> names = detail::source_names();
+  if (compares_roots(subject, selection)) {
+    std::erase_if(names, [](const std::string& name) { return !detail::find_source(name).only_binary.empty(); });
+  }
+  return names;
+}
+
+/// Whether this is one of the study's own cases in fp32, at one of these sizes for its regime.
+bool is_own(const Case& subject, const Selection& selection, const char* on_chip, const char* streaming) {
+  if (!selection.sizes.empty() || subject.precision != Precision::f32 || subject.regime == Regime::latency)
+    return false;
+  return among(subject, subject.regime == Regime::on_chip ? on_chip : streaming);
+}
+
+/// The sources whose tables have a size, at the sizes other than their default.
+std::vector<Entry> sized_entries(const Case& subject, const Selection& selection) {
+  const int balanced = 1 << ((detail::ceil_log2(subject.shape[0]) - 1) / 2);
+  std::vector<Entry> entries;
+  for (const std::string& twiddles : expand_sources({"texture-interpolated:64..512", "texture-interpolated:2048..65536",
+                                                     detail::concat("coarse-fine:2..", balanced / 2)})) {
+    entries.push_back(
+        texfft_entry(subject, {.twiddles = twiddles, .fetch = Fetch::per_stage, .tuning = selection.tuning}));
+    entries.back().label.variant = kSized;
+  }
+  return entries;
 }
 
 std::vector<std::string> sources_for(Suite suite, const Case& subject, const Selection& selection) {
-  if (!selection.twiddles.empty()) return selection.twiddles;
-  if (suite == Suite::lut && in_study(subject, selection)) return detail::source_names();
+  if (!selection.twiddles.empty()) return expand_sources(selection.twiddles);
+  if (suite == Suite::lut && in_study(subject, selection)) return study_sources(subject, selection);
   const bool both_textures = suite == Suite::fft && selection.sizes.empty() && !selection.quick &&
                              subject.regime == Regime::streaming && subject.placement == Placement::out_of_place &&
                              among(subject, "2^8 2^12 2^16 2^20");
@@ -67,6 +105,9 @@ std::vector<Entry> library_entries(Suite suite, const Case& subject, const Selec
     Entry control = entries.front();
     control.label.variant = kControl;
     entries.push_back(control);
+    if (selection.twiddles.empty() && selection.fetches.empty() && is_own(subject, selection, "2^12 2^14", "2^20")) {
+      append(entries, sized_entries(subject, selection));
+    }
   }
   return entries;
 }
@@ -84,10 +125,20 @@ std::vector<Entry> first_of_each(std::vector<Entry> entries) {
   return entries;
 }
 
+/// Metering every entry would take the study ten minutes. It takes one fetch mode, the control and its twin, and the
+/// peers.
+void meter_some(std::vector<Entry>& entries) {
+  for (Entry& entry : entries) {
+    const Label& label = entry.label;
+    entry.metered = label.variant != kSized && (label.fetch != word_for(Fetch::each) || label.variant == kControl);
+  }
+  entries.front().metered = true;
+}
+
 std::vector<Entry> gpu_entries(Suite suite, const Case& subject, const Selection& selection) {
   std::vector<Entry> entries = library_entries(suite, subject, selection);
   if (subject.regime != Regime::on_chip) {
-    if (suite == Suite::lut && in_study(subject, selection)) {
+    if (suite == Suite::lut && in_study(subject, selection) && !compares_roots(subject, selection)) {
       append(entries, {textbook_entry(subject, "texture1d-strided"), textbook_entry(subject, "texture2d")});
     }
     if (suite == Suite::conv && product(subject.filter) <= kMostDirectTaps) entries.push_back(direct_entry(subject));
@@ -95,6 +146,7 @@ std::vector<Entry> gpu_entries(Suite suite, const Case& subject, const Selection
     append(entries, finds_break_even(suite, subject, selection) ? first_of_each(cufft) : cufft);
   }
   append(entries, copy_entries(subject));
+  if (suite == Suite::lut && is_own(subject, selection, "2^12", "2^12")) meter_some(entries);
   return entries;
 }
 
@@ -139,7 +191,7 @@ void check_memory(const Case& subject, Device device) {
 
 std::vector<Contest> contests_of(Suite suite, const Selection& selection, Device device) {
   // A bad name or file is one error now, and not a failed row in every case.
-  for (const std::string& twiddles : selection.twiddles) detail::find_source(twiddles);
+  for (const std::string& twiddles : expand_sources(selection.twiddles)) detail::find_source(twiddles);
   if (!selection.tuning.empty()) detail::read_tuning(selection.tuning);
   if (!device.is_gpu()) refuse_gpu_choices(selection);
   std::vector<Contest> contests;

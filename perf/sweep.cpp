@@ -12,6 +12,7 @@
 #include <texfft/core/error.hpp>
 #include <texfft/perf/cpu_arena.hpp>
 #include <texfft/perf/gpu_arena.hpp>
+#include <texfft/perf/nvml.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -41,7 +42,7 @@ class Sweeper {
     std::optional<detail::DeviceGuard> guard;
     if (sweep_.device.is_gpu()) {
       guard.emplace(sweep_.device.ordinal());
-      arena_.emplace(sweep_.device.ordinal());
+      arena_.emplace(sweep_.device.ordinal(), nvml_sensors(sweep_.device.ordinal()));
     }
     std::vector<Row> all;
     while (next_contest_ < contests_.size()) {
@@ -61,15 +62,7 @@ class Sweeper {
     while (next_contest_ < contests_.size() && jobs.size() < kWindowEntriesPerCore * threads_) {
       add_jobs(static_cast<int>(next_contest_++), window.emplace_back(), jobs);
     }
-    std::atomic<std::size_t> next_job = 0;
-    std::vector<std::jthread> workers(threads_);
-    for (std::jthread& worker : workers) {
-      worker = std::jthread([&] {
-        if (sweep_.device.is_gpu()) cudaSetDevice(sweep_.device.ordinal());
-        for (std::size_t job = next_job++; job < jobs.size(); job = next_job++) jobs[job]();
-      });
-    }
-    workers.clear();
+    run_on_all_cores(jobs, sweep_.device);
     return window;
   }
 
@@ -82,6 +75,7 @@ class Sweeper {
       jobs.emplace_back([&] { attempt(heat.reference_row, [&] { heat.reference = reference_for(heat.subject); }); });
     for (std::size_t i = 0; i < contest.entries.size(); ++i) {
       heat.runners[i].row = {.group = group, .subject = contest.entries[i].subject, .label = contest.entries[i].label};
+      heat.runners[i].metered = sweep_.meter_all || contest.entries[i].metered;
       jobs.emplace_back([&, i] { plan(contest.entries[i], heat.runners[i], heat.cpu_exact[i]); });
     }
   }
@@ -159,6 +153,17 @@ class Sweeper {
 int core_count() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+void run_on_all_cores(const std::vector<Job>& jobs, Device device) {
+  std::atomic<std::size_t> next_job = 0;
+  std::vector<std::jthread> workers(core_count());
+  for (std::jthread& worker : workers) {
+    worker = std::jthread([&] {
+      if (device.is_gpu()) cudaSetDevice(device.ordinal());
+      for (std::size_t job = next_job++; job < jobs.size(); job = next_job++) jobs[job]();
+    });
+  }
 }
 
 std::vector<Row> run_sweep(const std::vector<Contest>& contests, const Sweep& sweep) {

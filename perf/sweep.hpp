@@ -28,10 +28,14 @@ struct Sweep {
   std::function<void(double, const std::string&)> on_progress = [](double, const std::string&) {};
   /// Given the rows of each contest as it ends.
   std::function<void(const std::vector<Row>&)> on_rows = [](const std::vector<Row>&) {};
+  bool meter_all = false;  ///< as if every entry were `metered`
 };
 
 /// The cores that this process may use.
 int core_count();
+
+/// Runs jobs that do not throw on all cores, with `device` current if it is a GPU.
+void run_on_all_cores(const std::vector<std::function<void()>>& jobs, Device device);
 
 /// Plans a window of contests on all cores, measures them with nothing else running, and goes on to the next window.
 /// Returns one row for each entry, in order: whatever goes wrong with an entry is its row's status.

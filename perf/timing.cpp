@@ -47,7 +47,7 @@ void warm_up(const std::vector<Trial>& trials, Stream stream, double ms) {
 }  // namespace
 
 std::vector<std::vector<double>> time_on_gpu(const std::vector<Trial>& trials, Stream stream, int samples,
-                                             double warm_up_ms) {
+                                             double warm_up_ms, const std::function<void()>& meanwhile) {
   if (trials.empty()) return {};
   const std::vector<Interval> intervals = shuffled_rounds(trials.size(), samples);
   warm_up(trials, stream, warm_up_ms);
@@ -57,6 +57,7 @@ std::vector<std::vector<double>> time_on_gpu(const std::vector<Trial>& trials, S
     trials[interval.trial].timed();
     check(cudaEventRecord(interval.end.get(), stream), "ending a sample");
   }
+  meanwhile();
   check(cudaStreamSynchronize(stream), "waiting for the samples");
 
   std::vector<std::vector<double>> times(trials.size());

@@ -28,8 +28,10 @@ struct Trial {
 ///
 /// The trials first run in turn for `warm_up_ms`. They are then interleaved, in a new order each round, and enqueued
 /// without waiting: the host stays ahead of the GPU, so no sample holds the time it takes to launch a kernel.
-std::vector<std::vector<double>> time_on_gpu(const std::vector<Trial>& trials, Stream stream, int samples,
-                                             double warm_up_ms);
+/// `meanwhile` is called when all are enqueued, as the last of them run.
+std::vector<std::vector<double>> time_on_gpu(
+    const std::vector<Trial>& trials, Stream stream, int samples, double warm_up_ms,
+    const std::function<void()>& meanwhile = [] {});
 
 /// The milliseconds of the trial's samples, by the host's steady clock.
 std::vector<double> time_on_host(const Trial& trial, int samples);

@@ -1,5 +1,6 @@
+#include <texfft/perf/contenders/library.hpp>
+
 #include <texfft/conv/convolver.hpp>
-#include <texfft/fft/gpu_engine.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/fft/planner/planner.hpp>
 #include <texfft/perf/contenders/entries.hpp>
@@ -12,17 +13,6 @@ namespace texfft::perf {
 namespace {
 
 using detail::GpuEngine;
-
-Costs costs_of(const GpuEngine& engine, const Options& options) {
-  const detail::Schedule& schedule = engine.program().schedule();
-  TableCosts table = table_costs(detail::find_source(options.twiddles), schedule.precision, schedule.table_stages);
-  table.bytes += static_cast<std::size_t>(engine.program().root_bytes());
-  return {.workspace_bytes = engine.workspace_bytes(),
-          .table = table,
-          .registers = engine.program().resources().registers,
-          .local_bytes = engine.program().resources().local_bytes,
-          .schedule = schedule.describe()};
-}
 
 /// Through the public interface.
 class LibraryTransform : public Contender {
@@ -56,7 +46,7 @@ class OnChipTransform : public Contender {
   OnChipTransform(const detail::Steps& steps, const Options& options)
       : options_(options),
         engine_(
-            steps, [&](const detail::Target& target) { return repeating(steps, target); },
+            steps, [&](const detail::Target& target) { return plan_on_chip(steps, target); },
             detail::target_for(steps.precision, options), options) {}
 
   void run(const Buffers& buffers) const override {
@@ -66,19 +56,6 @@ class OnChipTransform : public Contender {
   [[nodiscard]] Costs costs() const override { return costs_of(engine_, options_); }
 
  private:
-  static detail::Schedule repeating(const detail::Steps& steps, const detail::Target& target) {
-    detail::Schedule schedule = plan_transform(steps, target);
-    if (lengths_of(method_of(schedule)).size() > 1 || steps.steps.front().algorithm.bluestein) {
-      throw Unsupported(
-          "the on-chip regime needs a length that one block transforms in one pass, with its own radices");
-    }
-    schedule.transform_policy = "perf::RepeatedTransform";
-    const detail::KernelSource policy = kernel_source("on_chip.cuh", "");
-    schedule.includes.push_back(policy.includes.front());
-    schedule.extra_headers = policy.extra_headers;
-    return schedule;
-  }
-
   Options options_;
   GpuEngine engine_;
 };
@@ -110,6 +87,29 @@ std::unique_ptr<Contender> plan_library(const Case& subject, Options options) {
 }
 
 }  // namespace
+
+Costs costs_of(const GpuEngine& engine, const Options& options) {
+  const detail::Schedule& schedule = engine.program().schedule();
+  TableCosts table = table_costs(detail::find_source(options.twiddles), schedule.precision, schedule.table_stages);
+  table.bytes += static_cast<std::size_t>(engine.program().root_bytes());
+  return {.workspace_bytes = engine.workspace_bytes(),
+          .table = table,
+          .registers = engine.program().resources().registers,
+          .local_bytes = engine.program().resources().local_bytes,
+          .schedule = schedule.describe()};
+}
+
+detail::Schedule plan_on_chip(const detail::Steps& steps, const detail::Target& target) {
+  detail::Schedule schedule = plan_transform(steps, target);
+  if (lengths_of(method_of(schedule)).size() > 1 || steps.steps.front().algorithm.bluestein) {
+    throw Unsupported("the on-chip regime needs a length that one block transforms in one pass, with its own radices");
+  }
+  schedule.transform_policy = "perf::RepeatedTransform";
+  const detail::KernelSource policy = kernel_source("on_chip.cuh", "");
+  schedule.includes.push_back(policy.includes.front());
+  schedule.extra_headers = policy.extra_headers;
+  return schedule;
+}
 
 Entry texfft_entry(const Case& subject, const Options& options) {
   return {subject, {.contender = "texfft", .twiddles = options.twiddles, .fetch = word_for(options.fetch)}, [=] {

@@ -15,6 +15,8 @@ from perf.report import (
     scaling,
     source_curves,
     source_figures,
+    source_readings,
+    source_sizes,
     summaries,
     sweep_figures,
     tables,
@@ -30,6 +32,9 @@ FIGURES = {
     "sources": source_figures.sources,
     "trade-off": source_figures.trade_off,
     "error": lambda record: source_curves.error(record) or sweep_figures.error(record),
+    "sizes": source_sizes.sizes,
+    "counters": source_readings.counters,
+    "race": source_figures.tuned,
     "strong": scaling.figure_of("strong"),
     "weak": scaling.figure_of("weak"),
 }
@@ -55,7 +60,9 @@ def parts_of(record: Record, stem: str, page: Path, figures: Path, paper: Path) 
             parts.append(f"![{name}]({quote(os.path.relpath(path, page.parent))})")
     for ending, text in csv_files.tables(record).items():
         (paper / f"{stem}{ending}").write_bytes(text.encode(errors="replace"))
-    return parts + summaries.sections(record) + tables.sections(record) + scaling.sections(record)
+    return parts + [
+        part for module in (summaries, tables, source_readings, scaling) for part in module.sections(record)
+    ]
 
 
 def write_page(page: Path, records: dict[str, Record], figures: Path, paper: Path) -> None:

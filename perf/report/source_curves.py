@@ -16,14 +16,33 @@ FETCH_MODES = {
     "per-stage": "fetching one twiddle a stage (the default at most sizes)",
     "each": "fetching every twiddle",
 }
-COLOURS = (BLUE, SKY, GREEN, ORANGE, RED, PINK, "#332288", "#882255", "#999933", "black")
-MARKERS = "os^vDPX<>*p"
+COLOURS = (
+    BLUE,
+    SKY,
+    GREEN,
+    ORANGE,
+    RED,
+    PINK,
+    "#332288",
+    "#882255",
+    "#999933",
+    "black",
+    "#44AA99",
+    "#AA4499",
+    "#8C510A",
+)
+MARKERS = "os^vDPX<>*phd"
 # Exact sources have equal errors, which would hide each other. So their marks are spread over this much of an octave.
 SPREAD = 0.6
 
 
+def label_of(name: str) -> str:
+    """A source's name as a legend shows it whole: it would leave out what starts with an underscore."""
+    return (" " if name.startswith("_") else "") + name.replace("$", r"\$")
+
+
 def _rows(group: Group, fetch: str) -> dict[str, Row]:
-    rows = (row for row in group.rows if row.text("contender") == "texfft" and row.text("variant") != "control")
+    rows = (row for row in group.rows if row.text("contender") == "texfft" and not row.text("variant"))
     return {row.text("twiddles"): row for row in rows if (row.text("fetch") or "auto") == fetch}
 
 
@@ -44,8 +63,7 @@ def _plot(
     for i, (name, colour, marker) in enumerate(zip(names, cycle(COLOURS), cycle(MARKERS))):
         shifted = [place + spread * ((i + 0.5) / len(names) - 0.5) for place in places]
         rows = [_rows(group, fetch).get(name) for group in groups]
-        label = name.replace("$", r"\$")
-        label = f" {label}" if label.startswith("_") else label  # a legend leaves out what starts with an underscore
+        label = label_of(name)
         axes.plot(shifted, values(rows), label=label, color=colour, marker=marker, markersize=4.5, linewidth=0.9)
     if any(peers := [group.best("cufft") for group in groups]):
         axes.plot(places, values(peers), label="cuFFT", color=GREY, linestyle="--", marker="_", markersize=14, zorder=1)
@@ -86,7 +104,7 @@ def _figure(
     figure, all_axes = panels(record, f"{what} against length, {FETCH_MODES[fetch]}", list(kinds))
     for axes, kind in zip(all_axes, kinds.values(), strict=True):
         draw(axes, sorted(kind, key=lambda group: group.case.shape), fetch, names)
-    add_legend(figure, columns=4)
+    add_legend(figure, columns=5)
     return figure
 
 

@@ -20,8 +20,9 @@ def _sources(groups: Sequence[Group]) -> list[str]:
 
 
 def _studies(record: Record) -> dict[str, list[Group]]:
-    """The groups in which several sources met."""
-    groups = record.groups if record.suite == "lut" else ()
+    """The groups in which several sources met, without the rows that only sweep a table's size."""
+    whole = record.groups if record.suite == "lut" else ()
+    groups = (Group(tuple(row for row in group.rows if row.text("variant") != "sized")) for group in whole)
     return by_kind(group for group in groups if len(_sources([group])) > 1 and group.best("texfft"))
 
 
@@ -45,24 +46,28 @@ def _in_grid(row: Row) -> bool:
     return row.text("contender") != "copy" and row.text("variant") != "control"
 
 
+def _draw_grid(axes: Axes, groups: Sequence[Group]) -> None:
+    names = list(dict.fromkeys(row.name for group in groups for row in group.rows if _in_grid(row)))
+    for x, group in enumerate(groups):
+        for row in filter(_in_grid, group.rows):
+            _draw_cell(axes, x, names.index(row.name), group, row)
+    bests = [best for group in groups if (best := group.best("texfft"))]
+    axes.set_xticks(range(len(groups)), [f"{best.case.size}\n{best.ms:.3g} ms" for best in bests], fontsize="small")
+    labels = [name.removeprefix("texfft ") for name in names]
+    axes.set_yticks(range(len(names)), labels, fontsize="small", parse_math=False)
+    axes.set(xlim=(-0.5, len(groups) - 0.5), ylim=(len(names) - 0.5, -0.5), xlabel="length, and the fastest time")
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+
+
 def sources(record: Record) -> Figure | None:
     kinds = _studies(record)
     if not kinds:
         return None
     title = "Time over the fastest source's; a tie is within the noise of the fastest"
-    figure, all_axes = panels(record, title, list(kinds), height=5.2)
+    figure, all_axes = panels(record, title, list(kinds), height=6)
     for axes, groups in zip(all_axes, kinds.values(), strict=True):
-        names = list(dict.fromkeys(row.name for group in groups for row in group.rows if _in_grid(row)))
-        for x, group in enumerate(groups):
-            for row in filter(_in_grid, group.rows):
-                _draw_cell(axes, x, names.index(row.name), group, row)
-        bests = [best for group in groups if (best := group.best("texfft"))]
-        axes.set_xticks(range(len(groups)), [f"{best.case.size}\n{best.ms:.3g} ms" for best in bests], fontsize="small")
-        labels = [name.removeprefix("texfft ") for name in names]
-        axes.set_yticks(range(len(names)), labels, fontsize="small", parse_math=False)
-        axes.set(xlim=(-0.5, len(groups) - 0.5), ylim=(len(names) - 0.5, -0.5), xlabel="length, and the fastest time")
-        axes.spines[:].set_visible(False)
-        axes.tick_params(length=0)
+        _draw_grid(axes, groups)
     return figure
 
 
@@ -88,6 +93,18 @@ def _plot_trade(time: Axes, error: Axes, group: Group) -> None:
     for axes in (time, error):
         axes.set_yticks(range(len(names)), names, fontsize="small", parse_math=False)
         axes.set_ylim(len(names) - 0.5, -0.5)
+
+
+def tuned(record: Record) -> Figure | None:
+    """The race that ends `texfft tune --twiddles`."""
+    kinds = by_kind(group for group in record.groups if record.suite == "tune" and group.best("texfft"))
+    if not kinds:
+        return None
+    title = "Time over the fastest, by the default launch shape and by each source's own best"
+    figure, all_axes = panels(record, title, list(kinds), height=4)
+    for axes, groups in zip(all_axes, kinds.values(), strict=True):
+        _draw_grid(axes, groups)
+    return figure
 
 
 def trade_off(record: Record) -> Figure | None:

@@ -76,7 +76,7 @@ def _plot_speed(axes: Axes, groups: Sequence[Group]) -> None:
 
 def _single_transforms(record: Record) -> dict[str, list[Group]]:
     """On chip a call holds nine transforms, and has no peer. Some suites are no sweeps over sizes."""
-    groups = () if record.suite in ("batches", "python", "random") or record.of_named_jobs else record.groups
+    groups = () if record.suite in ("batches", "python", "random", "tune") or record.of_named_jobs else record.groups
     return by_kind(group for group in groups if group.case.regime != "on-chip")
 
 

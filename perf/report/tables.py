@@ -126,7 +126,7 @@ def sections(record: Record) -> list[str]:
     parts = []
     for kind, groups in by_kind(() if record.of_named_jobs else record.groups).items():
         parts.append(f"### {kind}")
-        if record.suite == "lut":
+        if record.suite in ("lut", "tune"):
             parts += [part for group in groups for part in _study(group)]
         else:
             lines = [line for group in groups for line in _case_lines(group)]

@@ -6,8 +6,11 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/fft/gpu_engine.hpp>
 #include <texfft/fft/planner/planner.hpp>
 #include <texfft/fft/planner/search.hpp>
+#include <texfft/fft/planner/source_tuning.hpp>
+#include <texfft/perf/source_lists.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -126,25 +129,30 @@ std::string launches_of(const detail::Schedule& schedule) {
 }
 
 void check_tunable(const Case& subject) {
-  if (subject.shape.size() == 1 && subject.shape[0] >= 4 && subject.regime != Regime::on_chip) return;
-  throw InvalidArgument(concat(describe(subject),
-                               ": tuning takes one axis of at least 4 points, in the streaming or the latency regime"));
+  if (subject.shape.size() == 1 && subject.shape[0] >= 4) return;
+  throw InvalidArgument(concat(describe(subject), ": tuning takes one axis of at least 4 points"));
+}
+
+detail::Step step_of(const Case& subject, const std::string& twiddles) {
+  const auto radices = twiddles.empty() ? detail::Radices::mixed : detail::radices_for(detail::find_source(twiddles));
+  return detail::decompose(problem_of(subject), radices).steps.front();
 }
 
 }  // namespace
 
 std::vector<Case> tuning_cases(const Selection& selection) {
   std::vector<Op> ops = selection.ops;
+  const bool on_chip = std::ranges::count(selection.regimes, Regime::on_chip) > 0;
   if (ops.empty()) {
     const bool in_place = std::ranges::count(selection.placements, Placement::in_place) > 0;
-    ops = in_place ? std::vector{Op::c2c} : std::vector{Op::c2c, Op::r2c, Op::c2r};
+    ops = in_place || on_chip ? std::vector{Op::c2c} : std::vector{Op::c2c, Op::r2c, Op::c2r};
   }
   std::vector<Case> cases;
   for (const Op op : ops) {
     if (is_convolution(op)) throw InvalidArgument("tuning takes c2c, r2c and c2r, and no convolution");
     Selection own = selection;
     own.ops = {op};
-    if (own.sizes.empty()) own.sizes = parse_shapes(op == Op::c2c ? "2^8..2^24" : "2^10..2^20");
+    if (own.sizes.empty()) own.sizes = parse_shapes(on_chip ? "2^8..2^13" : op == Op::c2c ? "2^8..2^24" : "2^10..2^20");
     if (own.regimes.empty() && !own.batch) own.regimes = {Regime::latency, Regime::streaming};
     for (const Case& subject : cases_of(Suite::shapes, own)) {
       check_tunable(subject);
@@ -154,8 +162,22 @@ std::vector<Case> tuning_cases(const Selection& selection) {
   return cases;
 }
 
-Candidates::Candidates(const Case& subject, const detail::Limits& limits)
-    : target_{limits, subject.precision}, step_(detail::decompose(problem_of(subject)).steps.front()) {}
+std::vector<std::string> tuning_sources(const Selection& selection) {
+  std::vector<std::string> sources = expand_sources(selection.twiddles);
+  std::set<std::string> tags;
+  for (const std::string& twiddles : sources) {
+    detail::find_source(twiddles);
+    if (tags.insert(detail::tag_of_source(twiddles)).second) continue;
+    throw InvalidArgument(concat("twiddle source '", twiddles,
+                                 "' has the name of another, and a tuning file knows a source by its name"));
+  }
+  return sources;
+}
+
+Candidates::Candidates(const Case& subject, const detail::Limits& limits, const std::string& twiddles)
+    : target_{limits, subject.precision},
+      step_(step_of(subject, twiddles)),
+      one_pass_(subject.regime == Regime::on_chip) {}
 
 std::string Candidates::signature() const {
   return concat(detail::name_of(target_.precision), " ", detail::signatures_of(steps()).front());
@@ -177,6 +199,7 @@ std::vector<detail::Method> Candidates::around(const detail::Method& method, Kno
   } else {
     for (auto& priced : detail::methods_around(steps(), method, knob, target_)) all.push_back(std::move(priced.method));
   }
+  if (one_pass_) std::erase_if(all, [](const detail::Method& other) { return lengths_of(other).size() > 1; });
   all.insert(all.begin(), method);
   std::vector<detail::Method> kept;
   std::set<std::string> seen;

@@ -18,10 +18,15 @@ inline constexpr std::size_t kMostCandidates = 10;
 /// place, and both one transform and 1 GiB. Throws InvalidArgument for a case that cannot be tuned.
 std::vector<Case> tuning_cases(const Selection& selection);
 
+/// The selection's sources, with their ranges written out. Throws InvalidArgument for one that cannot be found, or for
+/// two that a tuning file could not tell apart.
+std::vector<std::string> tuning_sources(const Selection& selection);
+
 /// The ways to run one case on one kind of GPU.
 class Candidates {
  public:
-  Candidates(const Case& subject, const detail::Limits& limits);
+  /// `twiddles` names a source, which may need Bluestein's algorithm; empty for the default.
+  Candidates(const Case& subject, const detail::Limits& limits, const std::string& twiddles = "");
 
   /// Of the case's entries in a tuning file: "f32 complex rows 16".
   [[nodiscard]] std::string signature() const;
@@ -42,6 +47,7 @@ class Candidates {
 
   detail::Target target_;
   detail::Step step_;
+  bool one_pass_;  ///< as the on-chip regime needs
 };
 
 }  // namespace texfft::perf

@@ -13,10 +13,11 @@ using detail::Method;
 /// As in the report's ties: a smaller gain is noise, however steady the samples.
 constexpr double kLeastGain = 0.01;
 
-std::unique_ptr<Contender> plan_in_double(Case subject) {
-  subject.precision = Precision::f64;
-  subject.placement = Placement::out_of_place;
-  return plan_with(subject, detail::Tuning{});
+/// The planner's fetch mode suits the default source. Any other first gets its own, and is given blocks in that mode.
+std::vector<Knob> knobs_for(const std::vector<std::string>& sources) {
+  std::vector<Knob> knobs(kKnobs.begin(), kKnobs.end());
+  if (!sources.empty()) knobs.insert(knobs.begin(), Knob::registers);
+  return knobs;
 }
 
 /// Methods of one case that are measured together. The first is the one to beat.
@@ -39,14 +40,8 @@ struct Race {
 };
 
 Contest contest_of(const Race& race, const detail::Limits& limits) {
-  const Case& subject = race.finding->subject;
-  const std::string signature = Candidates(subject, limits).signature();
-  Contest contest{subject};
-  for (const Method& method : race.methods) {
-    const detail::Tuning tuning = {{signature, 0, method}};
-    contest.entries.push_back(
-        {subject, {"texfft", detail::to_text(method)}, [=] { return plan_with(subject, tuning); }});
-  }
+  Contest contest{race.finding->subject};
+  for (const Method& method : race.methods) contest.entries.push_back(race.finding->entry(method, limits));
   return contest;
 }
 
@@ -58,8 +53,10 @@ void run(std::vector<Race>& races, const detail::Limits& limits, const Measure& 
   for (const Row& row : measure(contests)) races.at(row.group).rows.push_back(row);
   for (const Race& race : races) {
     Finding& finding = *race.finding;
-    std::ranges::copy_if(race.rows, std::back_inserter(finding.faults),
-                         [](const Row& row) { return row.status != Status::ok; });
+    // A source may decline some methods, as when its table leaves their tile no room. Only declining all is news.
+    std::ranges::copy_if(race.rows, std::back_inserter(finding.faults), [&](const Row& row) {
+      return row.status != Status::ok && (row.status != Status::unsupported || &row == &race.rows.front());
+    });
     finding.best = race.methods[race.winner()];
     if (!race.timed(0)) continue;
     finding.best_ms = race.times(race.winner()).median;
@@ -69,19 +66,37 @@ void run(std::vector<Race>& races, const detail::Limits& limits, const Measure& 
 
 }  // namespace
 
-std::vector<Finding> search(const std::vector<Case>& cases, const detail::Limits& limits, const Measure& measure) {
+std::unique_ptr<Contender> plan_in_double(Case subject) {
+  subject.precision = Precision::f64;
+  subject.placement = Placement::out_of_place;
+  if (subject.regime == Regime::on_chip) subject.regime = Regime::streaming;
+  return plan_with(subject, detail::Tuning{});
+}
+
+Entry Finding::entry(const detail::Method& method, const detail::Limits& limits) const {
+  const detail::Tuning tuning = {{candidates(limits).signature(), 0, method}};
+  return {subject, {"texfft", detail::to_text(method), twiddles}, [=, subject = subject, twiddles = twiddles] {
+            return plan_with(subject, tuning, twiddles);
+          }};
+}
+
+std::vector<Finding> search(const std::vector<Case>& cases, const detail::Limits& limits, const Measure& measure,
+                            const std::vector<std::string>& sources) {
   std::vector<Finding> findings;
   for (const Case& subject : cases) {
-    const Candidates candidates(subject, limits);
-    const detail::Method usual = candidates.around(candidates.usual(), Knob::layout).front();
-    findings.push_back({subject, usual, usual});
+    for (const std::string& twiddles : sources.empty() ? std::vector<std::string>{""} : sources) {
+      const Candidates candidates(subject, limits, twiddles);
+      const detail::Method usual = candidates.around(candidates.usual(), Knob::layout).front();
+      findings.push_back({.subject = subject, .usual = usual, .best = usual, .twiddles = twiddles});
+    }
   }
-  for (const Knob knob : kKnobs) {
+  for (bool first = true; const Knob knob : knobs_for(sources)) {
     std::vector<Race> races;
     for (Finding& finding : findings) {
-      const Race race{&finding, Candidates(finding.subject, limits).around(finding.best, knob)};
-      if (knob == kKnobs.front() || (finding.measured() && race.methods.size() > 1)) races.push_back(race);
+      const Race race{&finding, finding.candidates(limits).around(finding.best, knob)};
+      if (first || (finding.measured() && race.methods.size() > 1)) races.push_back(race);
     }
+    first = false;
     run(races, limits, measure);
   }
   // The fastest of many was also lucky, so it must win again.
@@ -93,19 +108,23 @@ std::vector<Finding> search(const std::vector<Case>& cases, const detail::Limits
   return findings;
 }
 
-std::vector<Finding> search(const std::vector<Case>& cases, const Sweep& sweep) {
+std::vector<Finding> search(const std::vector<Case>& cases, const Sweep& sweep,
+                            const std::vector<std::string>& sources) {
   for (const Case& subject : cases) check_memory(subject, sweep.device);
   int done = 0;
   Sweep round = sweep;
   round.reference = plan_in_double;
   round.on_progress = [&](double fraction, const std::string& activity) {
-    sweep.on_progress((done + fraction) / (kKnobs.size() + 1), activity);
+    sweep.on_progress((done + fraction) / static_cast<double>(knobs_for(sources).size() + 1), activity);
   };
-  return search(cases, detail::limits_of(sweep.device.ordinal()), [&](const std::vector<Contest>& contests) {
-    std::vector<Row> rows = run_sweep(contests, round);
-    ++done;
-    return rows;
-  });
+  return search(
+      cases, detail::limits_of(sweep.device.ordinal()),
+      [&](const std::vector<Contest>& contests) {
+        std::vector<Row> rows = run_sweep(contests, round);
+        ++done;
+        return rows;
+      },
+      sources);
 }
 
 }  // namespace texfft::perf

@@ -62,7 +62,8 @@ TEST(Suites, StreamAGibibyteAndRunLatencyAlone) {
       if (subject.regime == Regime::latency) {
         EXPECT_EQ(subject.batch, 1);
       } else {
-        EXPECT_EQ(input_of(subject).bytes(), 1U << 30) << describe(subject);
+        const std::size_t bytes = input_of(subject).bytes();
+        EXPECT_EQ(subject.batch, (1U << 30) / (bytes / subject.batch)) << describe(subject);
       }
     }
   }
@@ -89,7 +90,7 @@ TEST(Suites, TheStudyHasEverySourceAControlAndItsPeers) {
   const auto contests = contests_of(Suite::lut, {.sizes = {{256}}, .regimes = {Regime::streaming}}, Device::gpu(0));
   std::map<std::string, int> counts;
   for (const Entry& entry : contests.at(0).entries) ++counts[entry.label.contender + entry.label.variant];
-  EXPECT_EQ(counts["texfft"], 20);
+  EXPECT_EQ(counts["texfft"], 26);
   EXPECT_EQ(counts["texfftcontrol"], 1);
   EXPECT_EQ(counts["textbook"], 2);
   EXPECT_EQ(counts["cufft"], 1);

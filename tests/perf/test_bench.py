@@ -102,6 +102,9 @@ def test_an_interrupted_sweep_keeps_its_rows():
         ("lut", "need a GPU"),
         ("fft --twiddles texture2d", "choosing a twiddle source needs a GPU"),
         ("smooth --fetch each", "choosing a fetch mode needs a GPU"),
+        ("fft --counters", "--counters needs a GPU"),
+        ("fft --energy", "--energy needs a GPU"),
+        ("lut --twiddles coarse-fine:8..2", "a range rises"),
         ("random --sizes 8", "--sizes"),
     ],
 )
@@ -162,11 +165,28 @@ def test_compare_names_a_file_that_is_no_record(text):
         ("--op conv-real", "no convolution"),
         ("--op r2c --placement in-place", "only c2c runs in place"),
         ("--device cpu", "needs a GPU"),
+        ("--twiddles texture3d", "unknown twiddle source"),
+        ("--counters", "requires --record"),
+        ("--record ./a -o a", "the record would replace a"),
     ],
 )
 def test_tune_refuses_and_writes_nothing(arguments, words):
     assert words in texfft("tune", *arguments.split(), status=1)
     assert not os.listdir()
+
+
+def test_the_study_reads_counters_or_says_why_not():
+    if "GPU 0" not in texfft("info"):
+        pytest.skip("CUDA finds no GPU")
+    output = texfft("bench", "lut", "--quick", "--twiddles", "texture1d,global", "--fetch", "each", "--counters")
+    record = valid_record("bench-lut.json")
+    if "no_counters" in record["run"]:
+        assert record["run"]["no_counters"] in output
+        pytest.skip(record["run"]["no_counters"])
+    texture, memory = (row["counters"] for row in record["rows"][:2])
+    assert texture["texture_hit_rate"] > 0.5
+    assert memory["texture_requests"] == 0
+    assert memory["dram_bytes"] == pytest.approx(2 * 2**28, rel=0.2)
 
 
 def test_a_plan_takes_what_tune_saved():

@@ -6,7 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from perf.report import batch_figure, csv_files, scaling, source_curves, sweep_figures, tables
+from perf.report import (
+    batch_figure,
+    csv_files,
+    scaling,
+    source_curves,
+    source_figures,
+    source_readings,
+    source_sizes,
+    sweep_figures,
+    tables,
+)
 from perf.report.__main__ import report
 from perf.report.records import load
 
@@ -124,6 +134,39 @@ def test_every_source_has_a_curve_in_the_default_fetch_mode():
     assert [text.get_text() for text in error.legends[0].texts] == ["texture1d", r" _\$mine\$.cuh:8"]
     assert [list(line.get_ydata()) for line in speed.axes[0].lines] == [pytest.approx([0.256, 1.024])] * 2
     assert list(error.axes[0].lines[1].get_ydata()) == pytest.approx([13 * 256e-10, 13 * 1024e-10])
+
+
+def test_a_family_of_tables_is_a_curve_over_their_bytes():
+    def sized(name, size, ms, **fields):
+        table = {"bytes": size, "build_ms": 1, "error": 0}
+        return row("texfft", ms, twiddles=name, table=table, **{"fetch": "per-stage"} | fields)
+
+    rows = [sized("texture1d", 9000, 1), sized("coarse-fine", 800, 2), sized("coarse-fine", 800, 5, fetch="each")]
+    rows += [sized("coarse-fine:2", 8000, 0.5, variant="sized"), sized("coarse-fine:8", 2000, 3, variant="sized")]
+    record = load(write("lut", rows))
+    curves = {line.get_label(): line.get_xydata().tolist() for line in source_sizes.sizes(record).axes[0].lines}
+    assert curves == {"coarse-fine": [[800, 2], [2000, 3], [8000, 0.5]], "texture1d": [[9000, 1]]}
+    assert [cell.get_text() for cell in source_figures.sources(record).axes[0].texts] == ["best", "2.00", "5.00"]
+    assert source_sizes.sizes(load(write("lut", rows[:3]))) is None
+
+
+def test_counters_and_energy_get_tables_and_a_figure():
+    counters = {"l2_bytes": 3e6, "dram_bytes": 2e6, "stall": "wait", "stall_share": 0.25, "instructions": 7e6}
+    energy = {"joules": 4e-6, "watts": 500, "call_ms": 1.1, "clocks": {"sm_mhz": 1755, "memory_mhz": 2619}}
+    rows = [row("texfft", 1, twiddles=name, fetch="per-stage", counters=counters) for name in ("a", "b")]
+    rows[0] |= {"energy": energy, "counters": counters | {"texture_hit_rate": 0.5}}
+    record = load(write("lut", rows))
+    text = "\n".join(source_readings.sections(record))
+    assert "| texfft a per-stage | wait 25% | 1.000 | 50.0% | 3 | 2 | 7 |" in text
+    assert "| texfft a per-stage | 4.000 | 500 | 1.000 | 1.100 | 1755 |" in text
+    assert [axes.patches[0].get_width() for axes in source_readings.counters(record).axes] == pytest.approx([1, 4, 7])
+
+
+def test_the_race_of_tuned_sources_has_a_cell_for_each_shape():
+    times = {("a", "default"): 1.2, ("a", "tuned"): 1, ("b", "default"): 1.5, ("b", "tuned"): 1.005}
+    rows = [row("texfft", ms, twiddles=name, variant=variant) for (name, variant), ms in times.items()]
+    cells = source_figures.tuned(load(write("tune", rows))).axes[0].texts
+    assert [cell.get_text() for cell in cells] == ["1.20", "tie", "1.50", "tie"]
 
 
 def csv_lines(path, ending=".csv"):

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include <texfft/fft/planner/planner.hpp>
+#include <texfft/fft/planner/source_tuning.hpp>
 #include <texfft/perf/tune/findings.hpp>
+#include <texfft/perf/tune/race.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/device_test.hpp>
@@ -139,6 +141,47 @@ TEST(TuningText, ChangesOnlyTheBatchesThatResembleAFasterCase) {
   }
 }
 
+TEST(Search, GivesEachSourceItsOwnMethodAndEntries) {
+  const std::string odd = "lab/my #1|50%.cuh:8";
+  auto findings =
+      search({kMany}, test::h100(),
+             [](const std::vector<Contest>& contests) {
+               std::vector<Row> rows;
+               for (int group = 0; group < std::ssize(contests); ++group) {
+                 for (const Entry& entry : contests[group].entries) {
+                   const bool helps = entry.label.twiddles == "global" && fetches_otherwise(entry.label.variant);
+                   rows.push_back({group, entry.subject, entry.label, Status::ok, "", {.samples = {helps ? 0.5 : 1}}});
+                 }
+               }
+               return rows;
+             },
+             {"texture1d", "global"});
+  ASSERT_EQ(findings.size(), 2U);
+  EXPECT_FALSE(findings[0].improved());
+  EXPECT_TRUE(findings[1].improved());
+  EXPECT_EQ(tuned_contests(findings, test::h100()).at(0).entries.size(), 4U);
+
+  const std::string others = "f32 complex rows 10 | 26 | 10 p4 t256\n";
+  const std::string mine = "f32 complex rows 10 " + detail::tag_of_source(odd) + " | 0 | 10 p8 t128\n";
+  const detail::Tuning tuning = detail::parse_tuning(tuning_text(findings, test::h100()) + others + mine);
+  const auto method_for = [&](const std::string& twiddles) {
+    const detail::Tuning own = detail::tuning_for_source(tuning, twiddles);
+    return to_text(*detail::find_method(own, "f32 complex rows 10", points_of(kMany)));
+  };
+  EXPECT_EQ(method_for("global"), to_text(findings[1].best));
+  EXPECT_EQ(method_for("texture1d"), to_text(findings[0].usual));
+  EXPECT_TRUE(method_for("sincospi").starts_with("10 p4 t256"));
+  EXPECT_TRUE(method_for("elsewhere/" + odd).starts_with("10 p8 t128"));
+  EXPECT_TRUE(refuses([] { tuning_sources({.twiddles = {"global", "global"}}); }, "has the name of another"));
+}
+
+TEST(Candidates, FollowTheRegimeAndTheSource) {
+  const Candidates on_chip({.shape = {1 << 14}, .batch = 8192, .regime = Regime::on_chip}, test::h100());
+  for (const Method& method : on_chip.around(on_chip.usual(), Knob::layout)) EXPECT_EQ(lengths_of(method).size(), 1U);
+  EXPECT_EQ(Candidates({.shape = {1000}}, test::h100(), "global").signature(), "f32 complex rows n1000");
+  EXPECT_EQ(Candidates({.shape = {1000}}, test::h100(), "shared").signature(), "f32 chirp rows 11");
+}
+
 TEST(Search, MeasuresEveryCandidateOnTheEmulator) {
   emulator::Model small = emulator::h100();
   small.l2_bytes = 1 << 16;
@@ -146,6 +189,16 @@ TEST(Search, MeasuresEveryCandidateOnTheEmulator) {
   const emulator::ScopedMachine machine({.gpus = {small}});
   const auto findings = search({{Op::c2r, Precision::f32, {16}, 3}}, {.device = Device::gpu(0), .samples = 1});
   EXPECT_TRUE(findings.at(0).measured() && findings[0].faults.empty()) << findings_table(findings);
+
+  // An fp16 table is right only by the limit that its own error sets.
+  Finding half{
+      .subject = {.shape = {64}, .batch = 3, .regime = Regime::on_chip}, .usual_ms = 1, .twiddles = "texture-fp16"};
+  half.usual = half.best = half.candidates(detail::limits_of(0)).usual();
+  const auto rows = run_sweep(tuned_contests({half}, detail::limits_of(0)),
+                              {.device = Device::gpu(0), .samples = 1, .reference = plan_in_double});
+  ASSERT_EQ(rows.at(1).status, Status::ok) << rows[1].reason;
+  EXPECT_GT(rows[1].accuracy->l2, 1e-4);
+  EXPECT_TRUE(has(race_table(rows), "1.000x")) << race_table(rows);
 }
 
 }  // namespace
