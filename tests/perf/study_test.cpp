@@ -99,7 +99,7 @@ class Readings : public testing::Test {
 TEST_F(Readings, CountersComeFromAPassOfTheirOwn) {
   std::vector<Row> rows = run_sweep(contests_, sweep_);
   const std::vector<double> samples = rows.at(0).timing.samples;
-  const Profiler profiler = [](const std::vector<Trial>& trials, Stream stream) {
+  const auto profiler = [](const std::vector<Trial>& trials, Stream stream) {
     for (const Trial& trial : trials) {
       trial.untimed();
       trial.timed();
