@@ -6,15 +6,17 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/chirp_table.hpp>
+#include <texfft/fft/planner/source_tuning.hpp>
 #include <texfft/lut/root_table.hpp>
 
 namespace texfft::detail {
 
 Target target_for(Precision precision, const Options& options, const Limits& limits) {
-  return {.limits = limits,
-          .precision = precision,
-          .fetch = options.fetch,
-          .tuning = options.tuning.empty() ? Tuning{} : read_tuning(options.tuning)};
+  return {
+      .limits = limits,
+      .precision = precision,
+      .fetch = options.fetch,
+      .tuning = options.tuning.empty() ? Tuning{} : tuning_for_source(read_tuning(options.tuning), options.twiddles)};
 }
 
 Target target_for(Precision precision, const Options& options) {

@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include <texfft/fft/program.hpp>
 #include <texfft/lut/table.hpp>
 #include <texfft/lut/table_error.hpp>
+#include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/device_test.hpp>
 #include <texfft/tests/support/temporary_file.hpp>
@@ -139,6 +141,16 @@ TEST_F(Tables, EveryRunOfStagesAsksForItsTwiddlesAtOnce) {
   const Problem problem = {.shape = {1 << 17}};
   EXPECT_NE(Plan(problem, options).describe().find("[4 p4 t128"), std::string::npos);
   expect_matches_reference(problem, options, 1e-6);
+}
+
+TEST(UsersSources, APlanTakesTheTuningEntriesOfItsOwnSource) {
+  const TemporaryFile file("two.tuning", "f32 complex rows 9 | 0 | 9 t64\nf32 complex rows 9 @global | 0 | 9 t32");
+  const auto threads = [&](const char* twiddles) {
+    const Options options = {.twiddles = twiddles, .tuning = file.path()};
+    return detail::target_for(Precision::f32, options, h100()).tuned({"complex rows 9"}, 512).at(0).at(0).threads;
+  };
+  EXPECT_EQ(threads("global"), 32);
+  EXPECT_EQ(threads("texture1d"), 64);
 }
 
 TEST_F(Tables, ARecurrenceStartsAfreshAtEachAxisOfATile) {
