@@ -1,10 +1,10 @@
 // The module texfft._core. texfft/_core.pyi lists what it defines.
 
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
-#include <unistd.h>
 
 #include <cstdint>
 #include <memory>
@@ -14,9 +14,12 @@
 #include <texfft/core/gpus.hpp>
 #include <texfft/fft/fast_length.hpp>
 
+#include "bound_job.hpp"
 #include "errors.hpp"
 #include "graphs.hpp"
 #include "job.hpp"
+#include "problems.hpp"
+#include "spectral.hpp"
 #include "streaming_job.hpp"
 #include "unlocked.hpp"
 #include "view.hpp"
@@ -27,65 +30,18 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-/// Destroying a job can wait for its GPU, and other threads should run meanwhile. A forked child leaves its parent's
-/// jobs alone, as it has neither their CUDA context nor the threads that may hold their locks.
-struct DestroyJob {
-  pid_t maker = getpid();
-
-  void operator()(auto* job) const {
-    if (getpid() != maker) return;
-    const Unlocked unlocked;
-    delete job;
-  }
-};
-
-struct BoundJob {
-  /// Calls `make`, which returns a Job, without the GIL.
-  template <class Make>
-  explicit BoundJob(const Make& make) {
-    drop_what_graphs_left();
-    {
-      const Unlocked unlocked;
-      job.reset(new Job(make()));
-    }
-    output_shape = nb::tuple(nb::cast(job->output_shape));
-  }
-
-  std::unique_ptr<Job, DestroyJob> job;
-  nb::tuple output_shape;
-};
-
 struct BoundStreamingJob {
   std::unique_ptr<StreamingJob, DestroyJob> job;
 };
 
 Stream stream_of(std::uintptr_t handle) { return reinterpret_cast<Stream>(handle); }
 
-Device device_of(int gpu) { return gpu < 0 ? Device::cpu() : Device::gpu(gpu); }
-
-/// The whole array is a batch of one.
-Shape batch_strides(const View& view) {
-  Shape strides = view.strides;
-  strides.insert(strides.begin(), 0);
-  return strides;
+BoundJob transform(const Problem& problem, int gpu, const std::vector<int>& gpus, const std::string& twiddles,
+                   int threads) {
+  return BoundJob([&] { return transform_job(problem, {device_of(gpu), gpus, twiddles, threads}); });
 }
 
-BoundJob transform(const View& input, const View* output, int kind, const std::vector<int>& axes, const Shape& lengths,
-                   int norm, const std::vector<int>& gpus, const std::string& twiddles, int threads) {
-  const bool in_place = output != nullptr && output->address() == input.address() && input.array.size() > 0;
-  const Problem problem = {.shape = input.shape,
-                           .precision = input.type.precision,
-                           .kind = static_cast<Kind>(kind),
-                           .axes = axes,
-                           .lengths = lengths,
-                           .norm = static_cast<Norm>(norm),
-                           .placement = in_place ? Placement::in_place : Placement::out_of_place,
-                           .input_strides = batch_strides(input),
-                           .output_strides = output != nullptr ? batch_strides(*output) : Shape{}};
-  return BoundJob([&] { return transform_job(problem, {device_of(input.gpu), gpus, twiddles, threads}); });
-}
-
-/// Its type is set later, from the filter. Throws InvalidArgument as a convolver would.
+/// Its type is set later, by `typed_as`. Throws InvalidArgument as a convolver would.
 Convolution checked_convolution(const Shape& signal, const Shape& filter, const std::vector<int>& axes, int mode,
                                 int boundary, const Shape& anchor, bool correlate) {
   Convolution convolution = {.signal = signal,
@@ -99,16 +55,20 @@ Convolution checked_convolution(const Shape& signal, const Shape& filter, const 
   return convolution;
 }
 
-Convolution typed_as(const View& filter, Convolution what) {
-  what.precision = filter.type.precision;
-  what.domain = filter.type.domain;
+Convolution typed_as(ElementType result, Convolution what) {
+  what.precision = result.precision;
+  what.domain = result.domain;
+  what.output_format = result.format;
   return what;
 }
 
-BoundJob convolver(const Convolution& what, const View& filter, bool keeps_filter, int gpu,
-                   const std::vector<int>& gpus, const std::string& twiddles) {
+BoundJob convolver(const Convolution& geometry, const View& filter, bool keeps_filter, int signal_format,
+                   ElementType result, int gpu, const std::vector<int>& gpus, const std::string& twiddles) {
+  Convolution what = typed_as(result, geometry);
+  what.signal_format = static_cast<ElementFormat>(signal_format);
+  what.filter_format = filter.type.format;
   const void* taps = keeps_filter ? filter.address() : nullptr;
-  return BoundJob([&] { return convolution_job(typed_as(filter, what), taps, {device_of(gpu), gpus, twiddles}); });
+  return BoundJob([&] { return convolution_job(what, taps, {device_of(gpu), gpus, twiddles}); });
 }
 
 bool capturing(int gpu, std::uintptr_t stream) {
@@ -121,15 +81,16 @@ bool capturing(int gpu, std::uintptr_t stream) {
 
 /// Returns whether the call went into a graph.
 bool run(const BoundJob& bound, const View& input, std::uintptr_t output, std::uintptr_t workspace,
-         std::uintptr_t stream, bool inverse, const View* filter) {
+         std::uintptr_t stream, bool inverse, const View* operand, const HookArguments* hooks) {
   drop_what_graphs_left();
   const Unlocked unlocked;
   Call call = {.input = input.address(),
                .output = reinterpret_cast<void*>(output),
                .stream = stream_of(stream),
-               .inverse = inverse};
+               .inverse = inverse,
+               .hooks = hooks};
   if (workspace != 0) call.workspace = {reinterpret_cast<void*>(workspace), bound.job->workspace_bytes};
-  if (filter != nullptr) call.filter = filter->address();
+  if (operand != nullptr) call.operand = operand->address();
   bound.job->run(call);
   return capturing(input.gpu, stream);
 }
@@ -138,7 +99,7 @@ void set_filter(const BoundJob& bound, const View& filter, std::uintptr_t worksp
   const Unlocked unlocked;
   bound.job->set_filter({.stream = stream_of(stream),
                          .workspace = {reinterpret_cast<void*>(workspace), bound.job->workspace_bytes},
-                         .filter = filter.address()});
+                         .operand = filter.address()});
 }
 
 void define_streaming(nb::module_& module) {
@@ -148,7 +109,7 @@ void define_streaming(nb::module_& module) {
            [](Bound* bound, const Convolution& what, const View& filter, int gpu, const std::string& twiddles) {
              const Unlocked unlocked;
              const Options options = {.device = device_of(gpu), .twiddles = twiddles};
-             auto* job = new StreamingJob(typed_as(filter, what), filter.address(), options);
+             auto* job = new StreamingJob(typed_as(filter.type, what), filter.address(), options);
              new (bound) Bound{{job, DestroyJob()}};
            })
       .def("push_count", [](const Bound& bound, Index samples) { return bound.job->push_count(samples); })
@@ -194,13 +155,17 @@ void define(nb::module_& module) {
       .def_ro("gpu", &View::gpu)
       .def_prop_ro("address", [](const View& view) { return reinterpret_cast<std::uintptr_t>(view.address()); })
       .def_prop_ro("dense", &View::dense)
-      .def_prop_ro("layout", &View::layout);
+      .def_prop_ro("layout", &View::layout)
+      .def("overlaps", &View::overlaps)
+      .def("as_pairs", &View::as_pairs)
+      .def("as_bfloat16", &View::as_bfloat16);
 
   nb::class_<BoundJob>(module, "Job")
-      .def("run", run, "input"_a, "output"_a, "workspace"_a, "stream"_a, "inverse"_a, "filter"_a.none())
+      .def("run", run, "input"_a, "output"_a, "workspace"_a, "stream"_a, "inverse"_a, "operand"_a.none(),
+           "hooks"_a.none())
       .def("set_filter", set_filter)
       .def("describe", [](const BoundJob& bound) { return bound.job->describe(); })
-      .def_ro("output_shape", &BoundJob::output_shape)
+      .def_rw("output_shape", &BoundJob::output_shape)
       .def_prop_ro("workspace_bytes", [](const BoundJob& bound) { return bound.job->workspace_bytes; })
       .def_prop_ro("held_bytes", [](const BoundJob& bound) { return bound.job->held_bytes; });
 
@@ -209,8 +174,9 @@ void define(nb::module_& module) {
   });
   module.def("geometry", checked_convolution);
 
-  module.def("transform", transform, "input"_a, "output"_a.none(), "kind"_a, "axes"_a, "lengths"_a, "norm"_a, "gpus"_a,
-             "twiddles"_a, "threads"_a);
+  define_problems(module);
+  define_spectral(module);
+  module.def("transform", transform);
   module.def("convolver", convolver);
   define_streaming(module);
 }

@@ -20,16 +20,6 @@ namespace {
 
 using detail::element_count;
 
-/// An allowance for kernels and twiddle tables, which jobs share and which grow as the root of the length.
-constexpr Index kSharedBytes = Index{1} << 20;
-
-Options options_of(const Where& where) {
-  return {.device = where.arrays,
-          .twiddles = where.twiddles,
-          .workspace = WorkspaceOwner::caller,
-          .threads = where.threads};
-}
-
 /// The pipeline has streams of its own, and knows nothing of the caller's.
 void finish(Device device, Stream stream) {
   if (!device.is_gpu()) return;
@@ -64,6 +54,11 @@ class OnFirstShared {
   detail::DeviceGuard guard_;
   detail::RelaxedCapture relaxed_;
 };
+
+void run_plan(const Plan& plan, const Call& call) {
+  call.inverse ? plan.inverse(call.input, call.output, call.stream, call.workspace)
+               : plan.forward(call.input, call.output, call.stream, call.workspace);
+}
 
 Job shared_transform(const Problem& problem, const Where& where) {
   const OnFirstShared first(where);
@@ -111,7 +106,7 @@ Job convolution_without_filter(const Convolution& convolution, const Where& wher
   Job job = job_of(convolver, [convolver, spectrum_bytes](const Call& call) {
     auto* spectrum = static_cast<std::byte*>(call.workspace.address);
     const WorkspaceView rest = {spectrum + spectrum_bytes, convolver->workspace_bytes()};
-    detail::convolve_with(*convolver, call.filter, spectrum, call.input, call.output, call.stream, rest);
+    detail::convolve_with(*convolver, call.operand, spectrum, call.input, call.output, call.stream, rest);
   });
   job.workspace_bytes += spectrum_bytes;
   job.held_bytes = kSharedBytes;
@@ -127,19 +122,25 @@ Job with_replaceable_filter(const std::shared_ptr<Convolver>& convolver) {
   });
   job.set_filter = [convolver, enqueuing](const Call& call) {
     const std::scoped_lock lock(*enqueuing);
-    convolver->set_filter(call.filter, call.stream, call.workspace);
+    convolver->set_filter(call.operand, call.stream, call.workspace);
   };
   return job;
 }
 
 }  // namespace
 
+Options options_of(const Where& where) {
+  return {.device = where.arrays,
+          .twiddles = where.twiddles,
+          .workspace = WorkspaceOwner::caller,
+          .threads = where.threads};
+}
+
 Job transform_job(const Problem& problem, const Where& where) {
   if (!where.shared.empty()) return shared_transform(problem, where);
   const Plan plan(problem, options_of(where));
   const auto run = [plan](const Call& call) {
-    call.inverse ? plan.inverse(call.input, call.output, call.stream, call.workspace)
-                 : plan.forward(call.input, call.output, call.stream, call.workspace);
+    call.hooks != nullptr ? run_plan(plan.with(*call.hooks), call) : run_plan(plan, call);
   };
   return {run, [plan] { return plan.describe(); }, output_shape(problem), plan.workspace_bytes(),
           static_cast<std::size_t>(kSharedBytes + chirp_bytes(problem))};

@@ -19,14 +19,20 @@ struct Where {
   int threads = 0;
 };
 
+Options options_of(const Where& where);
+
+/// An allowance for kernels and twiddle tables, which jobs share and which grow as the root of the length.
+inline constexpr Index kSharedBytes = Index{1} << 20;
+
 struct Call {
   const void* input = nullptr;
   void* output = nullptr;
   Stream stream = nullptr;
   WorkspaceView workspace;
   bool inverse = false;
-  /// For a convolver that was made without one.
-  const void* filter = nullptr;
+  /// The second array: a window, a multiplier, or the filter of a convolver that was made without one.
+  const void* operand = nullptr;
+  const HookArguments* hooks = nullptr;
 };
 
 /// A plan or a convolver of any sort, as Python sees it. Any number of threads and streams may run it at once.
@@ -38,7 +44,8 @@ struct Job {
   std::size_t workspace_bytes = 0;
   /// The memory that the job keeps.
   std::size_t held_bytes = 0;
-  /// Enqueues the transform of the call's filter over the one that a convolver on one GPU keeps. Empty in other jobs.
+  /// Enqueues the transform of the call's operand over the filter that a convolver on one GPU keeps. Empty in other
+  /// jobs.
   std::function<void(const Call&)> set_filter;
 };
 

@@ -1,5 +1,6 @@
 #include "view.hpp"
 
+#include <cstdint>
 #include <utility>
 
 #include <texfft/core/error.hpp>
@@ -11,13 +12,17 @@ namespace nb = nanobind;
 using Borrowed = nb::ndarray<nb::ro>;
 
 ElementType type_of(const Borrowed& array) {
+  using enum nb::dlpack::dtype_code;
   const auto code = static_cast<nb::dlpack::dtype_code>(array.dtype().code);
-  const bool complex = code == nb::dlpack::dtype_code::Complex;
-  const int bits = array.dtype().bits / (complex ? 2 : 1);
-  if ((!complex && code != nb::dlpack::dtype_code::Float) || (bits != 32 && bits != 64)) {
-    throw InvalidArgument("an array must hold float32, float64, complex64 or complex128");
-  }
-  return {bits == 32 ? Precision::f32 : Precision::f64, complex ? Domain::complex : Domain::real};
+  const Domain domain = code == Complex ? Domain::complex : Domain::real;
+  const int bits = array.dtype().bits / (code == Complex ? 2 : 1);
+  const bool ieee = code == Float || code == Complex;
+  if (ieee && (bits == 32 || bits == 64)) return {bits == 32 ? Precision::f32 : Precision::f64, domain};
+  if (ieee && bits == 16) return {Precision::f32, domain, ElementFormat::f16};
+  if (code == Bfloat && bits == 16) return {Precision::f32, domain, ElementFormat::bf16};
+  if (code == Int && bits == 16) return {Precision::f32, domain, ElementFormat::i16};
+  if (code == Int && bits == 8) return {Precision::f32, domain, ElementFormat::i8};
+  throw InvalidArgument("an array must hold real or complex numbers of 16 to 64 bits, int8 or int16");
 }
 
 int gpu_of(const Borrowed& array) {
@@ -30,6 +35,18 @@ int gpu_of(const Borrowed& array) {
 /// CuPy divides a stride in bytes as an unsigned number, which spoils a negative one. Multiplying back restores it.
 Index signed_stride(Index stride, std::size_t element_bytes) {
   return static_cast<Index>(static_cast<std::size_t>(stride) * element_bytes) / static_cast<Index>(element_bytes);
+}
+
+/// The addresses of the view's first byte, and of the one after its last.
+std::pair<std::intptr_t, std::intptr_t> span_of(const View& view) {
+  const auto bytes = static_cast<Index>(view.type.bytes());
+  auto first = reinterpret_cast<std::intptr_t>(view.address());
+  std::intptr_t end = first + bytes;
+  for (std::size_t axis = 0; axis < view.shape.size(); ++axis) {
+    const Index reach = (view.shape[axis] - 1) * view.strides[axis] * bytes;
+    (reach < 0 ? first : end) += reach;
+  }
+  return {first, end};
 }
 
 }  // namespace
@@ -54,8 +71,44 @@ bool View::dense() const {
 nb::bytes View::layout() const {
   Shape words = shape;
   words.insert(words.end(), strides.begin(), strides.end());
-  words.insert(words.end(), {static_cast<Index>(type.precision), static_cast<Index>(type.domain), gpu});
+  words.insert(words.end(), {static_cast<Index>(type.precision), static_cast<Index>(type.domain),
+                             static_cast<Index>(type.format), gpu});
   return nb::bytes(words.data(), words.size() * sizeof(Index));
+}
+
+bool View::overlaps(const View& other) const {
+  const auto [first, end] = span_of(*this);
+  const auto [other_first, other_end] = span_of(other);
+  return array.size() > 0 && other.array.size() > 0 && first < other_end && other_first < end;
+}
+
+std::optional<View> View::as_pairs() const {
+  if (type.domain != Domain::real || shape.empty() || shape.back() != 2) {
+    throw InvalidArgument("I/Q pairs must be reals along a last axis of length 2");
+  }
+  View pairs = *this;
+  pairs.type.domain = Domain::complex;
+  pairs.shape.pop_back();
+  pairs.strides.pop_back();
+  bool whole = strides.back() == 1 && reinterpret_cast<std::uintptr_t>(address()) % pairs.type.bytes() == 0;
+  for (std::size_t axis = 0; axis < pairs.shape.size(); ++axis) {
+    whole = whole && (shape[axis] == 1 || strides[axis] % 2 == 0);
+    pairs.strides[axis] /= 2;
+  }
+  return whole || array.size() == 0 ? std::optional(pairs) : std::nullopt;
+}
+
+View View::as_bfloat16() const {
+  if (array.itemsize() != 2) throw InvalidArgument("a bfloat16 takes two bytes");
+  View view = *this;
+  view.type.format = ElementFormat::bf16;
+  return view;
+}
+
+Shape batch_strides(const View& view) {
+  Shape strides = view.strides;
+  strides.insert(strides.begin(), 0);
+  return strides;
 }
 
 }  // namespace texfft::python

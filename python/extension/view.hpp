@@ -3,12 +3,14 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
+#include <optional>
+
 #include <texfft/core/device.hpp>
 #include <texfft/core/types.hpp>
 
 namespace texfft::python {
 
-/// An array of floating-point numbers, borrowed by DLPack.
+/// An array whose elements a plan can read and write, borrowed by DLPack.
 struct View {
   explicit View(nanobind::ndarray<nanobind::ro> borrowed);
 
@@ -17,12 +19,23 @@ struct View {
   [[nodiscard]] bool dense() const;
   /// Equal for two arrays exactly when one plan serves both.
   [[nodiscard]] nanobind::bytes layout() const;
+  /// Whether the ranges of memory that the two span meet.
+  [[nodiscard]] bool overlaps(const View& other) const;
+
+  /// An array of reals whose last axis holds I and Q, as one of complex numbers. None unless each pair lies in memory
+  /// as a complex number does.
+  [[nodiscard]] std::optional<View> as_pairs() const;
+  /// An array of 16-bit numbers as one of bfloat16, which NumPy cannot export.
+  [[nodiscard]] View as_bfloat16() const;
 
   nanobind::ndarray<nanobind::ro> array;
-  ElementType type;
-  int gpu;  ///< -1 for host memory
+  ElementType type;  ///< a narrow format has the precision f32
+  int gpu;           ///< -1 for host memory
   Shape shape;
   Shape strides;
 };
+
+/// The strides of a batch of one, which is the whole array.
+Shape batch_strides(const View& view);
 
 }  // namespace texfft::python

@@ -31,9 +31,13 @@ from ._functions import (
     rfft2,
     rfftn,
 )
+from ._operator import spectral_operator
+from ._plan import Plan
 from ._scipy import scipy_backend
+from ._stft import istft, stft
 from ._streaming import StreamingConvolver
-from ._transform import Plan
+from ._trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
+from ._welch import welch
 
 __version__: str = _core.version
 gpu_count = _core.gpu_count
@@ -47,6 +51,10 @@ __all__ = [
     "cache_info",
     "clear_cache",
     "correlate",
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
     "fft",
     "fft2",
     "fftconvolve",
@@ -55,6 +63,10 @@ __all__ = [
     "hfft",
     "hfft2",
     "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",
@@ -64,6 +76,7 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "istft",
     "load_results",
     "next_fast_len",
     "rfft",
@@ -71,4 +84,7 @@ __all__ = [
     "rfftn",
     "scipy_backend",
     "set_cache_limit",
+    "spectral_operator",
+    "stft",
+    "welch",
 ]

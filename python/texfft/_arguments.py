@@ -21,7 +21,7 @@ def integers(values: Integers, name: str) -> tuple[int, ...] | None:
         raise ValueError(f"{name} must be a scalar or iterable of integers, not {values!r}") from error
 
 
-def choice(word: object, words: Sequence[str], name: str) -> int:
+def choice(word: object, words: Sequence[object], name: str) -> int:
     """`words` are in the order of the C++ enumeration."""
     if word not in words:
         raise ValueError(f"Invalid {name} value {word!r}, should be one of {', '.join(map(repr, words))}")

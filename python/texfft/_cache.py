@@ -54,6 +54,10 @@ class Cache:
         self.shrink(self.limit)
         return job
 
+    def latest(self) -> Job:
+        """The job that was used last, whose schedule a benchmark records."""
+        return max(list(self._entries.values()), key=operator.attrgetter("last_call")).job
+
     def shrink(self, size: int) -> None:
         entries = list(self._entries.values())
         excess = _bytes_of(entries) - size

@@ -10,14 +10,15 @@ from ._arguments import Integers, Twiddles, choice, integers, twiddle_source
 from ._arrays import as_array, library_of
 from ._cache import CACHE
 from ._core import View
-from ._devices import WAITS_FOR_DEVICES, Devices, check_place, listed, shared_gpus
-from ._elements import convolution_type, correlation_type, is_integer, name_of
+from ._devices import WAITS_FOR_DEVICES, Devices, check_place, listed, require_one_device, shared_gpus
+from ._elements import FORMATS, PART, convolution_type, correlation_type, is_integer, name_of
 from ._filters import Filter
-from ._geometry import Boundary, Convolution, Mode, geometry_of
+from ._fusion import NO_FUSION, Fusion, Types, convolution_types, fusion_of, shape_with_pairs, shape_without_pairs
+from ._geometry import Boundary, Convolution, Geometry, Mode, Shape, geometry_of
 from ._integers import exact_sums
 from ._jobs import Launch, deliver, view_of_out
 from ._libraries import Array, Library
-from ._operands import beside, check_type, dense_view, host_copy, operands
+from ._operands import beside, check_type, dense_signal, dense_view, host_copy, operands
 
 _recalled_convolution = lru_cache(Convolution)
 
@@ -35,18 +36,43 @@ def _multiply(library: Library, x: Array, factor: Array, name: str, out: Array |
     return deliver(library.compute(operator.mul, library.cast(x, name), factor), out, library)
 
 
-def _convolve(
-    what: Convolution, library: Library, x: Array, taps: Array, name: str, out: Array | None, devices: Devices
-) -> Array:
-    if x.ndim != taps.ndim:
-        raise ValueError(f"in1 and in2 should have the same dimensionality, but have {x.ndim} and {taps.ndim} axes")
-    if x.ndim == 0:
-        return _convolve(what, library, x[None], taps[None], name, None if out is None else out[None], devices)[0]
-    if 0 in x.shape or 0 in taps.shape:
-        return library.empty(x, (0,), name)
+def _geometry(what: Convolution, shape: Shape, taps: Shape, fusion: Fusion) -> Geometry:
+    """Only a kernel reads pairs and narrows its result, so those rule out a plain multiplication."""
+    geometry = geometry_of(what, shape, taps)
+    return geometry._replace(product=None) if geometry.product and fusion.beyond_a_cast() else geometry
 
-    geometry, gpu = geometry_of(what, x.shape, taps.shape), library.gpu(x)
-    gpus = () if devices is None and gpu >= 0 else shared_gpus(devices, gpu, geometry.points, what.twiddles)
+
+def _sharers(what: Convolution, geometry: Geometry, fusion: Fusion, gpu: int, devices: Devices) -> tuple[int, ...]:
+    if keyword := fusion.beyond_a_cast():
+        require_one_device(devices, gpu, f"a convolution with {keyword}=")
+        return ()
+    return shared_gpus(devices, gpu, geometry.points, what.twiddles)
+
+
+def _convolve(
+    what: Convolution,
+    library: Library,
+    x: Array,
+    taps: Array,
+    usual: str,
+    out: Array | None,
+    devices: Devices,
+    fusion: Fusion = NO_FUSION,
+) -> Array:
+    """`usual` is the result's type if `fusion` asks for no other."""
+    shape = shape_without_pairs(x.shape, True) if fusion.iq else x.shape
+    if len(shape) != taps.ndim:
+        raise ValueError(f"in1 and in2 should have the same dimensionality, but have {len(shape)} and {taps.ndim} axes")
+    if taps.ndim == 0:
+        return _convolve(
+            what, library, x[None], taps[None], usual, None if out is None else out[None], devices, fusion
+        )[0]
+    types = convolution_types(library, x.dtype, fusion, usual)
+    if 0 in shape or 0 in taps.shape:
+        return library.empty(x, shape_with_pairs((0,), fusion.iq_out), types.result)
+
+    name, geometry, gpu = types.working, _geometry(what, shape, taps.shape, fusion), library.gpu(x)
+    gpus = () if devices is None and gpu >= 0 else _sharers(what, geometry, fusion, gpu, devices)
     if geometry.product:
         factor = geometry.product.factor(library, library.cast(beside(library, x, taps, name), name))
         return _multiply(library, x, factor, name, out)
@@ -56,15 +82,30 @@ def _convolve(
         taps = host_copy(taps, name)
         kernel, values = View(taps), hashlib.sha256(taps).digest()
     else:
-        kernel, values = dense_view(library, beside(library, x, taps, name), name), None
+        taps = beside(library, x, taps, name)
+        kernel, values = dense_view(library, taps, convolution_types(library, taps.dtype, NO_FUSION, name).stored), None
         check_place("the filter", kernel.gpu, gpu)
-    source = dense_view(library, x, name)
-    target = None if out is None else view_of_out(out, library, gpu, name, dense_only=True)
-    key = (what, gpus, source.layout, kernel.layout, values)
-    job = CACHE.find(key) or CACHE.add(
-        key, _core.convolver(geometry.checked, kernel, bool(gpus), gpu, gpus, twiddle_source(what.twiddles))
-    )
-    return Launch(job, library, x, source, name, out, target).run(taps=kernel)
+    stored = name if gpus else types.stored
+    source = dense_signal(library, x, stored, fusion.iq)
+    target = None if out is None else _target(out, library, source, types, fusion)
+    key = (what, gpus, source.layout, kernel.layout, values, types.result, fusion.iq_out)
+    job = CACHE.find(key)
+    if job is None:
+        where = gpu, gpus, twiddle_source(what.twiddles)
+        job = _core.convolver(geometry.checked, kernel, bool(gpus), FORMATS[stored], types.element, *where)
+        job.output_shape = shape_with_pairs(job.output_shape, fusion.iq_out)
+        CACHE.add(key, job)
+    return Launch(job, library, x, source, types.result, out, target).run(False, kernel)
+
+
+def _target(out: Array, library: Library, source: View, types: Types, fusion: Fusion) -> View | None:
+    """A signal that is converted on its way in may lie under `out`, which then gets a copy of the result."""
+    target = view_of_out(out, library, source.gpu, types.result, True, fusion.iq_out)
+    return None if target and not types.plain and source.overlaps(target) else target
+
+
+def _fusion(dtype: Any, iq: bool, iq_out: bool) -> Fusion:
+    return fusion_of(dtype, iq, iq_out) if dtype is not None or iq or iq_out else NO_FUSION
 
 
 def _correlate_integers(what: Convolution, library: Library, x: Array, taps: Array, devices: Devices) -> Array:
@@ -78,10 +119,12 @@ def _correlate_integers(what: Convolution, library: Library, x: Array, taps: Arr
     return exact_sums(correlate, x, taps, geometry_of(what, x.shape, taps.shape).terms)
 
 
-def _tracked(what: Convolution, signal: Array, taps: Array, out: Array | None, devices: Devices) -> Array:
+def _tracked(
+    what: Convolution, signal: Array, taps: Array, out: Array | None, devices: Devices, fusion: Fusion
+) -> Array:
     from .torch._plain import tracked_convolution
 
-    return tracked_convolution(what, signal, taps, out, devices)
+    return tracked_convolution(what, signal, taps, out, devices, fusion)
 
 
 def fftconvolve(
@@ -95,17 +138,22 @@ def fftconvolve(
     out: Array | None = None,
     twiddles: Twiddles = None,
     devices: Devices = None,
+    dtype: Any = None,
+    iq: bool = False,
+    iq_out: bool = False,
 ) -> Array:
-    """scipy.signal.fftconvolve, over one to three axes. `out`, `twiddles` and `devices` are as in `fft`.
+    """scipy.signal.fftconvolve, over one to three axes. The keywords from `out` on are as in `fft`.
 
     boundary: what lies beyond the ends of `in1`, as in scipy.ndimage.
     anchor: for each axis in modes "same" and "circular", out[i] is the sum of in2[j] * in1[i + anchor - j].
+    iq: `in1` holds pairs. The filter is real or complex, and has no such axis.
     """
     what = _arguments(mode, axes, boundary, anchor, False, twiddles)
+    fusion = _fusion(dtype, iq, iq_out)
     if library_of(in1).tracks(in1) or library_of(in2).tracks(in2):
-        return _tracked(what, in1, in2, out, devices)
+        return _tracked(what, in1, in2, out, devices, fusion)
     library, x, taps = operands(in1, in2)
-    return _convolve(what, library, x, taps, convolution_type(x.dtype, taps.dtype), out, devices)
+    return _convolve(what, library, x, taps, convolution_type(x.dtype, taps.dtype), out, devices, fusion)
 
 
 def correlate(
@@ -120,23 +168,28 @@ def correlate(
     out: Array | None = None,
     twiddles: Twiddles = None,
     devices: Devices = None,
+    dtype: Any = None,
+    iq: bool = False,
+    iq_out: bool = False,
 ) -> Array:
     """scipy.signal.correlate: `fftconvolve` with `in2` reversed and conjugated. Every `method` computes by FFT.
 
     Two arrays of integers or booleans give exact sums in int64, and raise OverflowError if the sums might not fit it.
-    `out` may also have the type that `fftconvolve` would give, which is then computed.
+    `out` may also have the type that `fftconvolve` would give, which is then computed. With `dtype`, `iq`
+    or `iq_out`, integers are computed as `fftconvolve` does, and rounded once.
     """
     choice(method, ["auto", "direct", "fft"], "method")
     what = _arguments(mode, axes, boundary, anchor, True, twiddles)
+    fusion = _fusion(dtype, iq, iq_out)
     if library_of(in1).tracks(in1) or library_of(in2).tracks(in2):
-        return _tracked(what, in1, in2, out, devices)
+        return _tracked(what, in1, in2, out, devices, fusion)
     library, x, taps = operands(in1, in2)
     name = convolution_type(x.dtype, taps.dtype)
     if name_of(getattr(out, "dtype", None)) != name:
-        if is_integer(x.dtype) and is_integer(taps.dtype):
+        if is_integer(x.dtype) and is_integer(taps.dtype) and fusion is NO_FUSION:
             return deliver(_correlate_integers(what, library, x, taps, listed(devices)), out, library)
         name = correlation_type(x.dtype, taps.dtype)
-    return _convolve(what, library, x, taps, name, out, devices)
+    return _convolve(what, library, x, taps, name, out, devices, fusion)
 
 
 class Convolver:
@@ -147,6 +200,8 @@ class Convolver:
     """
 
     _filter: Filter
+    _fusion = NO_FUSION
+    _narrow: str | None = None  # the type of `like`, if that is read with no cast
 
     def __init__(
         self,
@@ -160,25 +215,30 @@ class Convolver:
         correlate: bool = False,
         twiddles: Twiddles = None,
         devices: Devices = None,
+        dtype: Any = None,
+        iq: bool = False,
+        iq_out: bool = False,
     ) -> None:
         what = _arguments(mode, axes, boundary, anchor, correlate, twiddles)
         library, like, taps = operands(like, filter)
         self._what, self._devices = what, listed(devices)
         self._shape, self._gpu = tuple(like.shape), library.gpu(like)
-        self._type = convolution_type(like.dtype, taps.dtype)
+        self._fusion = _fusion(dtype, iq, iq_out)
+        types = convolution_types(library, like.dtype, self._fusion, convolution_type(like.dtype, taps.dtype))
+        self._type, self._narrow = types.working, types.stored if FORMATS[types.stored] else None
         self._start(host_copy(taps, self._type))
         self._near: Array | None = library.empty(like, (0,), self._type)  # of the latest signal's library
         gpus = self._gpus()
         if self._geometry.product:
             self._filter.factor(self._geometry.product, library, like)
         else:
-            self._filter.job(gpus)
+            self._filter.job(gpus, self._stored(self._narrow, gpus))
 
     def __call__(self, signal: Array, *, out: Array | None = None) -> Array:
         library, x = as_array(signal)
         if tuple(x.shape) != self._shape:
             raise ValueError(f"the signal has shape {tuple(x.shape)}, but the convolver is for {self._shape}")
-        check_type("the signal", x, self._type)
+        self._check_type("the signal", x)
         check_place("the signal", library.gpu(x), self._gpu)
         if library_of(self._near) is not library:
             self._near = library.empty(x, (0,), self._type)
@@ -186,9 +246,11 @@ class Convolver:
             return _multiply(library, x, self._filter.factor(product, library, x), self._type, out)
         if gpus := self._gpus():
             library.refuse_capture(x, WAITS_FOR_DEVICES)
-        source = dense_view(library, x, self._type)
-        target = None if out is None else view_of_out(out, library, self._gpu, self._type, dense_only=True)
-        return Launch(self._filter.job(gpus), library, x, source, self._type, out, target).run()
+        types = convolution_types(library, x.dtype, self._fusion, self._type)
+        stored = self._stored(types.stored, gpus)
+        source = dense_signal(library, x, stored, self._fusion.iq)
+        target = None if out is None else _target(out, library, source, types, self._fusion)
+        return Launch(self._filter.job(gpus, stored), library, x, source, types.result, out, target).run()
 
     def set_filter(self, filter: Array) -> None:
         """Replaces the filter by another of the same shape, which the caller may then overwrite.
@@ -199,15 +261,27 @@ class Convolver:
         _, taps = as_array(filter)
         if tuple(taps.shape) != (shape := tuple(self._filter.taps.shape)):
             raise ValueError(f"the filter has shape {tuple(taps.shape)}, but the convolver is for {shape}")
-        check_type("the filter", taps, self._type)
+        self._check_type("the filter", taps)
         self._filter = self._filter.replaced(taps, self._near)
 
     def _start(self, taps: Array) -> None:
-        self._geometry = geometry_of(self._what, self._shape, taps.shape)
-        self._filter = Filter(taps, self._geometry, self._gpu, twiddle_source(self._what.twiddles))
+        shape = shape_without_pairs(self._shape, self._fusion.iq)
+        self._geometry = _geometry(self._what, shape, taps.shape, self._fusion)
+        self._filter = Filter(taps, self._geometry, self._gpu, twiddle_source(self._what.twiddles), self._fusion)
+
+    def _check_type(self, role: str, x: Array) -> None:
+        """With `dtype`, a wider array is rounded as in `fftconvolve`."""
+        widest = "complex128" if self._type in PART else "float64"
+        check_type(role, x, widest if self._fusion.dtype else self._type)
+
+    def _stored(self, name: str | None, gpus: tuple[int, ...]) -> str:
+        """The type in which a signal is read. Any but that of `like` is cast, so that there are two jobs at most."""
+        if name is not None and name == self._narrow and not gpus:
+            return name
+        return PART[self._type] if self._fusion.iq else self._type
 
     def _gpus(self) -> tuple[int, ...]:
-        return shared_gpus(self._devices, self._gpu, self._geometry.points, self._what.twiddles)
+        return _sharers(self._what, self._geometry, self._fusion, self._gpu, self._devices)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy transforms the filter again at its first call."""
@@ -221,4 +295,5 @@ class Convolver:
     def __str__(self) -> str:
         if self._geometry.product:
             return f"{self._type} signal {self._shape} and filter {self._filter.taps.shape}: a multiplication\n"
-        return self._filter.job(self._gpus()).describe()
+        gpus = self._gpus()
+        return self._filter.job(gpus, self._stored(self._narrow, gpus)).describe()

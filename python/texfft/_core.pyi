@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 version: str
 default_twiddles: str
+most_hook_arguments: int
 
 def gpu_count() -> int: ...
 def current_gpu() -> int: ...
@@ -18,10 +19,34 @@ class View:
     address: int
     dense: bool
     layout: bytes
+    def overlaps(self, other: View, /) -> bool: ...
+    def as_pairs(self) -> View | None: ...
+    def as_bfloat16(self) -> View: ...
+
+class ElementType:
+    def __init__(self, in_double: bool, is_complex: bool, format: int, /) -> None: ...
+
+class Hook:
+    def __init__(self, source: str, path: str, /) -> None: ...
+
+class HookArguments: ...
+
+class Problem:
+    def set_trigonometric(self, number: int, orthogonalize: bool | None) -> None: ...
+    scale: float
+    load_hook: Hook
+    store_hook: Hook
 
 class Job:
     def run(
-        self, input: View, output: int, workspace: int, stream: int, inverse: bool, filter: View | None
+        self,
+        input: View,
+        output: int,
+        workspace: int,
+        stream: int,
+        inverse: bool,
+        operand: View | None,
+        hooks: HookArguments | None,
     ) -> bool: ...
     def set_filter(self, filter: View, workspace: int, stream: int, /) -> None: ...
     def describe(self) -> str: ...
@@ -39,16 +64,58 @@ class StreamingJob:
     def finish_count(self) -> int: ...
     def finish(self, output: int, stream: int, /) -> None: ...
 
-def transform(
+def hook_arguments(addresses: Sequence[int], scalars: Sequence[float], /) -> HookArguments: ...
+def text_of_files(path: str, /) -> bytes: ...
+def problem(
     input: View,
     output: View | None,
+    result: ElementType,
     kind: int,
     axes: Sequence[int],
     lengths: Sequence[int],
     norm: int,
-    gpus: Sequence[int],
+) -> Problem: ...
+def transform(problem: Problem, gpu: int, gpus: Sequence[int], twiddles: str, threads: int, /) -> Job: ...
+def spectral_operator(
+    problem: Problem, multiplier: View | None, hook: Hook, gpu: int, twiddles: str, threads: int
+) -> Job: ...
+def stft(
+    signals: View,
+    result: ElementType,
+    length: int,
+    hop: int,
+    centring: int,
+    one_sided: bool,
+    scale: float,
+    power: float,
     twiddles: str,
-    threads: int,
+    /,
+) -> Job: ...
+def istft(
+    spectra: View,
+    result: ElementType,
+    length: int,
+    hop: int,
+    samples: int,
+    centred: bool,
+    scale: float,
+    twiddles: str,
+    /,
+) -> Job: ...
+def welch(
+    signals: View,
+    result: ElementType,
+    length: int,
+    hop: int,
+    window: Sequence[float],
+    transform_length: int,
+    detrend: int,
+    one_sided: bool,
+    scaling: int,
+    sample_rate: float,
+    averaged: bool,
+    twiddles: str,
+    /,
 ) -> Job: ...
 def geometry(
     signal: Sequence[int],
@@ -61,5 +128,13 @@ def geometry(
     /,
 ) -> Geometry: ...
 def convolver(
-    geometry: Geometry, filter: View, keeps_filter: bool, gpu: int, gpus: Sequence[int], twiddles: str, /
+    geometry: Geometry,
+    filter: View,
+    keeps_filter: bool,
+    signal_format: int,
+    result: ElementType,
+    gpu: int,
+    gpus: Sequence[int],
+    twiddles: str,
+    /,
 ) -> Job: ...

@@ -41,6 +41,14 @@ def shared_gpus(devices: Devices, gpu: int, points: int, twiddles: Twiddles) -> 
     return gpus
 
 
+def require_one_device(devices: Devices, gpu: int, feature: str) -> None:
+    """The pipeline has no such `feature`, so the array is computed where it is."""
+    if devices is not None and shared_gpus(devices, gpu, 0, None):
+        raise NotImplementedError(
+            f"{feature} cannot be shared among devices: leave devices out, and the array is computed where it is"
+        )
+
+
 def _automatic() -> tuple[int, ...]:
     gpu, warning = _core.choose_device()
     if warning:

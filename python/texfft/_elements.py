@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 COMPLEX = {"float32": "complex64", "float64": "complex128", "complex64": "complex64", "complex128": "complex128"}
-REAL = {"complex64": "float32", "complex128": "float64"}
+PART = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}
+# The types that a job reads and writes, with their values of the C++ enumeration ElementFormat.
+FORMATS = dict.fromkeys(COMPLEX, 0) | {"float16": 1, "complex32": 1, "bfloat16": 2, "int8": 3, "int16": 4}
 _WIDENED = {"float16": "float32", "bfloat16": "float32", "complex32": "complex64"}
 
 

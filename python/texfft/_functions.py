@@ -3,25 +3,27 @@
 import operator
 import os
 from functools import lru_cache
+from typing import Any
 
 from . import _core
 from ._arguments import Integers, Twiddles, integers
 from ._arrays import as_array, library_of
 from ._cache import CACHE
 from ._devices import Devices
+from ._fusion import KEYWORDS_DOC
 from ._hermitian import run_hermitian
 from ._jobs import deliver
 from ._libraries import Array
-from ._transform import Kind, Norm, Transform, prepare
+from ._transform import Kind, Norm, Transform, prepare, run_transform, with_keywords
 
-_DOC = """scipy.fft.{name} for a NumPy, CuPy or PyTorch array. The result is of the same kind, on the same device.
+_DOC = f"""scipy.fft.{{name}} for a NumPy, CuPy or PyTorch array. The result is of the same kind, on the same device.
 
 A GPU array is transformed on its library's current stream. The input is never overwritten unless it is `out`.
 
 out: the array to receive the result, of exactly its shape and type.
 twiddles: a twiddle source by name, or the path of a .cuh file.
 devices: the GPUs that share the work, or "cpu".
-"""
+{KEYWORDS_DOC}"""
 
 
 class Function:
@@ -66,6 +68,7 @@ class AlongOneAxis(Function):
         out: Array | None = None,
         twiddles: Twiddles = None,
         devices: Devices = None,
+        **keywords: Any,
     ) -> Array:
         if plan is not None:
             _refuse_plan()
@@ -73,11 +76,15 @@ class AlongOneAxis(Function):
             raise ValueError(f"invalid number of data points ({n}) specified")
         source = None if twiddles is None else os.fspath(twiddles)
         what = _along_one_axis(self._kind, n and operator.index(n), operator.index(axis), norm, source, workers)
+        if keywords:
+            what = with_keywords(what, keywords)
         if library_of(x).tracks(x):
             return self._tracked(what, x, out, devices)
         library, x = as_array(x)
         if self._hermitian:
             return run_hermitian(what, library, x, out, devices)
+        if keywords:
+            return run_transform(what, library, x, out, devices, self._inverse, keywords)
         return prepare(what, library, x, out, devices, CACHE).run(self._inverse)
 
 
@@ -95,20 +102,24 @@ class AlongAxes(Function):
         out: Array | None = None,
         twiddles: Twiddles = None,
         devices: Devices = None,
+        **keywords: Any,
     ) -> Array:
         if plan is not None:
             _refuse_plan()
         what = Transform(self._kind, integers(s, "shape"), integers(axes, "axes"), norm, twiddles, workers)
+        if keywords:
+            what = with_keywords(what, keywords)
         library = library_of(x)
         if not (tracked := library.tracks(x)):
             library, x = as_array(x)
-        no_axes = not what.axes and not what.lengths and (what.axes == () or what.lengths == () or x.ndim == 0)
-        if no_axes and self._kind == "complex":
+        if self._kind == "complex" and what.has_no_axes(x):
             return deliver(x, out, library, any_type=True)
         if tracked:
             return self._tracked(what, x, out, devices)
         if self._hermitian:
             return run_hermitian(what, library, x, out, devices)
+        if keywords:
+            return run_transform(what, library, x, out, devices, self._inverse, keywords)
         return prepare(what, library, x, out, devices, CACHE).run(self._inverse)
 
 
@@ -126,9 +137,10 @@ class AlongTwoAxes(AlongAxes):
         out: Array | None = None,
         twiddles: Twiddles = None,
         devices: Devices = None,
+        **keywords: Any,
     ) -> Array:
         return super().__call__(
-            x, s, axes, norm, overwrite_x, workers, plan=plan, out=out, twiddles=twiddles, devices=devices
+            x, s, axes, norm, overwrite_x, workers, plan=plan, out=out, twiddles=twiddles, devices=devices, **keywords
         )
 
 

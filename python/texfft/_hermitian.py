@@ -8,19 +8,19 @@ the array's library.
 
 from ._cache import CACHE
 from ._devices import Devices
-from ._elements import REAL, working_type
+from ._elements import PART, working_type
 from ._jobs import deliver
 from ._libraries import Array, Library
-from ._transform import Norm, Transform, prepare
-
-OPPOSITE_NORM: dict[Norm, Norm] = {None: "forward", "backward": "forward", "forward": "backward", "ortho": "ortho"}
+from ._transform import OPPOSITE_NORM, Transform, prepare
 
 
 def run_hermitian(what: Transform, library: Library, x: Array, out: Array | None, devices: Devices) -> Array:
     """`hfftn` if the kind is "complex_to_real", and `ihfftn` if it is "real_to_complex"."""
+    if refused := [keyword for keyword in what.fusion.given() if keyword not in ("dtype", "scale")]:
+        raise NotImplementedError(f"the hfft family takes no {refused[0]}=: use irfft or rfft")
     what = what._replace(norm=OPPOSITE_NORM.get(what.norm, what.norm))
     if what.kind == "complex_to_real":
-        if (name := working_type(x.dtype)) in REAL:
+        if (name := working_type(x.dtype)) in PART:
             x = library.conjugate(library.cast(x, name), library.empty(x, tuple(x.shape), name))
         return prepare(what, library, x, out, devices, CACHE).run(inverse=True)
 

@@ -9,6 +9,7 @@ from ._arrays import as_array, library_of
 from ._core import Job, View
 from ._devices import check_place
 from ._elements import name_of
+from ._hooks import HookCall
 from ._libraries import NUMPY, Array, Library
 
 
@@ -27,13 +28,17 @@ def check_shape(out: Array, shape: tuple[int, ...]) -> None:
         raise ValueError(f"out has shape {tuple(out.shape)}, but the result has {shape}")
 
 
-def view_of_out(out: Array, library: Library, gpu: int, name: str, dense_only: bool) -> View | None:
+def view_of_out(
+    out: Array, library: Library, gpu: int, name: str, dense_only: bool, pairs: bool = False
+) -> View | None:
     """Checks `out`. None if a job cannot write there directly."""
     check_out(out, library, gpu, name)
     if as_array(out)[1] is not out:
         return None
-    target = library.view(out)
-    return target if target.dense or not dense_only else None
+    target: View | None = library.narrow_view(out)
+    if target and pairs:
+        target = target.as_pairs() if out.shape[-1:] == (2,) else None
+    return target if target and (target.dense or not dense_only) else None
 
 
 def deliver(result: Array, out: Array | None, library: Library, any_type: bool = False) -> Array:
@@ -63,7 +68,7 @@ class Launch(NamedTuple):
     out: Array | None
     target: View | None  # of `out`, if the job can write there directly
 
-    def run(self, inverse: bool = False, taps: View | None = None) -> Array:
+    def run(self, inverse: bool = False, operand: View | None = None, hooks: HookCall | None = None) -> Array:
         job, library, x, source, output_type, out, target = self
         if out is not None:
             check_shape(out, job.output_shape)
@@ -71,8 +76,9 @@ class Launch(NamedTuple):
         workspace = workspace_for(job, library, x)
         output = target.address if target else library.address(result)
         stream = library.stream(source.gpu)
-        if job.run(source, output, 0 if workspace is None else library.address(workspace), stream, inverse, taps):
-            _core.keep_for_graph(source.gpu, stream, (job, source, taps, result, workspace))
+        scratch = 0 if workspace is None else library.address(workspace)
+        if job.run(source, output, scratch, stream, inverse, operand, hooks[0] if hooks else None):
+            _core.keep_for_graph(source.gpu, stream, (job, source, operand, hooks, result, workspace))
         if out is None or out is result:
             return result
         library.assign(out, result)

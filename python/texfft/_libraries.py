@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from math import gcd
 from typing import Any
 
@@ -10,11 +11,11 @@ import numpy as np
 
 from . import _core
 from ._core import View, current_gpu
-from ._elements import COMPLEX, name_of
+from ._elements import PART, name_of
 
 Array = Any
 
-_DTYPES = {name: np.dtype(name) for name in COMPLEX}
+_dtype = cache(np.dtype)
 TRACKED = "the tensor requires a gradient, has a tangent or is under torch.func"
 _UNTRACKED_CALL = (
     f"{TRACKED}, which this call cannot follow: use the functions of texfft.torch, or pass tensor.detach()"
@@ -27,6 +28,14 @@ class Library:
     A CUDA graph replays addresses, and CuPy hands what a captured call frees to the next array. So every array that a
     captured call reads or writes is given to the graph: by `compute` and `assign` here, and by `Launch.run`.
     """
+
+    narrow_types = frozenset({"float16", "bfloat16", "int8", "int16"})
+
+    def check_has(self, name: str) -> None:
+        if name == "complex32":
+            raise TypeError("only PyTorch has complex32: pass dtype='float16' and iq_out=True for pairs")
+        if name == "bfloat16" and "ml_dtypes" not in sys.modules:
+            raise TypeError("NumPy and CuPy have bfloat16 only once ml_dtypes is imported")
 
     def adopt(self, x: Array) -> Array:
         """`x` if DLPack can describe it and its elements are aligned, or else a copy."""
@@ -54,10 +63,13 @@ class Library:
         if (gpu := self.gpu(x)) >= 0:
             _core.keep_for_graph(gpu, self.stream(gpu), (x, others))
 
+    def capturing(self, x: Array) -> bool:
+        gpu = self.gpu(x)
+        return _core.capturing(gpu, self.stream(gpu))
+
     def refuse_capture(self, x: Array, reason: str) -> None:
         """Raises before CUDA does, which leaves the capture valid."""
-        gpu = self.gpu(x)
-        if _core.capturing(gpu, self.stream(gpu)):
+        if self.capturing(x):
             raise RuntimeError(f"this call cannot be captured in a CUDA graph: {reason}")
 
     def compute(self, operation: Callable[..., Array], *arrays: Array) -> Array:
@@ -82,8 +94,22 @@ class Library:
     def cast(self, x: Array, name: str) -> Array:
         return x if name_of(x.dtype) == name else self.compute(lambda x: x.astype(name), x)
 
+    def is_dense(self, x: Array) -> bool:
+        return bool(x.flags.c_contiguous)
+
     def dense(self, x: Array) -> Array:
         return self.compute(lambda x: x.copy(order="C"), x)
+
+    def as_parts(self, x: Array) -> Array:
+        """A view of complex numbers as reals, with a last axis of 2."""
+        return x[..., None].view(PART[name_of(x.dtype)])
+
+    def from_parts(self, x: Array, name: str) -> Array:
+        """The opposite, of a dense array."""
+        return x.view(name)[..., 0]
+
+    def median(self, x: Array, axis: int) -> Array:
+        return np.median(x, axis)
 
     def flip(self, x: Array, axes: tuple[int, ...]) -> Array:
         return x[tuple(slice(None, None, -1 if axis in axes else 1) for axis in range(x.ndim))]
@@ -96,11 +122,16 @@ class Library:
         return np.empty(shape, name)
 
     def view(self, x: Array) -> View:
+        """Of an array in single or double precision."""
         return View(x)
 
+    def narrow_view(self, x: Array) -> View:
+        """Of one that may also hold any of `narrow_types`."""
+        return self.view(x.view("int16")).as_bfloat16() if name_of(x.dtype) == "bfloat16" else self.view(x)
+
     def address(self, x: Array) -> int:
-        """Of an array from `empty`, which needs no view to describe it."""
-        return View(x).address
+        """Of a dense array, which needs no view to describe it."""
+        return self.narrow_view(x).address
 
     def claim(self, out: Array) -> None:
         """Called before texfft writes into an array of the caller's."""
@@ -142,14 +173,17 @@ class CuPy(Library):
     def download(self, x: Array) -> Array:
         return x.get()
 
+    def median(self, x: Array, axis: int) -> Array:
+        return self.cupy.median(x, axis)
+
     def conjugate(self, x: Array, out: Array) -> Array:
         return self.compute(lambda x: self.cupy.conjugate(x, out=out), x)
 
     def empty(self, like: Array, shape: tuple[int, ...], name: str) -> Array:
         if like.data.device_id == current_gpu():  # entering a device costs as much as the allocation
-            return self.cupy.ndarray(shape, _DTYPES[name])
+            return self.cupy.ndarray(shape, _dtype(name))
         with like.device:
-            return self.cupy.ndarray(shape, _DTYPES[name])
+            return self.cupy.ndarray(shape, _dtype(name))
 
     def view(self, x: Array) -> View:
         # texfft runs on CuPy's own stream, so there is nothing to order, which is what -1 says.
@@ -163,10 +197,15 @@ class CuPy(Library):
 
 
 class PyTorch(Library):
+    narrow_types = Library.narrow_types | {"complex32"}
+
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
         self.forward_ad = self.torch.autograd.forward_ad
         self.under_torch_func = self.torch._C._functorch.is_functorch_wrapped_tensor
+
+    def check_has(self, name: str) -> None:
+        pass
 
     def tracks(self, x: Array) -> bool:
         if (x.requires_grad and self.torch.is_grad_enabled()) or self.under_torch_func(x):
@@ -200,8 +239,21 @@ class PyTorch(Library):
         dtype = getattr(self.torch, name)
         return x if x.dtype is dtype else self.compute(lambda x: x.to(dtype), x)
 
+    def is_dense(self, x: Array) -> bool:
+        return bool(x.is_contiguous())
+
     def dense(self, x: Array) -> Array:
         return self.compute(self.torch.Tensor.contiguous, x)
+
+    def as_parts(self, x: Array) -> Array:
+        return self.torch.view_as_real(x)
+
+    def from_parts(self, x: Array, name: str) -> Array:
+        return self.torch.view_as_complex(x)
+
+    def median(self, x: Array, axis: int) -> Array:
+        """Of an even count, torch.median gives the lower of the middle two."""
+        return (x.median(axis).values - (-x).median(axis).values) / 2
 
     def flip(self, x: Array, axes: tuple[int, ...]) -> Array:
         return self.compute(lambda x: x.flip(axes), x)
@@ -219,6 +271,8 @@ class PyTorch(Library):
         except (BufferError, RuntimeError) as error:
             raise TypeError(f"texfft needs a dense tensor in memory, not a {x.layout} one on {x.device}") from error
         return View(capsule)
+
+    narrow_view = view
 
     def address(self, x: Array) -> int:
         return int(x.data_ptr())

@@ -1,13 +1,13 @@
-"""A convolution's signal and filter, brought to the type, the layout and the place that a job needs."""
+"""A signal and its filter, window or multiplier, brought to the type, the layout and the place that a job needs."""
 
 import numpy as np
 
 from ._arrays import as_array, library_of
 from ._core import View
+from ._devices import check_place
 from ._elements import convolution_type, name_of
+from ._fusion import stored_view
 from ._libraries import NUMPY, Array, Library
-
-_FILTER_ON_THE_HOST = "the filter is in host memory, so copy it to the GPU or make a Convolver before the capture"
 
 
 def operands(signal: object, taps: object) -> tuple[Library, Array, Array]:
@@ -28,19 +28,36 @@ def check_type(role: str, x: Array, name: str) -> None:
 def dense_view(library: Library, x: Array, name: str) -> View:
     if name_of(x.dtype) != name:
         x = library.cast(x, name)
-    view = library.view(x)
-    return view if view.dense else library.view(library.dense(x))
+    view = library.narrow_view(x)
+    return view if view.dense else library.narrow_view(library.dense(x))
 
 
-def host_copy(taps: Array, name: str) -> Array:
+def dense_signal(library: Library, x: Array, stored: str, iq: bool) -> View:
+    if not iq:
+        return dense_view(library, x, stored)
+    return stored_view(library, x if library.is_dense(x) else library.dense(x), stored, iq)
+
+
+def host_copy(taps: Array, name: str, wait: str = "making a convolver waits for its filter") -> Array:
     library = library_of(taps)
-    library.refuse_capture(taps, "making a convolver waits for its filter")
+    library.refuse_capture(taps, wait)
     return np.array(library.download(library.cast(taps, name)), order="C")
 
 
-def beside(library: Library, x: Array, taps: Array, name: str) -> Array:
-    """The filter as an array of the signal's library."""
-    if library is NUMPY or library_of(taps) is library:
-        return taps
-    library.refuse_capture(x, _FILTER_ON_THE_HOST)
-    return library.upload(NUMPY.cast(taps, name), x)
+def beside(library: Library, x: Array, values: Array, name: str, role: str = "filter") -> Array:
+    """`values` as an array of the signal's library."""
+    other = library_of(values)
+    if other is library:
+        return values
+    if other is not NUMPY:
+        raise TypeError(f"the {role} is {type(other).__name__}'s, so the signal must be too")
+    advice = "copy it to the GPU or make a Convolver" if role == "filter" else "copy it to the GPU"
+    library.refuse_capture(x, f"the {role} is in host memory, so {advice} before the capture")
+    return library.upload(NUMPY.cast(values, name), x)
+
+
+def second_operand(library: Library, x: Array, values: Array, name: str, role: str) -> View:
+    """`values` come from `as_array`. The view is dense, of type `name`, and where `x` is."""
+    view = dense_view(library, beside(library, x, values, name, role), name)
+    check_place(f"the {role}", view.gpu, library.gpu(x))
+    return view

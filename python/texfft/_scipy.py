@@ -4,11 +4,16 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import _functions
+from . import _functions, _trigonometric
 from ._arrays import NotAnArrayError
 
-_TRANSFORMS = (_functions.AlongOneAxis, _functions.AlongAxes)
-_WORKERS = 5  # its place among the arguments of every transform
+# Each function by its name, with the place of `workers` among its arguments.
+_SERVED = {
+    name: (function, place)
+    for module, place in ((_functions, 5), (_trigonometric, 6))
+    for name, function in vars(module).items()
+    if isinstance(function, module.AlongOneAxis | module.AlongAxes)
+}
 
 
 class ScipyBackend:
@@ -18,12 +23,12 @@ class ScipyBackend:
 
     @staticmethod
     def __ua_function__(method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        function = getattr(_functions, method.__name__, None)
-        if not isinstance(function, _TRANSFORMS):
+        if method.__name__ not in _SERVED:
             return NotImplemented
-        if args[_WORKERS:] and args[_WORKERS] is None:
-            args = args[:_WORKERS]
-        if not args[_WORKERS:] and kwargs.get("workers") is None:
+        function, place = _SERVED[method.__name__]
+        if args[place:] and args[place] is None:
+            args = (*args[:place], sys.modules["scipy.fft"].get_workers(), *args[place + 1 :])
+        if not args[place:] and kwargs.get("workers") is None:
             kwargs = kwargs | {"workers": sys.modules["scipy.fft"].get_workers()}
         try:
             return function(*args, **kwargs)

@@ -4,19 +4,35 @@ import functools
 import math
 import operator
 import os
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Literal, NamedTuple, get_args
 
 from . import _core
-from ._arguments import Integers, Twiddles, choice, integers, resolve_axes, twiddle_source
-from ._arrays import as_array
-from ._cache import Cache
-from ._devices import WAITS_FOR_DEVICES, Devices, listed, shared_gpus
-from ._elements import COMPLEX, REAL, name_of, working_type
+from ._arguments import Twiddles, choice, resolve_axes, twiddle_source
+from ._cache import CACHE, Cache
+from ._core import Job, View
+from ._devices import WAITS_FOR_DEVICES, Devices, require_one_device, shared_gpus
+from ._fusion import (
+    NO_FUSION,
+    Fusion,
+    Types,
+    copy_of,
+    fusion_of,
+    shape_with_pairs,
+    shape_without_pairs,
+    stored_view,
+    types_of,
+)
+from ._hooks import HookCall, compiled, hook_call
 from ._jobs import Launch, view_of_out
 from ._libraries import Array, Library
+from ._operands import dense_view
 
-Kind = Literal["complex", "real_to_complex", "complex_to_real"]
+Kind = Literal["complex", "real_to_complex", "complex_to_real", "real_to_real"]
 Norm = Literal["backward", "ortho", "forward"] | None
+
+_TRIGONOMETRIC = ["dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"]  # as in the C++ enumeration
+OPPOSITE_NORM: dict[Norm, Norm] = {None: "forward", "backward": "forward", "forward": "backward", "ortho": "ortho"}
 
 
 class Transform(NamedTuple):
@@ -28,6 +44,14 @@ class Transform(NamedTuple):
     norm: Norm
     twiddles: Twiddles
     workers: int | None
+    fusion: Fusion = NO_FUSION
+    trigonometric: str | None = None
+    orthogonalize: bool | None = None
+
+    def has_no_axes(self, x: Array) -> bool:
+        """Whether SciPy would return `x` itself. With a keyword that changes the result, it is an error instead."""
+        nothing = not self.axes and not self.lengths and (self.axes == () or self.lengths == () or x.ndim == 0)
+        return nothing and self.fusion == NO_FUSION
 
 
 def axes_and_lengths(
@@ -49,7 +73,7 @@ def axes_and_lengths(
     return resolved, points if lengths else []
 
 
-def _threads(workers: int | None) -> int:
+def engine_threads(workers: int | None) -> int:
     if workers is None:
         return 0
     cores = os.cpu_count() or 1
@@ -62,21 +86,10 @@ def _threads(workers: int | None) -> int:
 
 def _with_a_zero(library: Library, x: Array, what: Transform, name: str) -> Array:
     """SciPy pads an empty axis with zeros, but a plan needs at least one."""
-    axes, _ = axes_and_lengths(what.axes, what.lengths, x.shape)
+    axes, _ = axes_and_lengths(what.axes, what.lengths, shape_without_pairs(x.shape, what.fusion.iq))
     zeros = library.empty(x, tuple(n or int(axis in axes) for axis, n in enumerate(x.shape)), name)
     library.assign(zeros, 0)
     return zeros
-
-
-@functools.cache
-def _types(kind: Kind, dtype: object) -> tuple[bool, str, str]:
-    """Whether the input must be cast, and the types that are then read and written."""
-    name = working_type(dtype)
-    if kind != "real_to_complex":
-        name = COMPLEX[name]
-    elif name in REAL:
-        raise TypeError("x must be a real sequence")
-    return name != name_of(dtype), name, REAL[name] if kind == "complex_to_real" else COMPLEX[name]
 
 
 @functools.lru_cache
@@ -88,82 +101,120 @@ def _points(what: Transform, shape: tuple[int, ...]) -> int:
     return math.prod(extents)
 
 
-def prepare(what: Transform, library: Library, x: Array, out: Array | None, devices: Devices, cache: Cache) -> Launch:
+def _problem(what: Transform, types: Types, x: Array, source: View, target: View | None) -> _core.Problem:
+    kind = choice(what.kind, get_args(Kind), "kind")
+    norm = choice("backward" if what.norm is None else what.norm, ["backward", "ortho", "forward"], "norm")
+    axes, lengths = axes_and_lengths(what.axes, what.lengths, shape_without_pairs(x.shape, what.fusion.iq))
+    problem = _core.problem(source, target, types.element, kind, axes, lengths, norm)
+    problem.scale = what.fusion.scale
+    problem.load_hook, problem.store_hook = compiled(what.fusion.on_load), compiled(what.fusion.on_store)
+    if what.trigonometric is not None:
+        problem.set_trigonometric(_TRIGONOMETRIC.index(what.trigonometric), what.orthogonalize)
+    return problem
+
+
+class Maker(NamedTuple):
+    """For a job that is no plain transform. `make` takes the problem and the GPU, and `key` tells its jobs apart."""
+
+    types: Types
+    key: Hashable
+    make: Callable[[_core.Problem, int], Job]
+
+
+def _sharers(what: Transform, x: Array, gpu: int, devices: Devices) -> tuple[int, ...]:
+    """The pipeline has the Fourier transforms of arrays that are cast to the working type, and no more."""
+    keyword = what.fusion.beyond_a_cast()
+    if keyword or what.kind == "real_to_real":
+        require_one_device(devices, gpu, f"a transform with {keyword}=" if keyword else "a cosine or sine transform")
+        return ()
+    return shared_gpus(devices, gpu, _points(what, x.shape), what.twiddles)
+
+
+def _apart(library: Library, x: Array, source: View, target: View, types: Types, iq: bool) -> View:
+    """An input that is converted on its way in is copied if `out` lies over it, unless it is `out` itself."""
+    if not source.overlaps(target) or (source.address, source.layout) == (target.address, target.layout):
+        return source
+    return stored_view(library, copy_of(library, x), types.stored, iq)
+
+
+@functools.lru_cache(maxsize=1024)
+def _types(kind: Kind, fusion: Fusion, library: Library, dtype: object) -> Types:
+    return types_of(library, dtype, fusion, kind.startswith("complex"), kind.endswith("complex"))
+
+
+def prepare(
+    what: Transform,
+    library: Library,
+    x: Array,
+    out: Array | None,
+    devices: Devices,
+    cache: Cache,
+    maker: Maker | None = None,
+) -> Launch:
     """`x` is from `as_array`. The commonest call, on a GPU with no keywords, skips what it can: a step is 2% of it."""
-    cast, name, output_type = _types(what.kind, x.dtype)
+    types = maker.types if maker else _types(what.kind, what.fusion, library, x.dtype)
     if what.lengths and 0 in x.shape:
-        x = _with_a_zero(library, x, what, name)
-    elif cast:
-        x = library.cast(x, name)
-    source = library.view(x)
+        x = _with_a_zero(library, x, what, types.stored)
+    if types.plain:
+        source = library.view(x)
+    else:
+        shape_without_pairs(x.shape, what.fusion.iq)
+        x = library.cast(x, types.stored)
+        source = stored_view(library, x, types.stored, what.fusion.iq)
     gpus: tuple[int, ...] = ()
-    if devices is not None or source.gpu < 0:
-        gpus = shared_gpus(devices, source.gpu, _points(what, x.shape), what.twiddles)
+    if (devices is not None or source.gpu < 0) and not maker:
+        gpus = _sharers(what, x, source.gpu, devices)
     if gpus:
         library.refuse_capture(x, WAITS_FOR_DEVICES)
-        source = source if source.dense else library.view(library.dense(x))
+        source = dense_view(library, x, types.working)
     target = special = None
     if out is not None:
-        target = view_of_out(out, library, source.gpu, output_type, dense_only=bool(gpus))
+        target = view_of_out(out, library, source.gpu, types.result, bool(gpus), what.fusion.iq_out)
+        if target and not types.plain:
+            source = _apart(library, x, source, target, types, what.fusion.iq)
         # A dense `out` that is not the input needs the same plan as none.
         special = target if target and (target.address == source.address or not target.dense) else None
 
-    key = (what, gpus, source.layout, special and (special.layout, special.address == source.address))
+    placement = special and (special.layout, special.address == source.address)
+    key = (what, gpus, source.layout, types.result, placement, maker and maker.key)
     job = cache.find(key)
     if job is None:
-        kind = choice(what.kind, ["complex", "real_to_complex", "complex_to_real"], "kind")
-        norm = choice("backward" if what.norm is None else what.norm, ["backward", "ortho", "forward"], "norm")
-        axes, lengths = axes_and_lengths(what.axes, what.lengths, x.shape)
-        twiddles, threads = twiddle_source(what.twiddles), _threads(what.workers)
-        job = cache.add(key, _core.transform(source, special, kind, axes, lengths, norm, gpus, twiddles, threads))
-    return Launch(job, library, x, source, output_type, out, target)
+        problem = _problem(what, types, x, source, special)
+        if maker:
+            job = maker.make(problem, source.gpu)
+        else:
+            job = _core.transform(
+                problem, source.gpu, gpus, twiddle_source(what.twiddles), engine_threads(what.workers)
+            )
+        job.output_shape = shape_with_pairs(job.output_shape, what.fusion.iq_out)
+        cache.add(key, job)
+    return Launch(job, library, x, source, types.result, out, target)
 
 
-class Plan:
-    """A transform made ready for arrays of the shape of `like`, apart from the cache. `str` gives its schedule.
+def with_keywords(what: Transform, keywords: dict[str, Any]) -> Transform:
+    """`keywords` are those of `fusion_of`, and what a call gives to its hooks."""
+    fixed = {keyword: value for keyword, value in keywords.items() if keyword not in ("arrays", "scalars")}
+    return what._replace(fusion=fusion_of(**fixed)) if fixed else what
 
-    `kind` stands for `fftn` and `ifftn`, for `rfftn` or for `irfftn`, and the other arguments are theirs. An array that
-    differs from `like` in type, strides or device is planned for when it first comes.
-    """
 
-    def __init__(
-        self,
-        like: Array,
-        kind: Kind = "complex",
-        *,
-        s: Integers = None,
-        axes: Integers = None,
-        norm: Norm = None,
-        workers: int | None = None,
-        twiddles: Twiddles = None,
-        devices: Devices = None,
-    ) -> None:
-        self._what = Transform(kind, integers(s, "shape"), integers(axes, "axes"), norm, twiddles, workers)
-        self._devices = listed(devices)
-        self._jobs = Cache()
-        library, like = as_array(like)
-        self._shape = tuple(like.shape)
-        self._description = prepare(self._what, library, like, None, self._devices, self._jobs).job.describe()
+def hooks_of(launch: Launch, has_hooks: bool, arrays: Sequence[Array], scalars: Sequence[float]) -> HookCall | None:
+    if has_hooks:
+        return hook_call(launch.library, launch.source.gpu, arrays, scalars)
+    if len(arrays) or len(scalars):
+        raise ValueError("arrays and scalars are for hooks, but no hook is given")
+    return None
 
-    def forward(self, x: Array, *, out: Array | None = None) -> Array:
-        if self._what.kind == "complex_to_real":
-            raise ValueError("a complex_to_real plan runs inverse only: the way forward is a real_to_complex plan")
-        return self._prepare(x, out).run(inverse=False)
 
-    def inverse(self, x: Array, *, out: Array | None = None) -> Array:
-        if self._what.kind == "real_to_complex":
-            raise ValueError("a real_to_complex plan runs forward only: its inverse is a complex_to_real plan")
-        return self._prepare(x, out).run(inverse=True)
-
-    def _prepare(self, x: Array, out: Array | None) -> Launch:
-        library, x = as_array(x)
-        if tuple(x.shape) != self._shape:
-            raise ValueError(f"the input has shape {tuple(x.shape)}, but the plan is for {self._shape}")
-        return prepare(self._what, library, x, out, self._devices, self._jobs)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy plans again at its first call."""
-        return vars(self) | {"_jobs": Cache()}
-
-    def __str__(self) -> str:
-        return self._description
+def run_transform(
+    what: Transform,
+    library: Library,
+    x: Array,
+    out: Array | None,
+    devices: Devices,
+    inverse: bool,
+    keywords: dict[str, Any],
+) -> Array:
+    """`what` comes from `with_keywords`."""
+    launch = prepare(what, library, x, out, devices, CACHE)
+    hooks = hooks_of(launch, what.fusion.has_hooks, keywords.get("arrays", ()), keywords.get("scalars", ()))
+    return launch.run(inverse, None, hooks)

@@ -198,6 +198,7 @@ class ndarray:
     dtype = property(lambda self: self._view.dtype)
     strides = property(lambda self: self._view.strides)
     itemsize = property(lambda self: self._view.itemsize)
+    flags = property(lambda self: self._view.flags)
     data = property(lambda self: SimpleNamespace(ptr=self._view.ctypes.data, device_id=self._gpu))
 
     def _seen_as(self, view):
@@ -218,6 +219,12 @@ class ndarray:
 
     def view(self, dtype):
         return self._seen_as(self._view.view(dtype))
+
+    def swapaxes(self, first, second):
+        return self._seen_as(self._view.swapaxes(first, second))
+
+    def reshape(self, shape):
+        return self._seen_as(self._view.reshape(shape, copy=False))
 
     def _download(self):
         """The whole allocation in pinned memory, and this array's view of that."""
@@ -241,12 +248,15 @@ class ndarray:
         view[index] = values.get() if isinstance(values, ndarray) else values
         _enqueue_copy(self._memory, host)
 
-    astype, conj, max, round = map(_kernel, (np.ndarray.astype, np.conj, np.max, np.round))
+    argmax, astype, conj, max, round = map(_kernel, (np.argmax, np.ndarray.astype, np.conj, np.max, np.round))
     __abs__, __add__, __mul__ = map(_kernel, (abs, operator.add, operator.mul))
     __and__, __lshift__, __rshift__ = map(_kernel, (operator.and_, operator.lshift, operator.rshift))
 
     def copy(self, order):
         return _kernel(np.ndarray.copy)(self, order)
+
+    def __int__(self):
+        return int(self.get())
 
     def __float__(self):
         return float(self.get())

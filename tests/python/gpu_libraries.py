@@ -1,5 +1,6 @@
 """CuPy and PyTorch behind one interface, for the tests that need a GPU."""
 
+import gc
 import os
 import sys
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import texfft
 from closeness import assert_close
 
 EMULATED = "TEXFFT_EMULATED_GPUS" in os.environ
@@ -98,3 +100,12 @@ def late(gpu, values):
 def check(gpu, result, expected):
     assert type(result) is gpu.kind
     assert_close(gpu.get(result), expected)
+
+
+def replay_among_bystanders(gpu, graph):
+    """Drops every plan that has no other holder, and gives all freed memory to arrays that the replay must leave."""
+    texfft.clear_cache()
+    gc.collect()
+    bystanders = gpu.bystanders()
+    graph.replay()
+    assert all((gpu.get(array) == BYSTANDER).all() for array in bystanders)

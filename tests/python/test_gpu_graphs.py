@@ -9,22 +9,13 @@ import pytest
 import scipy.fft
 import scipy.signal
 import texfft
-from gpu_libraries import BYSTANDER, EMULATED, CuPy, check
+from gpu_libraries import EMULATED, CuPy, check, replay_among_bystanders
 
 pytestmark = pytest.mark.skipif(texfft.gpu_count() == 0, reason="needs a GPU")
 
 ROWS = (6, 256)
 SIGNAL = 3000
 TAPS = np.linspace(-1, 2, 33, dtype="float32")
-
-
-def replay_among_bystanders(gpu, graph):
-    """Drops every plan that has no other holder, and gives all freed memory to arrays that the replay must leave."""
-    texfft.clear_cache()
-    gc.collect()
-    bystanders = gpu.bystanders()
-    graph.replay()
-    assert all((gpu.get(array) == BYSTANDER).all() for array in bystanders)
 
 
 def convolve(module, x, taps):

@@ -16,7 +16,7 @@ def calls():
     return texfft.cache_info().hits + texfft.cache_info().misses
 
 
-@pytest.mark.parametrize("name", ["rfft2", "hfft", "ihfft", "hfft2", "ihfft2", "hfftn", "ihfftn"])
+@pytest.mark.parametrize("name", ["rfft2", "hfft", "ihfft", "hfft2", "ihfft2", "hfftn", "ihfftn", "dct", "idstn"])
 def test_it_serves_what_texfft_has(noise, name):
     function, x = getattr(scipy.fft, name), noise((4, 6))
     expected, before = function(x, norm="ortho"), calls()
@@ -25,7 +25,7 @@ def test_it_serves_what_texfft_has(noise, name):
     assert calls() == before + 1
 
 
-@pytest.mark.parametrize(("name", "dtype"), [("dct", float), ("hfft", np.clongdouble), ("fft", np.longdouble)])
+@pytest.mark.parametrize(("name", "dtype"), [("dct", np.longdouble), ("hfft", np.clongdouble), ("fft", np.longdouble)])
 def test_it_declines_the_rest(noise, name, dtype):
     function, x = getattr(scipy.fft, name), noise(6, dtype)
     expected = function(x)
@@ -35,10 +35,15 @@ def test_it_declines_the_rest(noise, name, dtype):
         function(x)
 
 
+def test_it_leaves_other_functions_to_scipy():
+    with scipy.fft.set_backend(texfft.scipy_backend, only=True), pytest.raises(NotImplementedError):
+        scipy.fft.fht(np.ones(4), 1, 0)
+
+
 def test_the_manuals_global_back_end_keeps_scipy_behind_it():
     manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
     lines = next(block for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "global_backend" in block)
-    checks = "assert scipy.fft.dct([1.0])[0] == 2 and scipy.fft.fft([3.0])[0] == 3 and texfft.cache_info().misses == 1"
+    checks = "assert scipy.fft.fft(np.longdouble([2])) == scipy.fft.fft([2.0]) and texfft.cache_info().misses == 1"
     run_program(f"import scipy.fft\n{lines}\n{checks}")
 
 
@@ -60,7 +65,10 @@ def test_it_has_as_many_threads_as_scipy_is_set_to():
 
 def test_scipys_own_tests_pass_under_it(tmp_path):
     """Those left out demand the same bits of other threads, which set_backend does not reach."""
-    modules = [f"scipy.fft.tests.{name}" for name in ("test_basic", "test_helper", "test_multithreading")]
+    modules = [
+        f"scipy.fft.tests.{name}"
+        for name in ("test_basic", "test_helper", "test_multithreading", "test_real_transforms")
+    ]
     options = ["-q", "-p", "under_texfft", "-k", "not ThreadSafe and not multiprocess and not processes"]
     path = os.pathsep.join([str(Path(__file__).parent), str(Path(texfft.__file__).parents[1])])
     run = subprocess.run(

@@ -109,6 +109,9 @@ LOSING = {
     "out=": lambda x, plain: texfft.fft(x, out=plain),
     "a tracked out": lambda x, plain: texfft.fft(plain, out=x),
     "devices=": lambda x, plain: texfft.fftconvolve(plain, x, devices="cpu"),
+    "scale=": lambda x, plain: texfft.fft(x, scale=2),
+    "an operator's multiplier": lambda x, plain: texfft.spectral_operator(plain, x),
+    "welch": lambda x, plain: texfft.welch(x),
     "a plan": lambda x, plain: texfft.Plan(plain).forward(x),
     "a convolver's signal": lambda x, plain: texfft.Convolver(plain, plain)(x),
     "a convolver's filter": lambda x, plain: texfft.Convolver(plain, x),
@@ -124,3 +127,23 @@ def test_a_call_that_would_lose_a_derivative_is_refused(call):
         call(plain.clone().requires_grad_(), plain)
     with forward_ad.dual_level(), pytest.raises(ValueError, match="requires a gradient, has a tangent"):
         call(forward_ad.make_dual(plain.clone(), plain.clone()), plain)
+
+
+@pytest.mark.filterwarnings("ignore:ComplexHalf support is experimental")
+def test_the_narrow_types_that_only_pytorch_has(tensor):
+    pairs = tensor((3, 8, 2), "float32").detach().half()
+    z, wide = torch.view_as_complex(pairs), torch.view_as_complex(pairs.float())
+    assert_same(texfft.fft(z), torch.fft.fft(wide))
+    assert_same(texfft.dct(z), texfft.dct(wide))
+    torch.testing.assert_close(texfft.fft(z, dtype=z.dtype), torch.fft.fft(wide).to(z.dtype))
+    torch.testing.assert_close(texfft.irfft(z, dtype=torch.bfloat16), torch.fft.irfft(wide).bfloat16())
+    x, taps = pairs[..., 0].bfloat16(), pairs[:1, :3, 1].bfloat16()
+    expected = texfft.fftconvolve(x.float(), taps.float())
+    assert_same(texfft.fftconvolve(x, taps), expected)
+    torch.testing.assert_close(texfft.Convolver(x, taps, dtype=x.dtype)(x), expected.bfloat16())
+
+
+@pytest.mark.parametrize("samples", [40, 48])
+def test_the_median_of_an_even_and_an_odd_count(tensor, samples):
+    x, keywords = tensor((2, samples)).detach(), {"nperseg": 16, "average": "median"}
+    assert_close(texfft.welch(x, **keywords)[1].numpy(force=True), texfft.welch(x.numpy(force=True), **keywords)[1])

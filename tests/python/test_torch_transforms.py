@@ -1,6 +1,7 @@
 from functools import partial
 
 import pytest
+import texfft
 from tensors import assert_same, assert_same_with_gradients, check_derivatives, torch
 from texfft import torch as ours
 
@@ -89,3 +90,17 @@ def test_torch_func(tensor):
 def test_bad_arguments_name_their_cause(call, error, cause):
     with pytest.raises(error, match=cause):
         call(torch.ones(2, 4))
+
+
+def test_narrow_and_real_input_is_not_cast(tensor):
+    x = tensor((3, 8), "float32").detach().bfloat16().requires_grad_()
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        results = ours.fft(x), ours.rfft(x), texfft.irfft(x)
+    assert "aten::_to_copy" not in {event.name for event in profile.events()}
+    for result, reference in zip(results, (torch.fft.fft, torch.fft.rfft, torch.fft.irfft), strict=True):
+        expected = reference(x.float())
+        assert_same(result, expected)
+        got, wanted = (torch.autograd.grad(each, x, expected.detach())[0] for each in (result, expected))
+        torch.testing.assert_close(got, wanted)
+    arguments = x, "fft", [-1], [8], "ortho", None, True
+    assert set(torch.library.opcheck(torch.ops.texfft.transform, arguments).values()) == {"SUCCESS"}

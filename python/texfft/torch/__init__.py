@@ -22,9 +22,15 @@ from ._functions import (
     rfft2,
     rfftn,
 )
+from ._stft import istft, stft
+from ._trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 
 __all__ = [
     "causal_conv",
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
     "fft",
     "fft2",
     "fftconvolve",
@@ -32,6 +38,10 @@ __all__ = [
     "hfft",
     "hfft2",
     "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",
@@ -41,7 +51,9 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "istft",
     "rfft",
     "rfft2",
     "rfftn",
+    "stft",
 ]

@@ -9,7 +9,7 @@ from torch import Tensor
 from .._arguments import Twiddles
 from .._transform import Norm, axes_and_lengths
 from ._transform import transform
-from ._types import checked
+from ._types import storable
 
 Sizes = int | Sequence[int] | None
 Function = TypeVar("Function", bound=Callable[..., Tensor])
@@ -28,7 +28,7 @@ def listed(values: Sizes) -> tuple[int, ...] | None:
 
 
 def _run(family: str, x: Tensor, s: Sizes, dim: Sizes, norm: Norm, twiddles: Twiddles) -> Tensor:
-    x, given = checked(x, "input"), listed(s)
+    x, given = storable(x, "input"), listed(s)
     axes, lengths = axes_and_lengths(listed(dim), given, x.shape)
     lengths = lengths or [x.shape[axis] for axis in axes]
     if family in ("irfft", "hfft") and (not given or given[-1] == -1):
@@ -36,9 +36,9 @@ def _run(family: str, x: Tensor, s: Sizes, dim: Sizes, norm: Norm, twiddles: Twi
     return transform(x, family, axes, lengths, norm, None if twiddles is None else os.fspath(twiddles))
 
 
-def _named(function: Function, name: str) -> Function:
+def named(function: Function, name: str, doc: str = _DOC) -> Function:
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = _DOC.format(name=name)
+    function.__doc__ = doc.format(name=name)
     return function
 
 
@@ -60,7 +60,7 @@ def _forms(family: str) -> tuple[Callable[..., Tensor], ...]:
     ) -> Tensor:
         return _run(family, input, s, dim, norm, twiddles)
 
-    return _named(one, family), _named(two, family + "2"), _named(many, family + "n")
+    return named(one, family), named(two, family + "2"), named(many, family + "n")
 
 
 fft, fft2, fftn = _forms("fft")

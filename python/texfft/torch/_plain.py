@@ -1,28 +1,33 @@
 """What the functions of `texfft` do with a tensor that autograd tracks. They keep SciPy's arguments and types."""
 
 import os
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from .._devices import Devices
 from .._elements import convolution_type, correlation_type
+from .._fusion import Fusion
 from .._geometry import Convolution
 from .._libraries import TRACKED, Array
 from .._operands import beside, operands
+from .._stft import Framing
 from .._transform import Transform, axes_and_lengths
+from . import _stft
 from ._convolution import convolve
 from ._transform import transform
+from ._trigonometric import trigonometric
 
 
-def _refuse(out: Array | None, devices: Devices) -> None:
-    if out is not None or devices is not None:
-        keyword = "devices" if out is None else "out"
-        raise ValueError(f"{TRACKED}, so {keyword}= cannot be given: leave it out, or pass tensor.detach()")
+def _refuse(out: Array | None, devices: Devices, fusion: Fusion) -> None:
+    given = [keyword for keyword, value in (("out", out), ("devices", devices)) if value is not None] + fusion.given()
+    if given:
+        raise ValueError(f"{TRACKED}, so {given[0]}= cannot be given: leave it out, or pass tensor.detach()")
 
 
 def tracked_transform(family: str, what: Transform, x: Tensor, out: Array | None, devices: Devices) -> Tensor:
-    _refuse(out, devices)
+    _refuse(out, devices, what.fusion)
     axes, lengths = axes_and_lengths(what.axes, what.lengths, x.shape)
     if not lengths:
         lengths = [x.shape[axis] for axis in axes]
@@ -31,8 +36,33 @@ def tracked_transform(family: str, what: Transform, x: Tensor, out: Array | None
     return transform(x, family, axes, lengths, what.norm, None if what.twiddles is None else os.fspath(what.twiddles))
 
 
-def tracked_convolution(what: Convolution, signal: Array, taps: Array, out: Array | None, devices: Devices) -> Tensor:
-    _refuse(out, devices)
+def tracked_trigonometric(what: Transform, x: Tensor, out: Array | None, devices: Devices) -> Tensor:
+    _refuse(out, devices, what.fusion)
+    name = str(what.trigonometric)
+    return trigonometric(x, name, what.lengths, what.axes, what.norm, what.orthogonalize, what.twiddles)
+
+
+def tracked_frames(
+    name: str,
+    x: Array,
+    framing: Framing,
+    window: Array | None,
+    arguments: tuple[object, ...],
+    fusion: Fusion,
+    devices: Devices,
+    **keywords: Any,
+) -> Tensor:
+    """`name` is "stft" or "istft", and `arguments` are those that follow its window."""
+    _refuse(None, devices, fusion)
+    if window is not None and isinstance(x, Tensor):
+        window = torch.as_tensor(window, device=x.device)
+    return getattr(_stft, name)(x, framing.n_fft, framing.hop, framing.win_length, window, *arguments, **keywords)
+
+
+def tracked_convolution(
+    what: Convolution, signal: Array, taps: Array, out: Array | None, devices: Devices, fusion: Fusion
+) -> Tensor:
+    _refuse(out, devices, fusion)
     library, x, kernel = operands(*(each.detach() if isinstance(each, Tensor) else each for each in (signal, taps)))
     name = (correlation_type if what.correlate else convolution_type)(x.dtype, kernel.dtype)
     if not isinstance(taps, Tensor):

@@ -6,20 +6,31 @@ import torch
 from torch import Tensor
 
 from .. import _functions
-from .._hermitian import OPPOSITE_NORM
-from .._transform import Norm
+from .._transform import OPPOSITE_NORM, Norm
 from ._borders import padded
 from ._linear import register_linear
-from ._types import complex_type, real_type, working_type
+from ._types import check_norm, complex_type, real_type, working_type
 
 _ADJOINT = {"fft": "ifft", "ifft": "fft", "rfft": "irfft", "irfft": "rfft"}
 
 
+def _result_type(x: Tensor, family: str) -> torch.dtype:
+    return (real_type if family == "irfft" else complex_type)(working_type(x))
+
+
 @torch.library.custom_op("texfft::transform", mutates_args=())
 def _operator(
-    x: Tensor, family: str, dims: Sequence[int], lengths: Sequence[int], norm: str, twiddles: str | None
+    x: Tensor,
+    family: str,
+    dims: Sequence[int],
+    lengths: Sequence[int],
+    norm: str,
+    twiddles: str | None,
+    real_input: bool = False,
 ) -> Tensor:
-    return getattr(_functions, family + "n")(x.detach(), lengths, dims, norm, twiddles=twiddles)
+    """`real_input` tells the adjoint that `x` is real, where the family takes complex numbers."""
+    keywords = {} if x.is_floating_point() or x.is_complex() else {"dtype": _result_type(x, family)}
+    return getattr(_functions, family + "n")(x.detach(), lengths, dims, norm, twiddles=twiddles, **keywords)
 
 
 @_operator.register_fake
@@ -29,10 +40,10 @@ def _result(x: Tensor, family: str, dims: Sequence[int], lengths: Sequence[int],
         shape[dim] = length
     if family == "rfft":
         shape[dims[-1]] = lengths[-1] // 2 + 1
-    return x.new_empty(shape, dtype=real_type(x.dtype) if family == "irfft" else complex_type(x.dtype))
+    return x.new_empty(shape, dtype=_result_type(x, family))
 
 
-def _counts(spectrum: Tensor, dim: int, length: int) -> Tensor:
+def counts_of_bins(spectrum: Tensor, dim: int, length: int) -> Tensor:
     """How many bins of the whole spectrum each bin of its first half stands for."""
     bins = torch.arange(length // 2 + 1, device=spectrum.device)
     counts = 1 + ((bins > 0) & (2 * bins < length))
@@ -47,13 +58,16 @@ def _adjoint(
     lengths: Sequence[int],
     norm: Norm,
     twiddles: str | None,
+    real_input: bool,
 ) -> Tensor:
     """The transform the other way with the same scale. It then crops what was padded, and pads what was cropped."""
     if family == "rfft":
-        gradient = gradient / _counts(gradient, dims[-1], lengths[-1])
-    result = _transform(gradient, _ADJOINT[family], dims, lengths, OPPOSITE_NORM[norm], twiddles)
+        gradient = gradient / counts_of_bins(gradient, dims[-1], lengths[-1])
+    result = _transform(gradient, _ADJOINT[family], dims, lengths, OPPOSITE_NORM[norm], twiddles, False)
+    if real_input:
+        result = result.real
     if family == "irfft":
-        result = result * _counts(result, dims[-1], lengths[-1])
+        result = result * counts_of_bins(result, dims[-1], lengths[-1])
     for dim in dims:
         result = padded(result, dim, 0, shape[dim] - result.shape[dim])
     return result
@@ -66,13 +80,12 @@ def transform(
     x: Tensor, family: str, axes: Sequence[int], lengths: Sequence[int], norm: Norm, twiddles: str | None
 ) -> Tensor:
     """`family` is the name of a transform along one axis. `axes` count from 0, and `lengths` are the signal's."""
-    if norm not in OPPOSITE_NORM:
-        raise ValueError(f"Invalid norm value {norm!r}, should be one of 'backward', 'ortho', 'forward'")
+    check_norm(norm)
     if family == "hfft":
         return transform(x.conj_physical(), "irfft", axes, lengths, OPPOSITE_NORM[norm], twiddles)
     if family == "ihfft":
         return transform(x, "rfft", axes, lengths, OPPOSITE_NORM[norm], twiddles).conj_physical()
     if family == "rfft" and x.is_complex():
         raise TypeError(f"the input must be real, but holds {x.dtype}")
-    x = x.to(working_type(x) if family == "rfft" else complex_type(working_type(x)))
-    return _transform(x, family, [axis - x.ndim for axis in axes], lengths, norm or "backward", twiddles)
+    real_input = family != "rfft" and not x.is_complex()
+    return _transform(x, family, [axis - x.ndim for axis in axes], lengths, norm or "backward", twiddles, real_input)

@@ -16,6 +16,18 @@ def checked(x: object, name: str) -> Tensor:
     return x if x.is_floating_point() or x.is_complex() else x.to(torch.get_default_dtype())
 
 
+def storable(x: object, name: str) -> Tensor:
+    """As `checked`, but an integer type that an operator reads as it is, and computes in single, stays."""
+    if isinstance(x, Tensor) and x.dtype in (torch.int8, torch.int16) and torch.get_default_dtype() == torch.float32:
+        return x
+    return checked(x, name)
+
+
+def check_norm(norm: object) -> None:
+    if norm not in (None, "backward", "ortho", "forward"):
+        raise ValueError(f"Invalid norm value {norm!r}, should be one of 'backward', 'ortho', 'forward'")
+
+
 def working_type(*tensors: Tensor) -> torch.dtype:
     """Single precision at least."""
     return functools.reduce(torch.promote_types, [x.dtype for x in tensors], torch.float32)

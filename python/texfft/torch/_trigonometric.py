@@ -1,0 +1,131 @@
+"""The cosine and sine transforms, and their adjoints."""
+
+import os
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+
+from .. import _trigonometric as plain
+from .._arguments import Twiddles
+from .._transform import Norm, axes_and_lengths
+from ._borders import padded
+from ._functions import Sizes, listed, named
+from ._linear import register_linear
+from ._types import check_norm, real_type, storable, working_type
+
+_DOC = """scipy.fft.{name}, with `dim` for its axes. Half precision is computed and returned in single.
+
+twiddles: a twiddle source by name, or the path of a .cuh file.
+"""
+
+# Unless it is orthogonalized, a transform's matrix is twice its cosines or sines, but for these columns, which are
+# once. The cosines or sines of types II and III are each other's transposes, and the others are symmetric.
+_HALVED_COLUMNS = {"dct1": (0, -1), "dct3": (0,), "dst3": (-1,)}
+_TRANSPOSE = {"dct2": "dct3", "dct3": "dct2", "dst2": "dst3", "dst3": "dst2"}
+
+
+@torch.library.custom_op("texfft::trigonometric", mutates_args=())
+def _operator(
+    x: Tensor,
+    name: str,
+    dims: Sequence[int],
+    lengths: Sequence[int],
+    norm: str,
+    orthogonalize: bool,
+    twiddles: str | None,
+) -> Tensor:
+    """`name` is such as "dct2"."""
+    function = plain.dctn if name.startswith("dct") else plain.dstn
+    keywords = {"orthogonalize": orthogonalize, "dtype": working_type(x), "twiddles": twiddles}
+    return function(x.detach(), int(name[-1]), lengths, dims, norm, **keywords)  # type: ignore[arg-type]
+
+
+@_operator.register_fake
+def _result(x: Tensor, name: str, dims: Sequence[int], lengths: Sequence[int], *_: object) -> Tensor:
+    shape = list(x.shape)
+    for dim, length in zip(dims, lengths, strict=True):
+        shape[dim] = length
+    return x.new_empty(shape, dtype=working_type(x))
+
+
+def _weighted(x: Tensor, name: str, dims: Sequence[int], weight: float) -> Tensor:
+    """With the places of the halved columns of `name` multiplied by `weight`."""
+    for dim in dims if name in _HALVED_COLUMNS else ():
+        places = torch.arange(x.shape[dim], device=x.device)
+        halved = sum(places == place % x.shape[dim] for place in _HALVED_COLUMNS[name])
+        x = x * (1 + (weight - 1) * torch.as_tensor(halved, dtype=real_type(x.dtype))).view(-1, *[1] * (-1 - dim))
+    return x
+
+
+def _adjoint(
+    gradient: Tensor,
+    shape: Sequence[int],
+    name: str,
+    dims: Sequence[int],
+    lengths: Sequence[int],
+    norm: str,
+    orthogonalize: bool,
+    twiddles: str | None,
+) -> Tensor:
+    transpose = _TRANSPOSE.get(name, name)
+    if not orthogonalize:
+        gradient = _weighted(gradient, transpose, dims, 2)
+    result = _transform(gradient, transpose, dims, lengths, norm, orthogonalize, twiddles)
+    if not orthogonalize:
+        result = _weighted(result, name, dims, 0.5)
+    for dim in dims:
+        result = padded(result, dim, 0, shape[dim] - result.shape[dim])
+    return result
+
+
+_transform = register_linear(_operator, _adjoint)
+
+
+def trigonometric(
+    x: Tensor, name: str, s: Sizes, dim: Sizes, norm: Norm, orthogonalize: bool | None, twiddles: Twiddles
+) -> Tensor:
+    """`name` and `norm` are from `forward_form`."""
+    check_norm(norm)
+    axes, lengths = axes_and_lengths(listed(dim), listed(s), x.shape)
+    lengths = lengths or [x.shape[axis] for axis in axes]
+    orthogonalize = norm == "ortho" if orthogonalize is None else bool(orthogonalize)
+    source = None if twiddles is None else os.fspath(twiddles)
+    return _transform(x, name, [axis - x.ndim for axis in axes], lengths, norm or "backward", orthogonalize, source)
+
+
+def _forms(family: str) -> tuple[Callable[..., Tensor], ...]:
+    def many(
+        input: Tensor,
+        type: int = 2,
+        s: Sizes = None,
+        dim: Sizes = None,
+        norm: Norm = None,
+        *,
+        orthogonalize: bool | None = None,
+        twiddles: Twiddles = None,
+    ) -> Tensor:
+        name, norm = plain.forward_form(family, type, norm)
+        return trigonometric(storable(input, "input"), name, s, dim, norm, orthogonalize, twiddles)
+
+    def one(
+        input: Tensor,
+        type: int = 2,
+        n: int | None = None,
+        dim: int = -1,
+        norm: Norm = None,
+        *,
+        orthogonalize: bool | None = None,
+        twiddles: Twiddles = None,
+    ) -> Tensor:
+        if n is not None and n < 1:
+            raise ValueError(f"invalid number of data points ({n}) specified")
+        return many(input, type, n, dim, norm, orthogonalize=orthogonalize, twiddles=twiddles)
+
+    return named(one, family, _DOC), named(many, family + "n", _DOC)
+
+
+dct, dctn = _forms("dct")
+idct, idctn = _forms("idct")
+dst, dstn = _forms("dst")
+idst, idstn = _forms("idst")
