@@ -96,14 +96,14 @@ def host_ms(call: Call) -> float:
     return (time.perf_counter() - start) * 1000 / HOST_CALLS
 
 
-def verdict(results: Sequence[Any], references: Sequence[torch.Tensor]) -> dict[str, Any]:
+def verdict(results: Sequence[Any], references: Sequence[torch.Tensor], limit: float = ERROR_LIMIT) -> dict[str, Any]:
     """A row's status, and the largest error among its results."""
     pairs = zip(results, references, strict=True)
     distances = [torch.linalg.vector_norm(torch.from_dlpack(result) - exact) / exact.norm() for result, exact in pairs]
     distance = float(torch.stack(distances).max())  # NaN if any is
     scalars = sum(exact.numel() * (2 if exact.is_complex() else 1) for exact in references)
-    error = {"l2": distance, "limit": ERROR_LIMIT, "reference": "cufft-f64", "scalars": scalars}
-    if distance <= ERROR_LIMIT:
+    error = {"l2": distance, "limit": limit, "reference": "cufft-f64", "scalars": scalars}
+    if distance <= limit:
         return {"status": "ok", "error": error}
     return {"status": "wrong", "reason": f"its error is {distance}"}
 

@@ -1,0 +1,226 @@
+"""The jobs of suite "fused": texfft's call for each, and what a user of PyTorch or CuPy would write."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import cupy
+import cupyx.scipy.fft
+import cupyx.scipy.signal
+import texfft
+import torch
+from from_python import ERROR_LIMIT, Call, case_of, noise
+from torch import Tensor
+
+CLIPS, SAMPLES = 64, 480000
+SEGMENT = 4096
+GIB_OF_FLOATS = 1 << 28
+# Rounding once to half precision leaves about 2e-4. cuFFT also computes in it.
+HALF_LIMIT, CUFFT_HALF_LIMIT = 3e-4, 4e-3
+
+
+@dataclass(frozen=True)
+class Job:
+    """`rivals` are by contender and variant, and `reference` computes in double."""
+
+    case: dict[str, Any]
+    own: Call
+    reference: Call
+    rivals: dict[tuple[str, str], Call]
+    limit: float = ERROR_LIMIT
+    rivals_limit: float = ERROR_LIMIT
+
+
+def compiled(function: Callable[..., Tensor], *arguments: object) -> dict[tuple[str, str], Call]:
+    call = partial(torch.compile(function, dynamic=False, fullgraph=True), *arguments)
+    return {("cufft", "PyTorch under torch.compile"): call}
+
+
+def case(op: str, shape: tuple[int, ...], batch: int) -> dict[str, Any]:
+    """Of the transforms within the job."""
+    return {**case_of(op, shape[0], batch, "streaming"), "shape": list(shape)}
+
+
+@cache
+def floats() -> Tensor:
+    return noise(GIB_OF_FLOATS)
+
+
+@cache
+def halves() -> Tensor:
+    return noise(GIB_OF_FLOATS, 2).half()
+
+
+def squared(spectrum: Tensor) -> Tensor:
+    """By its parts, since torch.compile generates no code for complex numbers."""
+    parts = torch.view_as_real(spectrum)
+    return parts[..., 0].square() + parts[..., 1].square()
+
+
+def half(length: int) -> Job:
+    pairs = halves().view(-1, length, 2)
+    x = torch.view_as_complex(pairs)
+    return Job(
+        case("c2c", (length,), len(x)),
+        lambda: texfft.fft(x, dtype=x.dtype),
+        lambda: torch.fft.fft(torch.view_as_complex(pairs.double())),
+        {("cufft", "torch.fft.fft"): lambda: torch.fft.fft(x)},
+        HALF_LIMIT,
+        CUFFT_HALF_LIMIT,
+    )
+
+
+def clips() -> Tensor:
+    return floats()[: CLIPS * SAMPLES].view(CLIPS, SAMPLES)
+
+
+def hann(length: int) -> Tensor:
+    return torch.hann_window(length, device="cuda", dtype=torch.float64).float()
+
+
+def torch_stft(x: Tensor, window: Tensor, hop: int, power: int | None) -> Tensor:
+    spectra = torch.stft(x, len(window), hop, window=window, return_complex=True)
+    return spectra if power is None else spectra.abs() ** power
+
+
+def unfolded_stft(x: Tensor, window: Tensor, hop: int, power: int | None) -> Tensor:
+    n = len(window)
+    spectra = torch.fft.rfft(torch.nn.functional.pad(x, (n // 2, n // 2), "reflect").unfold(-1, n, hop) * window)
+    return (spectra if power is None else squared(spectra)).mT
+
+
+def stft(length: int, hop: int, power: int | None = None) -> Job:
+    x, window = clips(), hann(length)
+    return Job(
+        case("r2c", (length,), CLIPS * (1 + SAMPLES // hop)),
+        lambda: texfft.stft(x, length, hop, window=window, power=power),
+        lambda: torch_stft(x.double(), window.double(), hop, power),
+        {("cufft", "torch.stft"): lambda: torch_stft(x, window, hop, power)}
+        | compiled(unfolded_stft, x, window, hop, power),
+    )
+
+
+def folded_istft(spectra: Tensor, window: Tensor, hop: int) -> Tensor:
+    """`hop` divides the window's length. The inverse transform is unscaled, which spares PyTorch a pass."""
+    n, count = len(window), spectra.shape[-1]
+
+    def added(frames: Tensor) -> Tensor:
+        pieces = frames.split(hop, -1)
+        rows = sum(torch.nn.functional.pad(each, (0, 0, i, len(pieces) - 1 - i)) for i, each in enumerate(pieces))
+        return torch.flatten(rows, -2)[..., n // 2 : -(n // 2)]
+
+    frames = torch.fft.irfft(spectra.mT, n, norm="forward")
+    return added(frames * (window / n)) / added(window.square().expand(count, n))
+
+
+def istft(length: int, hop: int) -> Job:
+    window = hann(length)
+    spectra = torch_stft(clips(), window, hop, None)
+    return Job(
+        case("c2r", (length,), CLIPS * spectra.shape[-1]),
+        lambda: texfft.istft(spectra, length, hop, window=window),
+        lambda: torch.istft(spectra.to(torch.complex128), length, hop, window=window.double()),
+        {("cufft", "torch.istft"): lambda: torch.istft(spectra, length, hop, window=window)}
+        | compiled(folded_istft, spectra, window, hop),
+    )
+
+
+def torch_welch(pairs: Tensor, window: Tensor) -> Tensor:
+    segments = pairs.unfold(0, SEGMENT, SEGMENT // 2).mT * window[:, None]
+    return squared(torch.fft.fft(torch.view_as_complex(segments.contiguous()))).mean(0) / window.square().sum()
+
+
+def welch(samples: int, integers: bool) -> Job:
+    pairs = floats()[: 2 * samples].view(samples, 2)
+    pairs = (pairs * 4096).short() if integers else pairs
+    x, window = pairs if integers else torch.view_as_complex(pairs), hann(SEGMENT)
+    array = cupy.from_dlpack(pairs)
+    arguments: dict[str, Any] = {"nperseg": SEGMENT, "detrend": False, "return_onesided": False}
+
+    def with_cupy() -> Any:
+        return cupyx.scipy.signal.welch(array.astype("float32", copy=False).view("complex64")[:, 0], **arguments)[1]
+
+    return Job(
+        case("c2c", (SEGMENT,), 2 * samples // SEGMENT - 1),
+        lambda: texfft.welch(x, iq=integers, **arguments)[1],
+        lambda: torch_welch(pairs.double(), torch.hann_window(SEGMENT, device="cuda", dtype=torch.float64)),
+        {("cufft", "CuPy welch"): with_cupy} | compiled(torch_welch, pairs, window),
+    )
+
+
+def poisson(side: int) -> Job:
+    """The multiplier is random, so that an error in any bin counts. A rival's has the norm folded in."""
+    x, multiplier = floats()[: side**3].view(side, side, side), noise(side, side, side // 2 + 1)
+    for plane in (multiplier[..., 0], multiplier[..., -1]):  # even, so that the product is the spectrum of reals
+        plane += plane.flip(0, 1).roll((1, 1), (0, 1))
+    scaled = multiplier / side**3
+    array, factors = cupy.from_dlpack(x), cupy.from_dlpack(scaled)
+
+    def with_cupy() -> Any:
+        spectrum = cupyx.scipy.fft.rfftn(array)
+        spectrum *= factors
+        return cupyx.scipy.fft.irfftn(spectrum, norm="forward", overwrite_x=True)
+
+    return Job(
+        case("r2c", tuple(x.shape), 1),
+        lambda: texfft.spectral_operator(x, multiplier),
+        lambda: torch.fft.irfftn(torch.fft.rfftn(x.double()) * multiplier),
+        {
+            ("cufft", "torch.fft"): lambda: torch.fft.irfftn(torch.fft.rfftn(x).mul_(scaled), norm="forward"),
+            ("cufft", "cupyx.scipy.fft"): with_cupy,
+        },
+    )
+
+
+def turns(length: int, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+    angles = torch.arange(length, device="cuda", dtype=torch.float64) * (math.pi / (2 * length))
+    return (2 * angles.cos()).to(dtype), (2 * angles.sin()).to(dtype)
+
+
+def torch_dct(x: Tensor, tables: list[tuple[Tensor, Tensor]]) -> Tensor:
+    """Makhoul's algorithm along each axis but the first: even samples, then odd ones backwards, a real FFT, a turn."""
+    for cosines, sines in reversed(tables):
+        k = torch.arange(n := x.shape[-1], device=x.device)
+        bins = torch.view_as_real(torch.fft.rfft(x[..., torch.where(2 * k < n, 2 * k, 2 * (n - k) - 1)]))
+        folded = torch.minimum(k, n - k)
+        x = bins[..., 0][..., folded] * cosines + bins[..., 1][..., folded] * torch.where(2 * k <= n, sines, -sines)
+        x = x.movedim(-1, 1)
+    return x
+
+
+def dct(*shape: int) -> Job:
+    x, axes = floats().view(-1, *shape), tuple(range(1, 1 + len(shape)))
+    array = cupy.from_dlpack(x)
+    single, double = ([turns(length, dtype) for length in shape] for dtype in (torch.float32, torch.float64))
+    rivals: dict[tuple[str, str], Call] = {("cufft", "CuPy dctn"): lambda: cupyx.scipy.fft.dctn(array, axes=axes)}
+    if (points := math.prod(shape)) <= 64:
+        units = torch.eye(points, device="cuda", dtype=torch.float64).view(points, *shape)
+        matrix = torch_dct(units, double).reshape(points, points).float()
+        rivals["direct", "PyTorch, one matrix product"] = lambda: (x.view(-1, points) @ matrix).view(x.shape)
+    else:
+        rivals |= compiled(torch_dct, x, single)
+    return Job(
+        case("r2c", shape, len(x)), lambda: texfft.dctn(x, axes=axes), lambda: torch_dct(x.double(), double), rivals
+    )
+
+
+JOBS: dict[str, Callable[[], Job]] = {
+    "half-2^12": partial(half, 1 << 12),
+    "half-2^16": partial(half, 1 << 16),
+    "half-2^20": partial(half, 1 << 20),
+    "stft-400": partial(stft, 400, 160),
+    "stft-1024": partial(stft, 1024, 256),
+    "power-1024": partial(stft, 1024, 256, 2),
+    "istft-1024": partial(istft, 1024, 256),
+    "welch-4096": partial(welch, 1 << 26, False),
+    "welch-int16": partial(welch, 1 << 25, True),
+    "poisson-256": partial(poisson, 256),
+    "poisson-192": partial(poisson, 192),
+    "dct-1024": partial(dct, 1024),
+    "dct-65536": partial(dct, 65536),
+    "dct-8x8": partial(dct, 8, 8),
+    "dct-512x512": partial(dct, 512, 512),
+    "dct-256x256x256": partial(dct, 256, 256, 256),
+}
