@@ -15,6 +15,7 @@
 #include <texfft/fft/fast_length.hpp>
 
 #include "bound_job.hpp"
+#include "causal.hpp"
 #include "errors.hpp"
 #include "graphs.hpp"
 #include "job.hpp"
@@ -176,6 +177,7 @@ void define(nb::module_& module) {
 
   define_problems(module);
   define_spectral(module);
+  define_causal(module);
   module.def("transform", transform);
   module.def("convolver", convolver);
   define_streaming(module);

@@ -2,47 +2,31 @@
 
 #include <gtest/gtest.h>
 
-#include <texfft/core/elements.hpp>
+#include <algorithm>
+#include <cmath>
+
 #include <texfft/tests/support/array.hpp>
 
 namespace texfft::test {
 
-/// An array in any format, which starts one element past an aligned address and has a guard at each end.
-class Stored {
+/// A row in any format, which starts one element past an aligned address.
+class Stored : public Array {
  public:
-  Stored(Device device, ElementType type, Index count) : type_(type), count_(count), buffer_(device, bytes(count + 2)) {
-    buffer_.fill(kGuard);
-  }
-
-  [[nodiscard]] void* data(Index offset = 0) const { return buffer_.data() + bytes(1 + offset); }
+  Stored(Device device, ElementType type, Index count)
+      : Array(device, type, {count}, {}, 1), type_(type), count_(count) {}
 
   /// Fills it with seeded values within half of `range`, and returns them as they are stored.
   [[nodiscard]] Values randomise(std::uint64_t seed, long double range = 1) const {
-    std::vector<std::byte> host(bytes(count_));
-    const Values values = random_values(count_, {Precision::f32, type_.domain}, seed);
-    for (Index i = 0; i < count_; ++i) {
-      const std::complex<double> value(values[i] * range);
-      Elements::of(type_).store(host.data(), i, {value.real(), value.imag()});
-    }
-    buffer_.write(bytes(1), host.data(), host.size());
+    Values values = random_values(count_, {Precision::f32, type_.domain}, seed);
+    for (Exact& value : values) value *= range;
+    write(values);
     return read();
-  }
-
-  [[nodiscard]] Values read() const {
-    std::vector<std::byte> host(buffer_.size());
-    buffer_.read(0, host.data(), host.size());
-    EXPECT_TRUE(host[bytes(1) - 1] == kGuard && host[bytes(1 + count_)] == kGuard);
-    Values values;
-    for (Index i = 1; i <= count_; ++i) {
-      const auto [re, im] = Elements::of(type_).load(host.data(), i);
-      values.emplace_back(re, im);
-    }
-    return values;
   }
 
   /// Whether every element is that of `exact`, rounded to the nearest. The arithmetic may be off by a small part of the
   /// largest of `beside`.
   [[nodiscard]] testing::AssertionResult holds_rounded(const Values& exact, const Values& beside) const {
+    if (!guards_intact()) return testing::AssertionFailure() << "memory around the array was written";
     long double slack = 0;
     for (const Exact& value : beside) slack = std::max(slack, std::abs(value));
     slack *= type_.precision == Precision::f32 ? 4e-6L : 8e-15L;
@@ -56,11 +40,6 @@ class Stored {
   }
 
  private:
-  using Elements = detail::HostElements<double>;
-  static constexpr std::byte kGuard{0x7f};
-
-  [[nodiscard]] std::size_t bytes(Index count) const { return count * type_.bytes(); }
-
   [[nodiscard]] bool is_rounded(long double stored, long double exact, long double slack) const {
     using enum ElementFormat;
     if (type_.format != native) slack += std::ldexp(std::abs(exact), -24);  // a double is narrowed by way of a float
@@ -74,7 +53,6 @@ class Stored {
 
   ElementType type_;
   Index count_;
-  Buffer buffer_;
 };
 
 }  // namespace texfft::test

@@ -1,19 +1,36 @@
 """The long convolution of sequence models."""
 
+import os
+
 from torch import Tensor
 
 from .._arguments import Twiddles
 from .._geometry import Convolution
 from ._borders import padded
+from ._causal_operator import DY, gradients
 from ._convolution import convolve
 from ._types import checked, result_type, working_type
 
 
-def _shaped(x: Tensor, name: str, shape: tuple[int, ...]) -> Tensor:
+def _shaped(x: Tensor | None, name: str, shape: tuple[int, ...]) -> Tensor | None:
+    if x is None:
+        return None
     x = checked(x, name)
     if x.shape != shape:
         raise ValueError(f"{name} has shape {tuple(x.shape)}, but must have {tuple(shape)}")
     return x
+
+
+def _of_complex(
+    u: Tensor, k: Tensor, pre_gate: Tensor | None, post_gate: Tensor | None, skip: Tensor | None, twiddles: Twiddles
+) -> Tensor:
+    """`u` is of the working type. The fused kernels take real tensors alone."""
+    if skip is not None:
+        k = k.to(u.dtype) + padded(skip[:, None], -1, 0, k.shape[1] - 1)
+    if pre_gate is not None:
+        u = u * pre_gate
+    result = convolve(Convolution("same", (2,), "zero", (0,), False, twiddles), u, k[None])
+    return result if post_gate is None else result * post_gate
 
 
 def causal_conv(
@@ -38,14 +55,21 @@ def causal_conv(
         raise ValueError(
             f"u must be (batch, channels, length) and k (channels, taps), not {tuple(u.shape)} and {tuple(k.shape)}"
         )
-    terms = {"pre_gate": (pre_gate, u.shape), "post_gate": (post_gate, u.shape), "skip": (skip, k.shape[:1])}
-    tensors = [u, k, *(_shaped(x, name, shape) for name, (x, shape) in terms.items() if x is not None)]
-    working = working_type(*tensors)
+    if u.shape[2] == 0 or k.shape[1] == 0:
+        raise ValueError(f"an empty axis cannot be convolved: u is {tuple(u.shape)} and k {tuple(k.shape)}")
+    if k.shape[1] > u.shape[2]:
+        k = k[:, : u.shape[2]]
+    terms = (
+        _shaped(pre_gate, "pre_gate", u.shape),
+        _shaped(post_gate, "post_gate", u.shape),
+        _shaped(skip, "skip", k.shape[:1]),
+    )
+    tensors = [x for x in (u, k, *terms) if x is not None]
+    for name, x in zip(("k", "pre_gate", "post_gate", "skip"), (k, *terms), strict=True):
+        if x is not None and x.device != u.device:
+            raise ValueError(f"u is on {u.device} and {name} on {x.device}, but they must be on one device")
 
-    k = k[:, : u.shape[2]]
-    if skip is not None:  # as part of the first tap, it costs no trip through memory
-        k = k.to(working) + padded(skip[:, None], -1, 0, k.shape[1] - 1)
-    if pre_gate is not None:
-        u = u.to(working) * pre_gate
-    result = convolve(Convolution("same", (2,), "zero", (0,), False, twiddles), u, k[None])
-    return (result if post_gate is None else result * post_gate).to(result_type(*tensors))
+    dtype = result_type(*tensors)
+    if dtype.is_complex:
+        return _of_complex(u.to(working_type(*tensors)), k, *terms, twiddles).to(dtype)
+    return gradients(None, u, k, *terms, [DY], dtype, None if twiddles is None else os.fspath(twiddles))[0]

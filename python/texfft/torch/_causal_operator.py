@@ -1,0 +1,109 @@
+"""The operator behind `causal_conv`, which is also each of its own derivatives.
+
+Take the sum of dy * causal_conv(u, k, pre_gate, post_gate, skip) over all elements. It is linear in each of its
+factors, where `k` and `skip` count as one. Its gradient for dy is the convolution, and its other gradients are the
+backward pass. The operator gives any of the six. Their derivatives are gradients of the same sum, with one factor
+replaced by a tangent or a cotangent.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ._causal_engines import Arrays, compute
+from ._linear import Operator, register
+
+DY, U, K, PRE_GATE, POST_GATE, SKIP = PLACES = range(6)
+
+Factors = Sequence[Tensor | None]
+
+
+def _empty_results(*inputs: Any) -> list[Tensor]:
+    *factors, wanted, dtype, _ = inputs
+    u = factors[U]
+    return [u.new_empty(u.shape, dtype=dtype) if i == DY else factors[i].new_empty(factors[i].shape) for i in wanted]
+
+
+@torch.library.custom_op("texfft::causal_conv", mutates_args=())
+def _operator(
+    dy: Tensor | None,
+    u: Tensor,
+    k: Tensor,
+    pre_gate: Tensor | None,
+    post_gate: Tensor | None,
+    skip: Tensor | None,
+    wanted: Sequence[int],
+    dtype: torch.dtype,
+    twiddles: str | None,
+) -> list[Tensor]:
+    """The gradients for the factors at the places `wanted`. `dtype` is that of dy, which may be left out if its own
+    gradient is all that is wanted. The tensors are real, and `k` is no longer than `u`."""
+    results = _empty_results(dy, u, k, pre_gate, post_gate, skip, wanted, dtype, twiddles)
+    if u.numel() == 0:
+        return [result.zero_() for result in results]
+    at = dict(zip(wanted, results, strict=True))
+    for place, gate in ((DY, post_gate), (POST_GATE, dy)):
+        if place in at:
+            compute(Arrays(u, k, pre_gate, gate, skip, at.pop(place)), twiddles)
+    if at:
+        compute(Arrays(u, k, pre_gate, post_gate, skip, None, dy, *map(at.get, (U, K, PRE_GATE, SKIP))), twiddles)
+    return results
+
+
+_operator.register_fake(_empty_results)
+
+
+def _remember(ctx: Any, inputs: Sequence[Any], output: object) -> None:
+    *factors, ctx.wanted, ctx.dtype, ctx.twiddles = inputs
+    ctx.save_for_backward(*factors)
+    ctx.save_for_forward(*factors)
+
+
+def _along(ctx: Any, directions: dict[int, Tensor | None], wanted: Iterable[int]) -> dict[int, Tensor]:
+    """The derivatives of the gradients at the places `wanted`, as the factors move in these directions."""
+    saved, wanted = ctx.saved_tensors, list(wanted)
+    sums: dict[int, Tensor] = {}
+    for places in ((DY,), (U,), (K, SKIP), (PRE_GATE,), (POST_GATE,)):
+        others = [place for place in wanted if place not in places]
+        if not others or all(directions.get(place) is None for place in places):
+            continue
+        factors = [directions.get(place) if place in places else saved[place] for place in PLACES]
+        if factors[K] is None:
+            factors[K] = torch.zeros_like(saved[K][:, :1])
+        for place, term in zip(others, gradients(*factors, others, ctx.dtype, ctx.twiddles), strict=True):
+            sums[place] = sums[place] + term if place in sums else term
+    return sums
+
+
+def _backward(ctx: Any, cotangents: Factors) -> tuple[Tensor | None, ...]:
+    needed = (place for place in PLACES if ctx.needs_input_grad[place])
+    sums = _along(ctx, dict(zip(ctx.wanted, cotangents, strict=True)), needed)
+    return *map(sums.get, PLACES), None, None, None
+
+
+def _tangents(ctx: Any, tangents: Factors) -> tuple[Tensor, ...]:
+    sums = _along(ctx, dict(zip(PLACES, tangents, strict=False)), ctx.wanted)
+    return tuple(sums[place] if place in sums else torch.zeros_like(ctx.saved_tensors[place]) for place in ctx.wanted)
+
+
+def _batched(run: Operator, info: Any, batch_dims: Sequence[int | None], *inputs: Any) -> tuple[Any, Any]:
+    """The mapped axis joins the channels."""
+
+    def channel_axis(place: int) -> int:
+        return 0 if place in (K, SKIP) else 1
+
+    def joined(x: Tensor, dim: int | None, axis: int) -> Tensor:
+        x = x.expand(info.batch_size, *x.shape) if dim is None else x.movedim(dim, 0)
+        return x.movedim(0, axis).flatten(axis, axis + 1)
+
+    *factors, wanted, dtype, twiddles = inputs
+    channels = factors[K].shape[1 if batch_dims[K] == 0 else 0]
+    factors = [x if x is None else joined(x, batch_dims[place], channel_axis(place)) for place, x in enumerate(factors)]
+    results, axes = run(*factors, wanted, dtype, twiddles), [channel_axis(place) for place in wanted]
+    parted = (x.unflatten(axis, (info.batch_size, channels)) for x, axis in zip(results, axes, strict=True))
+    return type(results)(parted), type(results)(axes)
+
+
+gradients: Operator = register(_operator, _remember, _backward, _tangents, _batched, gives_list=True)
