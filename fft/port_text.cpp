@@ -6,7 +6,9 @@
 namespace texfft::detail {
 
 std::string PortText::axis(const Numbering& lines, const Transfer& transfer, bool loads) {
-  std::string text = addresses_.axis(transfer.slot, transfer.location.stride, transfer.bound, transfer.stored);
+  std::string text = transfer.slot == Slot::on_chip
+                         ? type("SharedAxis", array_start, transfer.location.stride.n)
+                         : addresses_.axis(transfer.slot, transfer.location.stride, transfer.bound, transfer.stored);
   for (const Adapted& adapted : transfer.adaptors) text = around(text, lines, transfer, adapted, loads);
   return text;
 }

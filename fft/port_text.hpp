@@ -20,6 +20,7 @@ class PortText {
   std::string function(const Numbering& lines, const Adapted& adapted);
 
   RootRows phases;
+  Index array_start = 0;  ///< of `Slot::on_chip`, in the leg that is being written
 
  private:
   std::string around(const std::string& inner, const Numbering& lines, const Transfer& transfer, const Adapted& adapted,

@@ -5,6 +5,7 @@
 
 #include <texfft/core/text.hpp>
 #include <texfft/fft/address_text.hpp>
+#include <texfft/fft/planner/tiling.hpp>
 #include <texfft/fft/port_text.hpp>
 #include <texfft/lut/root_rows.hpp>
 #include <texfft/lut/table.hpp>
@@ -65,6 +66,7 @@ class KernelText {
     std::vector<std::string> parts;
     if (launch_.trails()) parts.push_back(pace_type());
     for (const Leg& leg : launch_.legs) {
+      ports_.array_start = exchange_bytes(leg);
       std::vector<std::string> passes;
       passes.reserve(leg.passes.size());
       for (const TiledPass& pass : leg.passes) passes.push_back(pass_type(leg, pass));
@@ -84,6 +86,9 @@ class KernelText {
     std::vector<std::string> policies;
     if (!pass.load) {
       policies.push_back(type("Receive", leg.handover_pitch(pass)));
+    } else if (pass.load->slot == Slot::on_chip) {
+      policies.push_back(transfer_type(pass, *pass.load, true));
+      if (&pass != &leg.passes.back()) policies.emplace_back("Barrier");
     } else {
       const std::string load = transfer_type(pass, *pass.load, true);
       policies.push_back(pass.load->coalesced ? type("CoalescedLoad", load, pass.load->dense) : load);
@@ -99,6 +104,8 @@ class KernelText {
     }
     if (!pass.store) {
       policies.push_back(send_type(leg, pass, *(&pass + 1)));
+    } else if (pass.store->slot == Slot::on_chip) {
+      policies.insert(policies.end(), {transfer_type(pass, *pass.store, false), "Barrier"});
     } else {
       if (in_ring && &leg == &launch_.legs.front()) policies.push_back(type("AwaitRoom", pace_type()));
       const std::string store = transfer_type(pass, *pass.store, false);

@@ -35,6 +35,7 @@ struct Leg {
   std::vector<TiledPass> passes;
   int own_digits = 1;  ///< how many digits vary within the block or the cluster, the pass's own included
   int cluster_blocks = 1;
+  Index array_bytes = 0;  ///< where its passes meet in an array, which follows the exchange
 
   /// Between the points of a line of that pass, as it receives them in shared memory. Within a block, sender and
   /// receiver both lie across their lines, and an odd pitch keeps them off each other's banks.

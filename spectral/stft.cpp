@@ -8,6 +8,12 @@ namespace {
 
 using namespace detail;
 
+Continuation continuation_of(Centring centring, Index samples) {
+  if (centring == Centring::reflect) return {0, 2 * samples - 2, -1};
+  if (centring == Centring::circular) return {samples, -samples, 1};
+  return {0, samples - 1, 0, centring == Centring::constant};
+}
+
 void check(const StftProblem& problem, const Framing& framing) {
   if (!(problem.power >= 0)) throw InvalidArgument(concat("the power is ", problem.power, ", but must be 0 or more"));
   const bool reflects = problem.centring == Centring::reflect;
@@ -23,7 +29,7 @@ std::shared_ptr<const Executor> executor_of(const StftProblem& problem, const Op
   const View signals = signals_of(frames, Place::input);
   Framing framing = framing_of(frames, problem.centring != Centring::none);
   framing.frames = whole_frames(framing);
-  framing.edge = static_cast<Edge>(problem.centring);
+  framing.continuation = continuation_of(problem.centring, frames.samples);
   check(problem, framing);
 
   const bool halved = problem.one_sided && frames.type.domain == Domain::real;

@@ -124,12 +124,17 @@ void HostPort<Real>::fill(Real* buffer, const void* array, const PortValues& val
     const auto read = [&](Index i) { return elements_.load(array, place.offset + i * stride); };
     Complex<Real> value = {};
     if (what != nullptr) {
-      const auto real_at = [&](int i) { return i < view_.shape[axis_] ? read(i).re : 0; };
-      value = what->gather(position, real_at, [&](int i) { return (*phases_)(i); }, first_phase_);
+      const auto real_at = [&](Position i) { return i.value() < view_.shape[axis_] ? read(i.value()).re : 0; };
+      value = what->gather({position, 0}, real_at, [&](Position i) { return (*phases_)(i.value()); }, first_phase_);
     } else {
       const Index first = place.frame * framing.hop - framing.margin;
-      const Index sample = continued ? sample_at(first + position, framing.samples, framing.edge) : 0;
-      if (sample >= 0) value = read(continued ? sample - first : position);
+      const Index sample = first + position;
+      const Continuation& rule = framing.continuation;
+      if (!continued || (sample >= 0 && sample < framing.samples)) {
+        value = read(position);
+      } else if (!rule.zeros) {
+        value = read((sample < 0 ? rule.before : rule.after) + rule.step * sample - first);
+      }
       for (const Adaptor& adaptor : view_.port.adaptors) value = adapted(value, adaptor, place, position, values);
     }
     buffer[(number + 1) * parts_ - 1] = value.im;
@@ -144,8 +149,9 @@ void HostPort<Real>::drain(const Real* buffer, void* array, const PortValues& va
   for_each_element([&](const LineStart& place, int position, Index number) {
     Complex<Real> value = {buffer[number * parts_], parts_ == 2 ? buffer[2 * number + 1] : 0};
     if (what != nullptr) {
-      const auto write = [&](int i, Real y) { elements_.store(array, place.offset + i * stride, {y, 0}); };
-      return what->scatter(position, value, write, [&](int i) { return (*phases_)(i); }, first_phase_);
+      const auto write = [&](Position i, Real y) { elements_.store(array, place.offset + i.value() * stride, {y, 0}); };
+      return what->scatter(
+          {position, 0}, value, write, [&](Position i) { return (*phases_)(i.value()); }, first_phase_);
     }
     for (const Adaptor& adaptor : view_.port.adaptors | std::views::reverse) {
       value = adapted(value, adaptor, place, position, values);

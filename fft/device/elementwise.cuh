@@ -18,7 +18,6 @@ struct Linear {
   static TEXFFT_DEVICE Linear of(const auto& worker) {
     return {OfLine::of(worker.block.arguments, worker.line), Step::of(worker.block.arguments)};
   }
-  [[nodiscard]] TEXFFT_DEVICE Index at(int position) const { return start + position * step; }
 };
 
 /// A function of reals, applied to both parts of a pair. It may have a quicker way of its own.
@@ -27,7 +26,7 @@ struct ByParts {
   Function function;
 
   template <class Real>
-  TEXFFT_DEVICE Complex<Real> operator()(Complex<Real> pair, int position) const {
+  TEXFFT_DEVICE Complex<Real> operator()(Complex<Real> pair, Position position) const {
     if constexpr (requires { function.of_pair(pair, position); }) {
       return function.of_pair(pair, position);
     } else {
@@ -47,12 +46,12 @@ struct MappedView {
   template <Cache Use>
   [[nodiscard]] TEXFFT_DEVICE auto load(Position at) const {
     using T = decltype(inner.template load<Use>(at));
-    return holds(at) ? converted<T>(function(inner.template load<Use>(at), at.value())) : T{};
+    return holds(at) ? converted<T>(function(inner.template load<Use>(at), at)) : T{};
   }
 
   template <Cache Use, class T>
   TEXFFT_DEVICE void store(Position at, T value) const {
-    if (holds(at)) inner.template store<Use>(at, converted<T>(function(value, at.value())));
+    if (holds(at)) inner.template store<Use>(at, converted<T>(function(value, at)));
   }
 
   TEXFFT_DEVICE void request(int position) const { inner.request(position); }
@@ -81,7 +80,7 @@ struct Mapped {
 
 struct Conjugation {
   static TEXFFT_DEVICE Conjugation of(const auto& /*worker*/) { return {}; }
-  TEXFFT_DEVICE auto operator()(auto value, int /*position*/) const { return conjugate(value); }
+  TEXFFT_DEVICE auto operator()(auto value, Position /*position*/) const { return conjugate(value); }
 };
 
 /// Multiplies by the element of the call's multiplier that `Offset` names.
@@ -93,8 +92,8 @@ struct Multiplication {
   static TEXFFT_DEVICE Multiplication of(const auto& worker) {
     return {static_cast<const Stored*>(worker.block.arguments.multiplier), Offset::of(worker)};
   }
-  TEXFFT_DEVICE auto operator()(auto value, int position) const {
-    return value * load_read_only(multiplier + offset.at(position));
+  TEXFFT_DEVICE auto operator()(auto value, Position at) const {
+    return value * load_read_only(multiplier + offset.start + at.first * offset.step + at.ahead * offset.step);
   }
 };
 
@@ -106,7 +105,7 @@ struct Power {
   static TEXFFT_DEVICE Power of(const auto& worker) { return {worker.block.arguments.exponent}; }
 
   template <class Real>
-  TEXFFT_DEVICE Real operator()(Complex<Real> z, int /*position*/) const {
+  TEXFFT_DEVICE Real operator()(Complex<Real> z, Position /*position*/) const {
     const Real square = z.re * z.re + z.im * z.im;
     if constexpr (Exponent == 2) return square;
     return Exponent == 1 ? square_root(square) : raised(square, static_cast<Real>(exponent) / 2);

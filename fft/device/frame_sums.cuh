@@ -20,7 +20,7 @@ struct SummedView {
 
   template <Cache Use, class T>
   TEXFFT_DEVICE void store(Position at, T value) const {
-    Real& sum = (sums + at.first)[at.ahead];
+    Real& sum = *(sums + at);
     const Real total = (first_turn ? 0 : sum) + (exists ? converted<Real>(value) : 0);
     sum = total;
     if (last_turn) inner.template store<Use>(at, converted<T>(total));
@@ -33,7 +33,7 @@ struct Summed {
   static TEXFFT_DEVICE auto of(const Worker& worker, Index offset = 0) {
     using Real = typename Worker::Real;
     const auto& block = worker.block;
-    const auto inner = Inner::template of<T, Where, Width>(worker, offset);
+    const auto inner = Inner::template of<T, Where, 0>(worker, offset).around(Where::position(worker, 0).first);
     return SummedView<decltype(inner), Real>{inner, block.template sums_of<Real>(worker.seat.line),
                                              Frame<Run>::of(worker).exists(), block.turn == 0,
                                              block.turn + 1 == block.arguments.framing.turns()};
@@ -46,7 +46,7 @@ template <class Inner, class T, class Weight>
 struct OverlapView {
   Inner inner;
   T* ring;
-  const Weight* weights;  ///< from the frame's first sample on
+  const Weight* weights;  ///< from the base of `inner` on
   int length;
   int start;
   int fresh;  ///< from this position on, the ring holds nothing yet
@@ -59,12 +59,11 @@ struct OverlapView {
 
   template <Cache Use>
   TEXFFT_DEVICE void store(Position at, T value) const {
-    const int position = at.value();
-    T& sum = ring[position + start - (position + start < length ? 0 : length)];
-    const T total = (position < fresh ? sum : T{}) + (exists ? value : T{});
+    T& sum = *((at.is_below(length - start) ? ring + start : ring + (start - length)) + at);
+    const T total = (at.is_below(fresh) ? sum : T{}) + (exists ? value : T{});
     sum = total;
-    if (position < kept_begin || position >= kept_end) return;
-    const Weight weight = load_read_only(weights + position);
+    if (at.is_below(kept_begin) || !at.is_below(kept_end)) return;
+    const Weight weight = load_read_only(weights + (at.first - inner.base) + at.ahead);
     if constexpr (kIsComplex<Weight>) {
       inner.template store<Use>(at, T{total.re * weight.re, total.im * weight.im});
     } else {
@@ -97,14 +96,16 @@ struct OverlapAdded {
     const int turn = worker.block.turn;
     const auto frame = Frame<Run>::of(worker);
     const Index first = frame.number * framing.hop - framing.margin;
-    auto inner = Inner::template of<T, Where, Width>(worker, offset);
+    const int base = Width * Where::position(worker, 0).first;
+    auto inner = Inner::template of<T, Where, 0>(worker, offset);
     inner.start = inner.start + Index{turn - framing.lead} * framing.hop * inner.stride;
+    inner = inner.around(base);
 
     const auto within_hop = [&](Index position) { return static_cast<int>(lesser(greater(position, 0), framing.hop)); };
     const int kept_end = turn < framing.lead ? 0 : within_hop(framing.samples - first);
     return OverlapView<decltype(inner), T, Real>{inner,
                                                  worker.block.template sums_of<T>(worker.seat.line),
-                                                 static_cast<const Real*>(framing.weights) + first,
+                                                 pinned(static_cast<const Real*>(framing.weights) + first + base),
                                                  Length,
                                                  static_cast<int>(static_cast<unsigned>(turn * framing.hop) % Length),
                                                  turn == 0 ? 0 : Length - framing.hop,

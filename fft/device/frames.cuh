@@ -35,31 +35,36 @@ struct InTurns {
   }
 };
 
-/// A frame that starts at sample `first`, and may reach beyond the signal's ends.
+/// A frame whose positions from `begin` up to `end` lie within the signal. Beyond each end, the samples that continue
+/// it lie evenly spaced again.
 template <class Inner>
 struct ContinuedView {
   Inner inner;
-  const Framing& framing;
-  Index first;
+  int begin;
+  int end;
+  Index before;  ///< the offset of position 0, if it lies before the signal
+  Index after;   ///< the same by the rule after the signal
+  Index outer_stride;
+  bool zeros;
+  bool inside;
 
   [[nodiscard]] TEXFFT_DEVICE bool holds(Position at) const { return inner.holds(at); }
 
   template <Cache Use>
   [[nodiscard]] TEXFFT_DEVICE auto load(Position at) const {
     using T = decltype(inner.template load<Use>(at));
-    const Index sample = sample_at(first + at.value(), framing.samples, framing.edge);
-    return holds(at) && sample >= 0 ? (inner.start + (sample - first) * inner.stride).template load<Use>() : T{};
+    const bool outside = at.is_below(begin) || !at.is_below(end);
+    const Index offset =
+        outside ? (at.is_below(begin) ? before : after) + at.value() * outer_stride : at.value() * inner.stride;
+    return holds(at) && !(outside && zeros) ? (inner.start + offset).template load<Use>() : T{};
   }
 
   TEXFFT_DEVICE void request(int position) const {
-    if (is_inside()) inner.request(position);
+    if (inside) inner.request(position);
   }
 
-  [[nodiscard]] TEXFFT_DEVICE bool has_pairs() const { return is_inside() && inner.has_pairs(); }
+  [[nodiscard]] TEXFFT_DEVICE bool has_pairs() const { return inside && inner.has_pairs(); }
   [[nodiscard]] TEXFFT_DEVICE auto pairs() const { return inner.pairs(); }
-
- private:
-  [[nodiscard]] TEXFFT_DEVICE bool is_inside() const { return first >= 0 && first + framing.length <= framing.samples; }
 };
 
 template <class Inner, class Run>
@@ -68,7 +73,19 @@ struct Continued {
   static TEXFFT_DEVICE auto of(const auto& worker, Index offset = 0) {
     const Framing& framing = worker.block.arguments.framing;
     const auto inner = Inner::template of<T, Where, 0>(worker, offset);
-    return ContinuedView<decltype(inner)>{inner, framing, Run::of(worker).start * framing.hop - framing.margin};
+    const Index first = Run::of(worker).start * framing.hop - framing.margin;
+    const int begin = framing.within_frame(-first);
+    const int end = framing.within_frame(framing.samples - first);
+    const Continuation& rule = framing.continuation;
+    const auto offset_by = [&](Index origin) { return (origin + rule.step * first - first) * inner.stride; };
+    return ContinuedView<decltype(inner)>{inner,
+                                          begin,
+                                          end,
+                                          offset_by(rule.before),
+                                          offset_by(rule.after),
+                                          rule.step * inner.stride,
+                                          rule.zeros,
+                                          begin == 0 && end == framing.length};
   }
 };
 
@@ -82,12 +99,14 @@ struct Windowing {
     return {static_cast<const Real*>(arguments.framing.window) + worker.block.turn * arguments.table.zero};
   }
 
-  TEXFFT_DEVICE auto operator()(auto value, int position) const { return value * load_read_only(window + position); }
+  TEXFFT_DEVICE auto operator()(auto value, Position position) const {
+    return value * load_read_only(window + position);
+  }
 
   [[nodiscard]] TEXFFT_DEVICE bool has_pairs() const {
     return reinterpret_cast<unsigned long>(window) % sizeof(Complex<Real>) == 0;
   }
-  [[nodiscard]] TEXFFT_DEVICE Complex<Real> of_pair(Complex<Real> pair, int position) const {
+  [[nodiscard]] TEXFFT_DEVICE Complex<Real> of_pair(Complex<Real> pair, Position position) const {
     const Complex<Real> weights = load_read_only(reinterpret_cast<const Complex<Real>*>(window) + position);
     return {pair.re * weights.re, pair.im * weights.im};
   }
@@ -105,8 +124,8 @@ struct Detrending {
   }
 
   template <class T>
-  TEXFFT_DEVICE T operator()(T value, int position) const {
-    return value - converted<T>(trend.at(position, length));
+  TEXFFT_DEVICE T operator()(T value, Position position) const {
+    return value - converted<T>(trend.at(position.value(), length));
   }
 };
 

@@ -32,8 +32,8 @@ struct Hooked {
     return {worker.block.arguments, {Sums::of(worker).start...}, {Sums::of(worker).step...}};
   }
 
-  TEXFFT_DEVICE auto operator()(auto value, int position) const {
-    const auto sum = [&](int i) { return starts[i] + position * steps[i]; };
+  TEXFFT_DEVICE auto operator()(auto value, Position position) const {
+    const auto sum = [&](int i) { return starts[i] + position.value() * steps[i]; };
     typename Caller::Element at = {values, sum(0), sum(1), {}};
 #pragma unroll
     for (int i = 2; i < int{sizeof...(Sums)}; ++i) at.index[i - 2] = sum(i);

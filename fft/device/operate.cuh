@@ -11,13 +11,13 @@ namespace texfft::detail {
 /// The functions in turn, as one.
 template <class First, class... Rest>
 TEXFFT_DEVICE auto composed(const auto& worker) {
-  const auto first = [function = First::of(worker)]<class T>(T value, int position) {
+  const auto first = [function = First::of(worker)]<class T>(T value, Position position) {
     return converted<T>(function(value, position));
   };
   if constexpr (sizeof...(Rest) == 0) {
     return first;
   } else {
-    return [first, rest = composed<Rest...>(worker)](auto value, int position) {
+    return [first, rest = composed<Rest...>(worker)](auto value, Position position) {
       return rest(first(value, position), position);
     };
   }
@@ -35,8 +35,7 @@ struct Operate {
   static TEXFFT_DEVICE auto apply(Worker& worker) {
     using Tile = typename Worker::Tile;
     const auto function = composed<Functions...>(worker);
-    if (worker.live)
-      worker.each([&](auto& point, int i) { point = function(point, Where::position(worker, i).value()); });
+    if (worker.live) worker.each([&](auto& point, int i) { point = function(point, Where::position(worker, i)); });
     if constexpr (Tile::kUniform && Tile::kSeats == Tile::kThreads) {
       return worker;
     } else {
@@ -59,9 +58,9 @@ struct OperateOnHalfSpectrum {
     const Point* pairs = publish(worker);
     const HalfTurns<Where, Fixed<Half>, Roots, Worker> turns(worker, Real{0.5});
     const auto operate = [&](Point& a, int i) {
-      const int m = worker.position(i).value();
-      if (i == 0 && m == 0) {
-        a = {function(Point{a.re + a.im, 0}, 0).re, function(Point{a.re - a.im, 0}, Half).re};
+      const Position m = worker.position(i);
+      if (i == 0 && m.first == 0) {
+        a = {function(Point{a.re + a.im, 0}, m).re, function(Point{a.re - a.im, 0}, m + Half).re};
       } else {
         const Point b = conjugate(mirror_image(worker, pairs, m));
         a = conjugate(function((a + b) * Real{0.5} + turns(i) * quarter_turn(a - b), m));
@@ -74,8 +73,8 @@ struct OperateOnHalfSpectrum {
     collect(next, spectrum);
     const HalfTurns<Where, Fixed<Half>, Roots, decltype(next)> next_turns(next, 1);
     next.each([&](Point& a, int i) {
-      const int m = next.position(i).value();
-      if (i == 0 && m == 0) {
+      const Position m = next.position(i);
+      if (i == 0 && m.first == 0) {
         a = {a.re + a.im, a.re - a.im};
       } else {
         const Point b = conjugate(mirror_image(next, spectrum, m));
@@ -87,8 +86,8 @@ struct OperateOnHalfSpectrum {
 
  private:
   template <class Worker>
-  static TEXFFT_DEVICE auto mirror_image(const Worker& worker, const typename Worker::Point* shared, int m) {
-    return shared[Worker::Tile::place(worker.seat.line, Half - m)];
+  static TEXFFT_DEVICE auto mirror_image(const Worker& worker, const typename Worker::Point* shared, Position m) {
+    return (shared + Worker::Tile::place(worker.seat.line, Half - m.first))[-Worker::Tile::place(0, m.ahead)];
   }
 };
 

@@ -6,17 +6,13 @@
 
 namespace texfft::detail {
 
-/// `Centring`, for kernels, which cannot include its header. The values match.
-enum class Edge { none, reflect, constant, replicate, circular };
-
-/// The sample that stands at `position`, which is at most one signal outside; -1 where a zero stands.
-TEXFFT_HOST_DEVICE Index sample_at(Index position, Index samples, Edge edge) {
-  if (position >= 0 && position < samples) return position;
-  const bool before = position < 0;
-  if (edge == Edge::reflect) return before ? -position : 2 * samples - 2 - position;
-  if (edge == Edge::replicate) return before ? 0 : samples - 1;
-  return edge == Edge::circular ? position + (before ? samples : -samples) : -1;
-}
+/// What stands at position s outside a signal: a zero, or sample `before + step s`, or `after + step s`.
+struct Continuation {
+  Index before = 0;
+  Index after = 0;
+  int step = 0;
+  bool zeros = false;
+};
 
 /// How lines stand for the frames of a signal. Frame f starts at sample `f hop - margin`.
 ///
@@ -31,13 +27,16 @@ struct Framing {
   int margin = 0;
   int run_frames = 1;
   int lead = 0;
-  Edge edge = Edge::none;
+  Continuation continuation;
 
   const void* window = nullptr;
   const void* trends = nullptr;   ///< for each frame of each signal, a `Trend`
   const void* weights = nullptr;  ///< for each sample, what the sum of the frames over it is multiplied by
 
   [[nodiscard]] TEXFFT_HOST_DEVICE int turns() const { return run_frames + lead; }
+  [[nodiscard]] TEXFFT_HOST_DEVICE int within_frame(Index position) const {
+    return static_cast<int>(lesser(greater(position, 0), length));
+  }
 };
 
 /// The straight line that was fitted to a frame. That of a real signal has no imaginary parts.

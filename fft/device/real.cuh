@@ -112,9 +112,6 @@ struct StoreHartley {
   }
 };
 
-/// The place of real `part` (0 or 1) of the pair at `at`.
-TEXFFT_DEVICE Position in_pair(Position at, int part) { return {2 * at.first, 2 * at.ahead + part}; }
-
 /// Point m is x[2 m] + j x[2 m + 1].
 template <class Where, class Axis, Cache Use>
 struct LoadPairs {
@@ -126,7 +123,7 @@ struct LoadPairs {
     } else {
       worker.each([&](auto& point, int i) {
         const Position at = Where::position(worker, i);
-        point = {axis.template load<Use>(in_pair(at, 0)), axis.template load<Use>(in_pair(at, 1))};
+        point = {axis.template load<Use>(2 * at), axis.template load<Use>(2 * at + 1)};
       });
     }
   }
@@ -148,8 +145,8 @@ struct StorePairs {
           [&](auto point, int i) { axis.pairs().template store<Use>(Where::position(worker, i), point); });
     } else {
       worker.each_in_order([&](auto point, int i) {
-        axis.template store<Use>(in_pair(Where::position(worker, i), 0), point.re);
-        axis.template store<Use>(in_pair(Where::position(worker, i), 1), point.im);
+        axis.template store<Use>(2 * Where::position(worker, i), point.re);
+        axis.template store<Use>(2 * Where::position(worker, i) + 1, point.im);
       });
     }
   }

@@ -18,16 +18,16 @@ struct SymmetricView {
 
   template <Cache Use>
   [[nodiscard]] TEXFFT_DEVICE T load(Position at) const {
-    if (Count > 0 && at.value() >= Count) return {};
-    const auto read = [&](int i) { return inner.template load<Use>({i, 0}); };
-    return converted<T>(what().gather(at.value(), read, phase(), first_phase()));
+    if (Count > 0 && !at.is_below(Count)) return {};
+    const auto read = [&](Position i) { return inner.template load<Use>(i); };
+    return converted<T>(what().gather(at, read, phase(), first_phase()));
   }
 
   template <Cache Use>
   TEXFFT_DEVICE void store(Position at, T value) const {
-    if (Count > 0 && at.value() >= Count) return;
-    const auto write = [&](int i, Real y) { inner.template store<Use>({i, 0}, y); };
-    what().scatter(at.value(), converted<Complex<Real>>(value), write, phase(), first_phase());
+    if (Count > 0 && !at.is_below(Count)) return;
+    const auto write = [&](Position i, Real y) { inner.template store<Use>(i, y); };
+    what().scatter(at, converted<Complex<Real>>(value), write, phase(), first_phase());
   }
 
   /// The elements ask for the reals in their order, whichever each will read.
@@ -48,8 +48,9 @@ struct SymmetricView {
   }
 
   [[nodiscard]] TEXFFT_DEVICE auto phase() const {
-    return [row = phases](int i) {
-      if constexpr (what().phase_count() <= kTwiddleColumns) return load_read_only(row + i);
+    return [row = phases](Position at) {
+      if constexpr (what().phase_count() <= kTwiddleColumns) return load_read_only(row + at);
+      const int i = at.value();
       return load_read_only(row + (i & (kTwiddleColumns - 1))) *
              load_read_only(row + kTwiddleColumns + (i >> kTwiddleColumnBits));
     };

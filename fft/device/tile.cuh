@@ -2,6 +2,7 @@
 
 // A tile's shape (see tile_shape.cuh) as types, for the kernels.
 
+#include <texfft/fft/device/position.cuh>
 #include <texfft/fft/device/tile_shape.cuh>
 
 namespace texfft::detail {
@@ -11,14 +12,6 @@ struct Seat {
   int thread;
   int line;
   bool spare = false;  ///< another thread has the same seat, and stores its results
-};
-
-/// Position `first + ahead` along a line or an axis. `first` is the thread's own, and `ahead` a constant.
-struct Position {
-  int first;
-  int ahead;
-
-  [[nodiscard]] TEXFFT_HOST_DEVICE int value() const { return first + ahead; }
 };
 
 /// Which points of its line a thread holds. The `Threads` of a line take `Count` butterflies in turns, and each has

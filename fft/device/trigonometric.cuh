@@ -4,17 +4,17 @@
 // and the kernels share it. With w(k / m) for exp(-2 j pi k / m), and v for x's even points followed by its odd points
 // in reverse:
 //
-//     type     transform             of                                         and then, with z its result
-//     I        2 (n - 1) reals       x, continued evenly                        y[k] = Re z[k]
-//     II       n reals               v                                          y[k] - j y[n - k] = 2 w(k / 4n) z[k]
-//     III      to n reals            w(k / 4n) (x[k] + j x[n - k])              y is to z as x is to v
-//     IV even  n / 2 points          w((4m + 1) / 8n) (x[2m] + j x[n - 1 - 2m])   y[2k] - j y[n - 1 - 2k] = 2 w(k / 2n)
-//     z[k] IV odd   n points              w(m / 2n) v[m], x's odd points negated     y[k] = 2 Re w((2k + 1) / 8n) z[k]
+//     type     transform of                                  and then, with z its result
+//     I        x, continued evenly to 2 (n - 1) reals        y[k] = Re z[k]
+//     II       v                                             y[k] - j y[n - k] = 2 w(k / 4n) z[k]
+//     III      w(k / 4n) (x[k] + j x[n - k]), to n reals     y is to z as x is to v
+//     IV even  w((4m + 1) / 8n) (x[2m] + j x[n - 1 - 2m])    y[2k] - j y[n - 1 - 2k] = 2 w(k / 2n) z[k]
+//     IV odd   w(m / 2n) v[m], with x's odd points negated   y[k] = 2 Re w((2k + 1) / 8n) z[k]
 //
 // A sine transform of type I continues x oddly, over 2 (n + 1) points. Those of types II and IV are cosine transforms
 // of x with its odd points negated, written in reverse. Type III is the other way round.
 
-#include <texfft/core/device/complex.cuh>
+#include <texfft/fft/device/position.cuh>
 
 namespace texfft::detail {
 
@@ -40,55 +40,58 @@ struct Trigonometry {
 
   /// Element `p` of the Fourier transform's input. `read(i)` is x[i], and `first_phase` is w(1 / 8n).
   template <class Real>
-  [[nodiscard]] TEXFFT_HOST_DEVICE Complex<Real> gather(int p, const auto& read, const auto& phase,
+  [[nodiscard]] TEXFFT_HOST_DEVICE Complex<Real> gather(Position p, const auto& read, const auto& phase,
                                                         Complex<Real> first_phase) const {
     const int n = length;
     if (type == 1 && sine) {
-      if (p == 0 || p == n + 1) return {};
-      return {read(p <= n ? p - 1 : n - (p - n - 1)) * (p <= n ? 1 : -1), 0};
+      if (p.is(0) || p.is(n + 1)) return {};
+      return {p.is_below(n + 1) ? read(p + -1) : -read(2 * n + 1 - p), 0};
     }
-    const auto x = [&](int i) -> Real { return sine && type == 3 ? read(n - 1 - i) : signed_at(i, read(i)); };
-    if (type == 1) return {x(p < n ? p : n - 1 - (p - n + 1)) * weight<Real>(p == 0 || p == n - 1), 0};
+    const auto x = [&](Position i) -> Real { return sine && type == 3 ? read(n - 1 - i) : signed_at(i, read(i)); };
+    if (type == 1) return {x(p.is_below(n) ? p : 2 * n - 2 - p) * weight<Real>(p.is(0) || p.is(n - 1)), 0};
     if (type == 2) return {x(unshuffled(p)), 0};
-    if (type == 3) return phase(p) * Complex<Real>{x(p) * weight<Real>(p == 0), p == 0 ? 0 : x(n - p)};
+    if (type == 3) return phase(p) * Complex<Real>{x(p) * weight<Real>(p.is(0)), p.is(0) ? 0 : x(n - p)};
     if (n % 2 == 0) return phase(p) * first_phase * Complex<Real>{x(2 * p), x(n - 1 - 2 * p)};
-    return phase(2 * p) * (2 * p < n ? x(unshuffled(p)) : -x(unshuffled(p)));
+    return phase(2 * p) * (p.is_below(half()) ? x(unshuffled(p)) : -x(unshuffled(p)));
   }
 
   /// Calls `write(i, y[i])` for all that element `k` of the Fourier transform's result gives.
   template <class Real>
-  TEXFFT_HOST_DEVICE void scatter(int k, Complex<Real> z, const auto& write, const auto& phase,
+  TEXFFT_HOST_DEVICE void scatter(Position k, Complex<Real> z, const auto& write, const auto& phase,
                                   Complex<Real> first_phase) const {
     const int n = length;
-    const auto y = [&](int i, Real value) { write(sine ? n - 1 - i : i, value); };
+    const auto y = [&](Position i, Real value) { write(sine ? n - 1 - i : i, value); };
     if (type == 1 && sine) {
-      if (k > 0 && k <= n) write(k - 1, -z.im);
+      if (!k.is(0) && k.is_below(n + 1)) write(k + -1, -z.im);
     } else if (type == 1) {
-      y(k, z.re * (weight<Real>(k == 0 || k == n - 1, true)));
+      y(k, z.re * weight<Real>(k.is(0) || k.is(n - 1), true));
     } else if (type == 2) {
-      z = phase(k) * z * 2;
-      y(k, z.re * weight<Real>(k == 0, true));
-      if (k > 0 && k < n - k) y(n - k, -z.im);
+      z = phase(k) * z;
+      y(k, 2 * z.re * weight<Real>(k.is(0), true));
+      if (!k.is(0) && k.is_below(half())) y(n - k, -2 * z.im);
     } else if (type == 3) {
       write(unshuffled(k), signed_at(unshuffled(k), z.re));
     } else if (n % 2 == 0) {
-      z = phase(k) * z * 2;
-      y(2 * k, z.re);
-      y(n - 1 - 2 * k, -z.im);
+      z = phase(k) * z;
+      y(2 * k, 2 * z.re);
+      y(n - 1 - 2 * k, -2 * z.im);
     } else {
       y(k, 2 * (phase(k) * first_phase * z).re);
     }
   }
 
  private:
+  /// How many even points x has.
+  [[nodiscard]] TEXFFT_HOST_DEVICE int half() const { return (length + 1) / 2; }
+
   /// The index in x of v[p].
-  [[nodiscard]] TEXFFT_HOST_DEVICE int unshuffled(int p) const {
-    return p < length - p ? 2 * p : 2 * (length - 1 - p) + 1;
+  [[nodiscard]] TEXFFT_HOST_DEVICE Position unshuffled(Position p) const {
+    return p.is_below(half()) ? 2 * p : 2 * (length - 1 - p) + 1;
   }
 
   template <class Real>
-  [[nodiscard]] TEXFFT_HOST_DEVICE Real signed_at(int i, Real value) const {
-    return sine && i % 2 != 0 ? -value : value;
+  [[nodiscard]] TEXFFT_HOST_DEVICE Real signed_at(Position i, Real value) const {
+    return sine && (i.value() & 1) != 0 ? -value : value;
   }
 
   /// An orthogonal transform multiplies the ends of x by the root of 2, and divides those of y.

@@ -174,7 +174,7 @@ Expected<Launch> launch_of(const Unit& unit, const LaunchMethod& method, const T
   set_caches(target, launch);
   set_coalescing(launch);
   for (const Leg& leg : launch.legs) {
-    launch.grid.shared_bytes = std::max(launch.grid.shared_bytes, kHeaderBytes + exchange_bytes(leg));
+    launch.grid.shared_bytes = std::max(launch.grid.shared_bytes, kHeaderBytes + exchange_bytes(leg) + leg.array_bytes);
     for (const TiledPass& pass : leg.passes) {
       const Index beyond = (launch.ahead_tiles + launch.pace.group_tiles + 1) * pass.tile.lines;
       launch.wide_lines |= launch.units * pass.unit_places + beyond > std::numeric_limits<int>::max();

@@ -30,7 +30,11 @@ std::vector<Method> Rules::for_steps(StepRange steps) const {
       lengths.push_back(step.algorithm.transformed);
       if (access_of(step) == Access::rows) row_length = lengths.back();
     }
-    return for_joined_axes(lengths, row_length);
+    // Each cosine or sine transform pairs the reals along its own axis only.
+    const Index pairings = std::ranges::count_if(steps, [](const Step& step) {
+      return step.algorithm.transformed < step.from.shape[step.axis] && step.to.port.trigonometry() != nullptr;
+    });
+    return for_joined_axes(lengths, product_of(lengths) << std::max<Index>(pairings - 1, 0), row_length);
   }
   const Step& step = steps.front();
   const Index length = step.algorithm.transformed;
@@ -107,8 +111,7 @@ std::optional<Method> Rules::for_long_real(Index length) const {
 }
 
 /// Ways to run a single pass of each of neighbouring axes in one launch.
-std::vector<Method> Rules::for_joined_axes(const Shape& lengths, Index row_length) const {
-  const Index unit = product_of(lengths);
+std::vector<Method> Rules::for_joined_axes(const Shape& lengths, Index unit, Index row_length) const {
   std::vector<Method> methods;
   const auto offer = [&](const LaunchMethod& method) {
     if (const auto suited = suited_to_rows(method, row_length)) methods.push_back({*suited});

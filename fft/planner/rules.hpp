@@ -66,7 +66,7 @@ struct Rules {
   [[nodiscard]] Method two_passes(Index length, Access access) const;
   [[nodiscard]] std::vector<Method> for_transform(Index length, Access access, bool joins_first) const;
   [[nodiscard]] std::optional<Method> for_long_real(Index length) const;
-  [[nodiscard]] std::vector<Method> for_joined_axes(const Shape& lengths, Index row_length) const;
+  [[nodiscard]] std::vector<Method> for_joined_axes(const Shape& lengths, Index unit, Index row_length) const;
 };
 
 /// A power of two as `count` near-equal factors, the smaller first.

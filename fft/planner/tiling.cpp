@@ -1,6 +1,7 @@
 #include <texfft/fft/planner/tiling.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include <texfft/core/integers.hpp>
 
@@ -17,6 +18,33 @@ bool can_hand_over(const Pass& from, const Pass& to, const Digits& own) {
   };
   return from.extents_after() == to.extents && from.digit != to.digit && is_plain(from.store) && is_plain(to.load) &&
          std::ranges::all_of(to.mirrored_digits(), [&](int digit) { return contains(own, digit); });
+}
+
+/// Two cosine or sine transforms have their reals in common, but not their points.
+bool can_meet_in_array(const Pass& from, const Pass& to) {
+  const auto has_all_reals = [](const std::optional<Transfer>& end) {
+    return end && end->trigonometry() != nullptr && !end->bound;
+  };
+  return has_all_reals(from.store) && has_all_reals(to.load);
+}
+
+/// Moves what passes from one to the next into an array of the block's `sets` units. Its rows have an odd length, which
+/// keeps the threads of neighbouring lines off each other's banks.
+void meet_in_array(TiledPass& from, TiledPass& to, const Digits& own, Index sets, Leg& leg) {
+  if (!from.store || !to.load) return;
+  Values extents = from.extents;
+  extents[from.digit] = to.extents[from.digit];
+  const Digits digits = sorted_by(own, from.store->location.distances());
+  extents[digits.front()].n |= 1;
+  const Index elements = product_of(extents, digits);
+  const auto move = [&](Transfer& end, int digit) {
+    end.slot = Slot::on_chip;
+    end.location = {dense_weights(extents, digits), end.location.position, {}, {}, sets, elements};
+    end.location.stride = std::exchange(end.location.offset[digit], {});
+  };
+  move(*from.store, from.digit);
+  move(*to.load, to.digit);
+  leg.array_bytes = std::max(leg.array_bytes, sets * elements * from.tile.point_bytes / 2);
 }
 
 /// Mirrored digits, then the leg's own, then the rest of the unit in an order that all the leg's passes share.
@@ -57,9 +85,10 @@ void orient_tiles(const Unit& unit, Leg& leg) {
   };
   for (std::size_t i = 0; i < leg.passes.size(); ++i) {
     TiledPass& pass = leg.passes[i];
-    pass.tile.in = i == 0 ? order_at(pass, pass.load) : Order::across_lines;
-    if (i > 0) pass.load.reset();
-    if (i + 1 == leg.passes.size()) {
+    const bool loads = i == 0 || leg.array_bytes > 0;
+    pass.tile.in = loads ? order_at(pass, pass.load) : Order::across_lines;
+    if (!loads) pass.load.reset();
+    if (i + 1 == leg.passes.size() || leg.array_bytes > 0) {
       pass.tile.out = order_at(pass, pass.store);
     } else {
       const bool follows = leg.cluster_blocks > 1 && leg.passes[i + 1].line_digits.front() == pass.digit;
@@ -127,7 +156,10 @@ Expected<Leg> tile_leg(const Unit& unit, std::span<const Pass> passes, const Leg
   leg.passes.reserve(passes.size());
   Index sets = 0;  // of the own digits, in a block
   for (std::size_t i = 0; i < passes.size(); ++i) {
-    if (i > 0 && !can_hand_over(passes[i - 1], passes[i], own)) return Refusal{"two passes cannot meet on chip"};
+    const bool in_array = i > 0 && can_meet_in_array(passes[i - 1], passes[i]) && leg.cluster_blocks == 1 &&
+                          own.size() == unit.inner.size();
+    if (i > 0 && !in_array && !can_hand_over(passes[i - 1], passes[i], own))
+      return Refusal{"two passes cannot meet on chip"};
     const Expected<TileShape> tile = tile_of(method[i], launch, passes[i].real, target.point_bytes());
     if (!tile) return tile.refusal();
     if (!tile->uniform() && needs_uniform_tile(passes[i])) return Refusal{"a round trip needs equal radices"};
@@ -150,6 +182,7 @@ Expected<Leg> tile_leg(const Unit& unit, std::span<const Pass> passes, const Leg
     }
     // A method that names no lines never means a padded cluster.
     if (method[i].radices.empty() && order->count != order->places) return Refusal{"the tiles do not divide the unit"};
+    if (in_array) meet_in_array(leg.passes.back(), pass, own, sets, leg);
     leg.passes.push_back(std::move(pass));
   }
   orient_tiles(unit, leg);
@@ -163,7 +196,7 @@ Index exchange_bytes(const Leg& leg) {
     if (pass.tile.runs > 1 || publishes || pass.operates_on_spectrum() || (pass.load && pass.load->coalesced)) {
       points = std::max(points, Index{pass.tile.lines} * pass.tile.pitch());
     }
-    if (&pass != &leg.passes.front()) points = std::max(points, leg.handover_pitch(pass) * pass.length());
+    if (!pass.load && &pass != &leg.passes.front()) points = std::max(points, leg.handover_pitch(pass) * pass.length());
   }
   return points * leg.passes.front().tile.point_bytes;
 }

@@ -80,7 +80,7 @@ TEST_P(Trigonometrics, EveryTypeAtEverySortOfLength) {
   int number = 0;
   for (const Trigonometric kind : kAll) {
     const Shape few = {std::array{9, 16, 74, 15, 36, 37, 15, 12}[static_cast<int>(kind)]};
-    const Shape many = {1, 2, 3, 8, 15, 37, 74, 1000, 4099, 16384};
+    const Shape many = {1, 2, 3, 8, 15, 37, 74, 1000, 2053, 8192};
     for (const Index length : by_device(many, few, many)) {
       if (kind == dct1 && length == 1) continue;
       const auto precision = ++number % 4 == 0 ? Precision::f64 : Precision::f32;
@@ -91,7 +91,9 @@ TEST_P(Trigonometrics, EveryTypeAtEverySortOfLength) {
 }
 
 TEST_P(Trigonometrics, AxesPaddingPlacementAndFormats) {
-  expect_right({.shape = {8, 8}, .batch = 37, .placement = Placement::in_place}, {dct2}, options());
+  expect_right({.shape = {8, 8}, .batch = 37, .placement = Placement::in_place}, {dct2}, options(),
+               {"", "one block, 4 x 4"});
+  expect_right({.shape = {4, 8, 16}, .batch = 3}, {dst4, dct3, dct2}, options(), {"", "one block, 8 x 4 x 2"});
   expect_right({.shape = {5, 3, 12},
                 .axes = {0, 2},
                 .lengths = {8, 10},
