@@ -70,13 +70,6 @@ perf::Selection selection_of(const BenchRequest& request) {
           .quick = request.quick};
 }
 
-std::vector<std::string> command_words() {
-  std::ifstream file("/proc/self/cmdline");
-  std::vector<std::string> words;
-  for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
-  return words;
-}
-
 /// The file holds every finished case at every moment.
 void sweep_into(perf::Record& record, const fs::path& path, const std::vector<perf::Contest>& contests,
                 perf::Sweep sweep) {
@@ -167,6 +160,13 @@ fs::path published_path(const perf::Record& record) {
 }
 
 }  // namespace
+
+std::vector<std::string> command_words() {
+  std::ifstream file("/proc/self/cmdline");
+  std::vector<std::string> words;
+  for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+  return words;
+}
 
 void run_bench(const BenchRequest& request) {
   require_one_rank("a benchmark");

@@ -46,6 +46,9 @@ struct StudyFlags {
 /// Throws, after writing the table and the record, if any row is wrong or failed.
 void run_study(const StudyFlags& flags);
 
+/// The words of this process's command line, for a record.
+std::vector<std::string> command_words();
+
 void run_compare(const std::string& before, const std::string& after);
 
 /// `bench`, `compare` and `tune`.

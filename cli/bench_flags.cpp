@@ -3,6 +3,7 @@
 #include <memory>
 
 #include <texfft/cli/bench.hpp>
+#include <texfft/cli/ranks_bench.hpp>
 #include <texfft/perf/sweep.hpp>
 
 namespace texfft::cli {
@@ -77,6 +78,28 @@ void add_study(CLI::App& bench) {
                     "The record (default: results/GPU/multigpu.json with no other flag, else bench-multigpu.json)");
 }
 
+void add_ranks(CLI::App& bench) {
+  const auto flags = std::make_shared<RankFlags>();
+  perf::RankRequest& request = flags->request;
+  CLI::App& ranks = *bench.add_subcommand("ranks", "Strong and weak scaling on the ranks that mpirun or srun starts");
+  ranks.callback([flags] { run_ranks_bench(*flags, command_words()); });
+  CLI::Option* size =
+      ranks.add_option("--log2-points", request.log2_points,
+                       "For strong scaling; weak scaling gives each rank an eighth (default: 27 on GPUs, else 24)");
+  size->check(CLI::Range(perf::kFewestLog2Points, perf::kMostLog2Points));
+  ranks.add_flag("--quick", flags->quick, "2^16 points")->excludes(size);
+  ranks.add_flag("--natural", flags->natural, "Split the spectrum like the signal, which takes one more exchange");
+  ranks.add_option("--chunks", request.chunks, "Of each stage; 1 overlaps nothing (default: by size)")
+      ->check(CLI::Range(1, detail::multi::kMostChunks));
+  add_samples(ranks, request.samples, "Of each row");
+  ranks.add_option("--device", flags->device, "auto, cpu, or GPUs' numbers such as 0,1")->capture_default_str();
+  ranks.add_option("--threads", flags->threads, "Of each rank on the CPU")
+      ->check(CLI::Range(1, 1024))
+      ->capture_default_str();
+  ranks.add_option("-o,--output", flags->output,
+                   "The record (default: bench-ranks-gpu-P.json or bench-ranks-cpu-P.json)");
+}
+
 void add_plans(CLI::App& bench) {
   const auto request = std::make_shared<BenchRequest>(BenchRequest{.suite = "plans", .output = "bench-plans.json"});
   const auto file = std::make_shared<std::string>();
@@ -117,6 +140,7 @@ void add_bench_commands(CLI::App& program) {
   add_suite(*bench, "conv", "Convolutions of signals and images");
   add_suite(*bench, "lut", "Every twiddle source, and the textbook algorithm");
   add_study(*bench);
+  add_ranks(*bench);
   add_plans(*bench);
   add_tune(program);
 

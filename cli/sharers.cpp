@@ -4,6 +4,7 @@
 
 #include <texfft/cli/messages.hpp>
 #include <texfft/multigpu/slabs.hpp>
+#include <texfft/multigpu/work.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -26,14 +27,15 @@ Index remark(Sharers sharers, Index parts, std::string_view cause) {
 Index remark_on_idle(Sharers sharers, const Problem& problem) {
   if (const auto slabs = multi::slabs_of(problem, std::vector<double>(sharers.count, 1), Spectrum::natural)) {
     Index busy = 0;
-    for (Index i = 0; i < sharers.count; ++i) busy += slabs->rows[i].size() + slabs->columns[i].size() > 0 ? 1 : 0;
-    return remark(sharers, busy, "the first two axes are too short for more slabs");
+    for (Index i = 0; i < sharers.count; ++i) busy += slabs->slab_bytes(i) > 0 ? 1 : 0;
+    return remark(sharers, busy, "the transform is too short for more slabs");
   }
   const Index transforms = multi::transform_work(problem).output.extent;
   return remark(sharers, transforms,
-                transforms > 1 ? "each transform of a batch stays whole"
-                               : "one transform is split only if it has several axes, is neither padded nor cut, and "
-                                 "does not halve its first axis");
+                transforms > 1
+                    ? "each transform of a batch stays whole"
+                    : "one transform is split only if it is neither padded nor cut, does not halve its first "
+                      "axis, and has several axes or a long one with two large factors");
 }
 
 Index remark_on_idle(Sharers sharers, const Convolution& convolution, const void* filter) {

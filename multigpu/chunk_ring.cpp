@@ -129,11 +129,15 @@ void ChunkRing::retire(Index chunk, const Parts& output) const {
   copy_common(work_.output, output.front(), output_slot(pinned_, chunk, chunks_[chunk].piece.kept), nullptr);
 }
 
-void ChunkRing::start_next(const Operands& operands) {
+void ChunkRing::start_next(const Operands& operands, Waiter waiter) {
   const Index next = started_++;
   const Chunk& chunk = chunks_[next];
   const Events& events = events_[next % slots_.count];
-  if (next >= slots_.count) retire(next - slots_.count, operands.output);
+  if (next >= slots_.count && waiter == Waiter::host) {
+    retire(next - slots_.count, operands.output);
+  } else if (next >= slots_.count) {
+    await(chunk.input == nullptr ? member_.upload : member_.compute, events.done);
+  }
 
   if (chunk.input == nullptr) {
     gather(next, operands.input);

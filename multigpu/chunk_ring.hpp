@@ -20,7 +20,7 @@ inline constexpr Index kLargestChunk = Index{32} << 20;
 ///     compute stream:   run its task
 ///     download stream:  scatter what it keeps
 ///
-/// Events order the three, and the host waits for a slot's last chunk before it starts the next there. What the member
+/// Events order the three, and a slot's next chunk waits for its last. What the member
 /// holds itself is used where it lies. Pageable memory passes through a pinned twin of the slot.
 ///
 /// The member's GPU must be current.
@@ -35,7 +35,10 @@ class ChunkRing {
   [[nodiscard]] Index chunk_count() const { return std::ssize(chunks_); }
   [[nodiscard]] Index started() const { return started_; }
 
-  void start_next(const Operands& operands);
+  /// Who waits for a slot to come free. Streams cannot wait for what the host copies, and so not with pageable arrays.
+  enum class Waiter { host, streams };
+
+  void start_next(const Operands& operands, Waiter waiter);
   /// Waits for the chunks that are under way.
   void finish(const Operands& operands);
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include <texfft/core/cuda.hpp>
+#include <texfft/core/device.hpp>
 #include <texfft/core/driver.hpp>
 #include <texfft/core/transfers.hpp>
 #include <texfft/multigpu/split.hpp>
@@ -13,6 +14,8 @@ namespace texfft::detail::multi {
 using detail::await_default_stream;
 using detail::kPageable;
 using detail::kPinned;
+
+inline int memory_on(Device device) { return device.is_gpu() ? device.ordinal() : kPageable; }
 
 /// Memory that grows on demand, and loses what it held when it does.
 class Store {
@@ -37,6 +40,8 @@ struct Part {
   std::byte* address = nullptr;
   int memory = kPageable;
 };
+
+using Parts = std::vector<Part>;
 
 /// `height` runs of `width` bytes, which start `pitch` apart.
 struct Block {

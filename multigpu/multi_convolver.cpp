@@ -25,12 +25,25 @@ struct MultiConvolver::State {
         pipeline(multi::convolution_work(convolution, filter, std::ssize(gpus.gpus), longest_row(team)), team) {}
 
   template <class Input, class Output>
-  void run(const Input& signal, const Output& output) {
+  multi::Operands operands_of(const Input& signal, const Output& output) const {
     const multi::Work& work = pipeline.work();
-    const multi::Operands operands = {parts_of(signal, work.input, "signal"), parts_of(output, work.output, "output")};
+    multi::Operands operands = {parts_of(signal, work.input, "signal"), parts_of(output, work.output, "output")};
     admit(operands, work.input, work.output, /*in_place=*/false);
+    return operands;
+  }
+
+  template <class Input, class Output>
+  void run(const Input& signal, const Output& output) {
+    const multi::Operands operands = operands_of(signal, output);
     const std::scoped_lock lock(mutex);
+    team.settle(operands);
     pipeline.run(operands);
+  }
+
+  void enqueue(const ShardedArray& signal, const ShardedArray& output, const std::vector<Stream>& streams) {
+    const multi::Operands operands = operands_of(signal, output);
+    const std::scoped_lock lock(mutex);
+    team.between(streams, operands, pipeline.work().input, pipeline.work().output, [&] { pipeline.enqueue(operands); });
   }
 
   multi::Team team;
@@ -46,6 +59,11 @@ void MultiConvolver::execute(InputPointer signal, OutputPointer output) const { 
 
 void MultiConvolver::execute(const ShardedArray& signal, const ShardedArray& output) const {
   state_->run(signal, output);
+}
+
+void MultiConvolver::execute(const ShardedArray& signal, const ShardedArray& output,
+                             const std::vector<Stream>& streams) const {
+  state_->enqueue(signal, output, streams);
 }
 
 ShardedArray MultiConvolver::make_input() const { return {state_->pipeline.work().input, state_->team}; }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <texfft/conv/convolution.hpp>
 #include <texfft/core/error.hpp>
@@ -21,6 +22,8 @@ class MultiConvolver {
   void execute(InputPointer signal, OutputPointer output) const;
   /// Arrays that stay on the GPUs. Only halos pass between them.
   void execute(const ShardedArray& signal, const ShardedArray& output) const;
+  /// The same, ordered on one stream for each shard. It only enqueues.
+  void execute(const ShardedArray& signal, const ShardedArray& output, const std::vector<Stream>& streams) const;
 
   [[nodiscard]] ShardedArray make_input() const;
   [[nodiscard]] ShardedArray make_output() const;

@@ -14,6 +14,8 @@ Operand operand_of(std::string_view role, const Cut& cut, Range range) {
   return {role, cut.type, {0, cut.share(range).elements()}};
 }
 
+}  // namespace
+
 void await_users(const Parts& first, const Parts& second) {
   std::set<int> memories;
   for (const Parts* parts : {&first, &second}) {
@@ -22,8 +24,6 @@ void await_users(const Parts& first, const Parts& second) {
     }
   }
 }
-
-}  // namespace
 
 Parts parts_of(InputPointer whole, const Cut& cut, std::string_view role) {
   const int memory = memory_of(whole.address);
@@ -59,7 +59,6 @@ void admit(const Operands& operands, const Cut& input, const Cut& output, bool i
     check_apart(operand_of("input", input, from.range), from.address, operand_of("output", output, to.range),
                 to.address);
   }
-  await_users(operands.input, operands.output);
 }
 
 void copy_parts(const Cut& cut, const Parts& target, const Parts& source) {

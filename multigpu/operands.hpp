@@ -10,8 +10,6 @@
 /// The arrays of one call, wherever they lie, as lists of parts. The checks throw InvalidArgument.
 namespace texfft::detail::multi {
 
-using Parts = std::vector<Part>;
-
 struct Operands {
   Parts input;
   Parts output;
@@ -25,9 +23,11 @@ Parts parts_of(OutputPointer whole, const Cut& cut, std::string_view role);
 /// One part for each shard.
 Parts parts_of(const ShardedArray& array, const Cut& cut, std::string_view role);
 
-/// The arrays must not overlap, except that with `in_place` they may be one. Waits for the default streams that may be
-/// using them.
+/// The arrays must not overlap, except that with `in_place` they may be one.
 void admit(const Operands& operands, const Cut& input, const Cut& output, bool in_place);
+
+/// Waits for the default streams that may be using the two arrays.
+void await_users(const Parts& first, const Parts& second);
 
 /// Copies one array to another that is split differently, and waits.
 void copy_parts(const Cut& cut, const Parts& target, const Parts& source);

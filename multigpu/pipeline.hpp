@@ -16,9 +16,16 @@ class Pipeline {
   /// Returns when the output is complete.
   void run(const Operands& operands);
 
+  /// Within `Team::between`. The arrays are split as the team splits them.
+  void enqueue(const Operands& operands);
+
   [[nodiscard]] const Work& work() const { return work_; }
 
  private:
+  template <class Action>
+  void each_ring(Action action);
+  void start_all(const Operands& operands, ChunkRing::Waiter waiter);
+
   Work work_;
   Team& team_;
   std::vector<ChunkRing> rings_;

@@ -38,8 +38,10 @@ struct Share {
 
 /// How the spectrum of one transform by slabs is shared out. The signal is always split along its first axis.
 enum class Spectrum {
-  natural,     ///< along its first axis
-  transposed,  ///< along its second axis, which saves one of the two exchanges
+  natural,  ///< along its first axis
+  /// Along its second axis, which saves the last exchange. The spectrum of one long axis is then seen as a matrix in C
+  /// order, and split along its rows' length: a share holds `count` bins from `first` on of every `extent`.
+  transposed,
 };
 
 }  // namespace texfft

@@ -3,38 +3,38 @@
 #include <optional>
 #include <vector>
 
+#include <texfft/multigpu/executor.hpp>
 #include <texfft/multigpu/operands.hpp>
-#include <texfft/multigpu/slabs.hpp>
 #include <texfft/multigpu/team.hpp>
 
 namespace texfft::detail::multi {
 
-/// Runs one transform by slabs on a team. Each member does all its work on its compute stream, and in an exchange
-/// fetches its blocks from the others, each once that one is ready.
-class SlabTeam {
+/// Runs one transform by slabs on a team, with peer copies as its transport. A member's kernels run on its compute
+/// stream, and it pushes its blocks into the others' slabs on its download stream. The host only enqueues.
+class SlabTeam final : private Transport {
  public:
   SlabTeam(Slabs slabs, const Team& team);
 
   /// Returns when the output is complete. An array that is not split as the team splits it is copied first.
-  void run(const Operands& operands);
+  void run(const Operands& operands, Only only = Only::everything);
 
-  /// One stage alone, on the arrays of the last `run`, for timing. Waits for it.
-  void run_alone(const Stage& stage, Direction direction) const;
+  /// Within `Team::between`. The arrays are split as the team splits them.
+  void enqueue(const Operands& operands);
 
   [[nodiscard]] const Slabs& slabs() const { return slabs_; }
 
  private:
-  [[nodiscard]] bool in_position(const Parts& parts, const Cut& cut) const;
+  void start(std::size_t worker, const Start& start) override;
+  void wait(const Wait& wait) override;
+
   Parts stand_in(const Cut& cut);
-  void enqueue(const Stage& stage, Direction direction) const;
-  void fetch(const Stage& stage, std::size_t to) const;
-  void run_stages(const std::vector<Stage>& stages, Direction direction) const;
+  void bind(const Parts& input, const Parts& output);
 
   Slabs slabs_;
   const Team& team_;
   std::vector<SlabWorker> workers_;
-  std::vector<Event> ready_;
-  std::optional<ShardedArray> signal_;  ///< stand-ins for arrays that are elsewhere
+  std::vector<std::vector<Event>> sent_;  ///< for each start, and each member
+  std::optional<ShardedArray> signal_;    ///< stand-ins for arrays that are elsewhere
   std::optional<ShardedArray> spectrum_;
 };
 

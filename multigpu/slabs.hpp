@@ -3,87 +3,56 @@
 #include <optional>
 #include <vector>
 
-#include <texfft/multigpu/copies.hpp>
-#include <texfft/multigpu/work.hpp>
+#include <texfft/fft/engine.hpp>
+#include <texfft/multigpu/stages.hpp>
 
-/// One transform of two or more axes, shared out. A sharer holds a slab of rows (positions of axis 0), along which it
-/// transforms the other axes, or a slab of columns (positions of axis 1), along which it transforms axis 0. An
-/// all-to-all exchange turns one into the other.
+/// One transform, shared out. Its points are a matrix of (height, width, inner), of which a sharer holds a slab of rows
+/// or a slab of columns. An all-to-all exchange turns one into the other.
+///
+/// - With several axes, the matrix is the spectrum. Rows are transformed along every axis but the first, and columns
+///   along the first.
+/// - One long axis is folded into a matrix, by the four-step algorithm: transform the columns, multiply by twiddles and
+///   transpose, and transform the columns again.
 namespace texfft::detail::multi {
 
-enum class Action { transform_rows, transform_columns, rows_to_columns, columns_to_rows };
+/// Who starts the sharers' work, which decides how small a chunk is worth its start.
+enum class Driver { one_thread, ranks };
 
-/// A sharer's two scratch slabs hold its rows and its columns of the spectrum.
-enum class Slab { input, output, rows, columns };
-
-struct Stage {
-  Action action;
-  Slab from;
-  Slab to;
-
-  [[nodiscard]] bool exchanges() const {
-    return action == Action::rows_to_columns || action == Action::columns_to_rows;
-  }
-};
+inline constexpr int kMostChunks = 64;
 
 /// Plain data.
 struct Slabs {
   Problem problem;  ///< as `as_rows` gives it
   Spectrum order = Spectrum::natural;
   Cut signal;
-  Cut by_rows;  ///< the spectrum
-  Cut by_columns;
-  std::vector<Range> rows;  ///< of each sharer
-  std::vector<Range> columns;
+  Cut spectrum;
+  Index height = 0;
+  Index width = 0;
+  Index unit = 0;  ///< the bytes at one row and column
+  std::vector<double> weights;
+  /// The pieces of each stage that an exchange follows. One travels while the next is transformed.
+  int chunks = 1;
 
-  [[nodiscard]] const Cut& spectrum() const { return order == Spectrum::natural ? by_rows : by_columns; }
+  [[nodiscard]] bool is_long() const { return problem.shape.size() == 1; }
+  [[nodiscard]] Index bytes() const { return height * width * unit; }
   [[nodiscard]] const Cut& input(Direction direction) const {
-    return direction == Direction::forward ? signal : spectrum();
+    return direction == Direction::forward ? signal : spectrum;
   }
   [[nodiscard]] const Cut& output(Direction direction) const {
-    return direction == Direction::forward ? spectrum() : signal;
+    return direction == Direction::forward ? spectrum : signal;
   }
 
-  [[nodiscard]] std::vector<Stage> stages(Direction direction) const;
-
-  /// Whom `sharer` takes from in each round of an exchange. No two take from the same in one round.
-  [[nodiscard]] std::size_t partner(std::size_t sharer, std::size_t round) const {
-    return (sharer + round) % rows.size();
-  }
-
-  /// What `from` gives to `to` in an exchange: where it lies in the slab of each, which starts at `slab`.
-  [[nodiscard]] Block given(Action action, std::size_t from, std::size_t to, const Part& slab) const;
-  [[nodiscard]] Block taken(Action action, std::size_t from, std::size_t to, const Part& slab) const;
+  [[nodiscard]] int scratch_slabs() const { return is_long() ? 3 : 2; }
+  /// Of each of a sharer's scratch slabs.
+  [[nodiscard]] Index slab_bytes(std::size_t sharer) const;
 };
 
-/// None for one sharer, a batch, one transformed axis, a halved first axis, or a padded or cut array.
-std::optional<Slabs> slabs_of(const Problem& problem, const std::vector<double>& weights, Spectrum order);
+/// None for one sharer, a batch, or a padded or cut array; with several axes, for a halved first one; and with one, for
+/// a real transform or a length that is short or does not fold. `chunks` of 0 chooses by the size.
+std::optional<Slabs> slabs_of(const Problem& problem, const std::vector<double>& weights, Spectrum order,
+                              Driver driver = Driver::ranks, int chunks = 0);
 
-/// One sharer's plans and scratch, on the CPU or a GPU.
-class SlabWorker {
- public:
-  SlabWorker(const Slabs& slabs, std::size_t sharer, const Options& options);
-
-  /// What `allocate` takes.
-  [[nodiscard]] Index scratch_bytes() const { return row_bytes_ + column_bytes_ + workspace_bytes_; }
-  void allocate();
-
-  /// Sets the arrays of the next call.
-  void bind(const void* input, void* output);
-  [[nodiscard]] Part slab(Slab which) const;
-
-  /// Runs or enqueues a stage that is no exchange.
-  void transform(const Stage& stage, Direction direction, Stream stream) const;
-
- private:
-  Task rows_;
-  Task columns_;
-  Index row_bytes_;
-  Index column_bytes_;
-  Index workspace_bytes_;
-  Store scratch_;
-  std::byte* input_ = nullptr;
-  std::byte* output_ = nullptr;
-};
+/// No stage writes the input, unless the output is the input.
+Stages stages_of(const Slabs& slabs, std::size_t sharer, Direction direction);
 
 }  // namespace texfft::detail::multi

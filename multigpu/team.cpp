@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <texfft/core/text.hpp>
 
@@ -48,6 +49,7 @@ Team::Team(const GpuList& list, const Options& options) : weights_(list.weights)
     member.act([&] {
       member.budget = budget_of(list, gpu);
       for (OwnedStream* stream : {&member.upload, &member.compute, &member.download}) *stream = make_stream(gpu);
+      member.mark = make_event(gpu);
     });
     meet(gpu);
   }
@@ -58,6 +60,75 @@ void Team::meet(int gpu) {
     for (const auto& pair : {std::pair(gpu, member.gpu), std::pair(member.gpu, gpu)}) {
       if (!routes_.contains(pair)) routes_.emplace(pair, connect(pair.first, pair.second));
     }
+  }
+}
+
+bool Team::holds(const Parts& parts, const Cut& cut) const {
+  if (parts.size() != members_.size()) return false;
+  const std::vector<Range> ranges = split(cut.extent, weights_);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].range != ranges[i] || parts[i].memory != members_[i].gpu) return false;
+  }
+  return true;
+}
+
+void Team::release(OwnedStream Member::* later) const {
+  const Member& hub = members_.front();
+  hub.act([&] { record(hub.mark, hub.upload); });
+  for (const Member& member : members_) member.act([&] { await(member.*later, hub.mark); });
+}
+
+void Team::join(const std::vector<Event>& events, OwnedStream Member::* later) const {
+  const Member& hub = members_.front();
+  hub.act([&] {
+    for (const Event& event : events) await(hub.upload, event);
+  });
+  release(later);
+}
+
+void Team::join(OwnedStream Member::* earlier, OwnedStream Member::* later) const {
+  for (const Member& member : members_) member.act([&] { record(member.mark, member.*earlier); });
+  const Member& hub = members_.front();
+  hub.act([&] {
+    for (const Member& member : members_) await(hub.upload, member.mark);
+  });
+  release(later);
+}
+
+void Team::check_streams(const std::vector<Stream>& streams) const {
+  if (streams.size() != members_.size()) {
+    throw InvalidArgument(concat("there are ", streams.size(), " streams for ", members_.size(), " shards"));
+  }
+  for (std::size_t i = 0; i < streams.size(); ++i) {
+    members_[i].act([&] { check_stream(streams[i], members_[i].gpu, concat("stream ", i)); });
+  }
+}
+
+void Team::between(const std::vector<Stream>& streams, const Operands& operands, const Cut& input, const Cut& output,
+                   const std::function<void()>& enqueue) {
+  if (!holds(operands.input, input) || !holds(operands.output, output)) {
+    throw InvalidArgument("a call on streams needs arrays that were made for the same GPUs and weights");
+  }
+  check_streams(streams);
+  const auto each = [&](auto action) {
+    for (std::size_t i = 0; i < streams.size(); ++i) members_[i].act([&] { action(members_[i], streams[i]); });
+  };
+  unfinished_ = true;
+  or_drain([&] {
+    each([](const Member& member, Stream stream) { order(stream, member.compute.get(), member.mark); });
+    enqueue();
+    each([](const Member& member, Stream stream) { order(member.compute.get(), stream, member.mark); });
+  });
+}
+
+void Team::settle(const Operands& operands) {
+  if (std::exchange(unfinished_, false)) or_drain([&] { finish(); });
+  await_users(operands.input, operands.output);
+}
+
+void Team::finish() const {
+  for (const Member& member : members_) {
+    member.act([&] { check(cudaStreamSynchronize(member.compute.get()), "waiting for a call"); });
   }
 }
 
@@ -82,14 +153,6 @@ void Team::drain() const noexcept {
     }
   }
   cudaGetLastError();
-}
-
-void record(const Event& event, const OwnedStream& stream) {
-  check(cudaEventRecord(event.get(), stream.get()), "recording an event");
-}
-
-void await(const OwnedStream& stream, const Event& event) {
-  check(cudaStreamWaitEvent(stream.get(), event.get(), cudaEventWaitDefault), "ordering two streams");
 }
 
 }  // namespace texfft::detail::multi

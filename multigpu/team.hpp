@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <utility>
@@ -7,7 +8,8 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/options.hpp>
-#include <texfft/multigpu/copies.hpp>
+#include <texfft/multigpu/operands.hpp>
+#include <texfft/multigpu/streams.hpp>
 
 namespace texfft::detail::multi {
 
@@ -21,6 +23,7 @@ struct Member {
   OwnedStream upload;
   OwnedStream compute;
   OwnedStream download;
+  Event mark;  ///< awaited as soon as it is recorded, so one is enough
 
   /// Runs `action` with the GPU current, and names the GPU in any failure of CUDA.
   template <class Action>
@@ -49,6 +52,26 @@ class Team {
   /// Connects `gpu` with every member, both ways.
   void meet(int gpu);
 
+  /// Whether each member has its own share of `cut` on its GPU.
+  [[nodiscard]] bool holds(const Parts& parts, const Cut& cut) const;
+
+  /// Makes one stream of every member wait for all the events, or for one stream of every member. The waits meet in the
+  /// first member's upload stream, so they number two for each member and not one for each pair.
+  void join(const std::vector<Event>& events, OwnedStream Member::* later) const;
+  void join(OwnedStream Member::* earlier, OwnedStream Member::* later) const;
+
+  /// Runs a call that does not block. `enqueue` starts from the compute streams and ends in them, and these are put
+  /// between what the caller's streams have so far and what they get next. Throws InvalidArgument unless the arrays
+  /// are held by the team and there is a stream on each member's GPU.
+  void between(const std::vector<Stream>& streams, const Operands& operands, const Cut& input, const Cut& output,
+               const std::function<void()>& enqueue);
+
+  /// Before a call that blocks: waits for those that did not, and for the default streams that may use its arrays.
+  void settle(const Operands& operands);
+
+  /// Waits for the compute streams.
+  void finish() const;
+
   /// Runs `action`. If that throws, all that the members have been given ends first.
   template <class Action>
   void or_drain(Action action) const {
@@ -65,13 +88,13 @@ class Team {
 
  private:
   void drain() const noexcept;
+  void check_streams(const std::vector<Stream>& streams) const;
+  void release(OwnedStream Member::* later) const;
 
   std::vector<Member> members_;
   std::vector<double> weights_;
   std::map<std::pair<int, int>, Route> routes_;
+  bool unfinished_ = false;
 };
-
-void record(const Event& event, const OwnedStream& stream);
-void await(const OwnedStream& stream, const Event& event);
 
 }  // namespace texfft::detail::multi

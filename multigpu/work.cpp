@@ -81,6 +81,11 @@ Task transform_task(const Problem& problem, Options options) {
 }
 
 Problem as_rows(const Problem& problem) {
+  if (!is_plain(problem)) {
+    throw Unsupported(
+        "only a plain Fourier transform can be shared out: it cannot have narrow formats, real_input, "
+        "real_output, a scale, hooks or the kind real_to_real");
+  }
   const Arrays arrays = arrays_of(problem);
   if (problem.kind != Kind::complex && problem.placement == Placement::in_place) {
     throw InvalidArgument("a real transform that is shared out cannot run in place");

@@ -30,7 +30,7 @@ struct Work {
 Task transform_task(const Problem& problem, Options options);
 
 /// The same transform, with the axes before the first transformed one merged into the batch. Throws Unsupported
-/// unless its arrays are dense.
+/// unless it is plain and its arrays are dense.
 Problem as_rows(const Problem& problem);
 
 inline Direction usual_direction(Kind kind) {

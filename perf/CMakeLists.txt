@@ -25,3 +25,7 @@ add_custom_target(texfft_commit
   BYPRODUCTS commit.hpp
   VERBATIM)
 add_dependencies(texfft_perf texfft_commit)
+
+if(TARGET texfft_mpi_objects)
+  add_subdirectory(scaling/mpi)
+endif()

@@ -9,6 +9,7 @@ namespace texfft {
 namespace {
 
 namespace multi = detail::multi;
+using detail::Direction;
 
 /// The taps are not among them: ranks that each compute the filter may round it differently.
 std::vector<multi::Fact> facts_of(const Convolution& convolution) {
@@ -34,14 +35,12 @@ struct MpiConvolver::State {
     ranks.agree(facts_of(convolution));
     ranks.together([&] {
       const Options options = ranks.resolved(given);
-      device = options.device;
       own.emplace(multi::convolution_work(convolution, filter, ranks.size(), std::numeric_limits<Index>::max()), ranks,
                   options);
     });
   }
 
   multi::Ranks ranks;
-  Device device = Device::cpu();
   std::optional<multi::RankWork> own;
 };
 
@@ -50,13 +49,17 @@ MpiConvolver::MpiConvolver(const Convolution& convolution, InputPointer filter, 
     : state_(std::make_shared<State>(convolution, filter, communicator, options)) {}
 
 void MpiConvolver::execute(InputPointer signal, OutputPointer output) const {
-  state_->own->run(detail::Direction::forward, signal, output);
+  state_->own->run(Direction::forward, signal, output);
 }
 
-Share MpiConvolver::input_share() const { return share_of(state_->own->work().input, state_->ranks); }
+void MpiConvolver::execute(InputPointer signal, OutputPointer output, Stream stream) const {
+  state_->own->enqueue(Direction::forward, signal, output, stream, multi::Only::everything);
+}
 
-Share MpiConvolver::output_share() const { return share_of(state_->own->work().output, state_->ranks); }
+Share MpiConvolver::input_share() const { return share_of(state_->own->input(Direction::forward), state_->ranks); }
 
-Device MpiConvolver::device() const { return state_->device; }
+Share MpiConvolver::output_share() const { return share_of(state_->own->output(Direction::forward), state_->ranks); }
+
+Device MpiConvolver::device() const { return state_->own->device(); }
 
 }  // namespace texfft

@@ -19,6 +19,7 @@ class MpiConvolver {
   MpiConvolver(const Convolution& convolution, InputPointer filter, MPI_Comm communicator, const Options& options = {});
 
   void execute(InputPointer signal, OutputPointer output) const;
+  void execute(InputPointer signal, OutputPointer output, Stream stream) const;
 
   [[nodiscard]] Share input_share() const;
   [[nodiscard]] Share output_share() const;

@@ -44,8 +44,8 @@ class Ranks {
   /// Gives every rank the text of rank `root`.
   void broadcast(std::string& text, int root) const;
 
-  /// Runs `action`, which must not communicate. If it throws on any rank, every rank throws an Error with the number
-  /// and the message of the first such rank, so that none is left waiting.
+  /// Runs `action`, which must leave no other rank waiting if it throws. Every rank then throws an Error with the
+  /// number and the message of the first such rank.
   void together(const std::function<void()>& action) const;
 
   /// Throws on every rank, as `together` does, unless all have the facts of rank 0.

@@ -3,15 +3,18 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
 from matplotlib import rc_context
+from matplotlib.figure import Figure
 
 from perf.report import (
     batch_figure,
     csv_files,
+    ranks,
     scaling,
     source_curves,
     source_figures,
@@ -48,21 +51,48 @@ def provenance(record: Record) -> str:
     return tables.escape(f"Made by {run['command']}: {', '.join(facts)}.{warning}")
 
 
+def save_figure(figure: Figure, stem: str, name: str, page: Path, figures: Path, paper: Path) -> str:
+    """Returns the Markdown that shows it."""
+    path = figures / f"{stem}-{name}.png"
+    figure.savefig(path, dpi=110, metadata={"Software": None})
+    with rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3
+        figure.savefig(paper / f"{stem}-{name}.pdf", metadata={"CreationDate": None})
+    return f"![{name}]({quote(os.path.relpath(path, page.parent))})"
+
+
 def parts_of(record: Record, stem: str, page: Path, figures: Path, paper: Path) -> list[str]:
-    """Saves the record's figures and CSV files, and returns its Markdown."""
+    """Saves the record's figures and CSV files, and returns its Markdown. That of ranks comes with their study's."""
+    for ending, text in csv_files.tables(record).items():
+        (paper / f"{stem}{ending}").write_bytes(text.encode(errors="replace"))
+    if "world" in record.sections:
+        return []
     parts = [f"## {record.suite}", provenance(record)]
     for name, draw in FIGURES.items():
         if figure := draw(record):
-            path = figures / f"{stem}-{name}.png"
-            figure.savefig(path, dpi=110, metadata={"Software": None})
-            with rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3
-                figure.savefig(paper / f"{stem}-{name}.pdf", metadata={"CreationDate": None})
-            parts.append(f"![{name}]({quote(os.path.relpath(path, page.parent))})")
-    for ending, text in csv_files.tables(record).items():
-        (paper / f"{stem}{ending}").write_bytes(text.encode(errors="replace"))
+            parts.append(save_figure(figure, stem, name, page, figures, paper))
     return parts + [
         part for module in (summaries, tables, source_readings, scaling) for part in module.sections(record)
     ]
+
+
+def parts_of_study(study: ranks.Study, stem: str, page: Path, figures: Path, paper: Path) -> list[str]:
+    parts = [f"## ranks on {'GPUs' if study.kind == 'gpu' else 'the CPU'}"]
+    parts.append("\n".join(f"- {provenance(record)}" for record in study.records))
+    if figure := ranks.figure(study):
+        parts.append(save_figure(figure, stem, "scaling", page, figures, paper))
+    return parts + ranks.sections(study)
+
+
+@contextmanager
+def blaming(*records: Record) -> Iterator[None]:
+    """The schema leaves room for later releases, so a valid record may still hold what this one cannot show."""
+    files = ", ".join(str(record.path) for record in records)
+    try:
+        yield
+    except KeyError as error:
+        raise ValueError(f"{files}: the field {error} is missing") from error
+    except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
+        raise ValueError(f"{files}: it holds a value that cannot be shown: {error}") from error
 
 
 def write_page(page: Path, records: dict[str, Record], figures: Path, paper: Path) -> None:
@@ -74,13 +104,13 @@ def write_page(page: Path, records: dict[str, Record], figures: Path, paper: Pat
     figures.mkdir(parents=True, exist_ok=True)
     paper.mkdir(parents=True, exist_ok=True)
     for stem, record in records.items():
-        # The schema leaves room for later releases, so a valid record may still hold what this one cannot show.
-        try:
+        with blaming(record):
             parts += parts_of(record, stem, page, figures, paper)
-        except KeyError as error:
-            raise ValueError(f"{record.path}: the field {error} is missing") from error
-        except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
-            raise ValueError(f"{record.path}: it holds a value that cannot be shown: {error}") from error
+    stems = {id(record): stem for stem, record in records.items()}
+    of_ranks = [record for record in records.values() if "world" in record.sections]
+    with blaming(*of_ranks):
+        for study in ranks.studies(of_ranks):
+            parts += parts_of_study(study, stems[id(study.records[-1])], page, figures, paper)
     page.write_bytes(("\n\n".join(parts) + "\n").encode(errors="replace"))
     print(f"Wrote {page}, with figures in {figures}, and PDF and CSV files in {paper}.")
 

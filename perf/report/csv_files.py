@@ -42,7 +42,7 @@ def _text(items: Sequence[dict[str, Any]]) -> str:
 def tables(record: Record) -> dict[str, str]:
     """The rows, and each list of a scaling study, by the ending of its file's name."""
     lists = {".csv": [row.fields for group in record.groups for row in group.rows]}
-    lists |= {f"-{name}.csv": record.sections.get(name, []) for name in ("links", "scaling")}
+    lists |= {f"-{name}.csv": record.sections.get(name, []) for name in ("links", "scaling", "world", "workloads")}
     lists["-models.csv"] = [
         {key: value for key, value in model.items() if key != "points"} | point
         for model in record.sections.get("models", [])

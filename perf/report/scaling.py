@@ -17,6 +17,7 @@ PLACEMENTS = {
     "one-gpu": "From one GPU",
     "pinned": "From pinned host memory",
     "slabs-transposed": "One 3D transform by slabs",
+    "long-transposed": "One long transform",
 }
 CONTENDERS = {"texfft": BLUE, "cufftXt": RED}
 STATED_LINKS = {"nvlink": GREEN, "infiniband": PINK}
@@ -33,7 +34,8 @@ def measured_points(record: Record, scaling: str, placement: str, contender: str
 
 
 def _link_name(model: Fields) -> str:
-    return f"{model['link']} as stated" if model["link_stated"] else "this machine"
+    name = f"{model['link']} as stated" if model["link_stated"] else "this machine"
+    return name + (", a rank for each GPU" if model.get("ranks") else "")
 
 
 def _draw(axes: Axes, record: Record, scaling: str, placement: str) -> None:
@@ -43,7 +45,8 @@ def _draw(axes: Axes, record: Record, scaling: str, placement: str) -> None:
             key = "speedup" if scaling == "strong" else "weak_speedup"
             points = [(1, 1.0), *((point["gpus"], point[key]) for point in model["points"])]
             colour = STATED_LINKS.get(model["link"], ORANGE)
-            axes.plot(*zip(*points, strict=True), "--", color=colour, label=f"modelled: {_link_name(model)}")
+            dashes = "-." if model.get("ranks") else "--"
+            axes.plot(*zip(*points, strict=True), dashes, color=colour, label=f"modelled: {_link_name(model)}")
     for contender, colour in CONTENDERS.items():
         if points := list(measured_points(record, scaling, placement, contender)):
             axes.plot(*zip(*points, strict=True), "o-", color=colour, label=f"measured: {contender}")
@@ -60,7 +63,10 @@ def figure_of(scaling: str) -> Callable[[Record], Figure | None]:
     def draw(record: Record) -> Figure | None:
         if "scaling" not in record.sections:
             return None
-        placements = [name for name in PLACEMENTS if scaling == "strong" or not name.startswith("slabs")]
+        measured = {row["placement"] for row in record.sections["scaling"] if row["scaling"] == scaling}
+        placements = [name for name in PLACEMENTS if name in measured]
+        if not placements:
+            return None
         title = f"{scaling.capitalize()} scaling; dashed lines are modelled, not measured"
         figure, all_axes = panels(record, title, [PLACEMENTS[name] for name in placements])
         for axes, placement in zip(all_axes, placements, strict=True):
@@ -112,6 +118,7 @@ def _model_line(model: Fields) -> dict[str, str]:
 
     link = f"{model['link']}, {_number(model['link_gbs'], 'g')} GB/s {'stated' if model['link_stated'] else 'measured'}"
     names = {"placement": model["placement"], "link": "none" if model["link"] == "none" else link}
+    names["started by"] = {True: "ranks", False: "one thread", None: ""}[model.get("ranks")]
     return names | {f"{point['gpus']} GPUs": cell(point) for point in model["points"]}
 
 
@@ -121,6 +128,9 @@ def sections(record: Record) -> list[str]:
     parts = ["### Links", table([_link_line(link) for link in record.sections["links"]], 3)]
     parts += ["### Measured", table([_scaling_line(row) for row in record.sections["scaling"]], 5)]
     if models := record.sections["models"]:
-        parts += ["### Modelled", "Predicted speed-up and, in brackets, the batch from which it beats one GPU."]
-        parts.append(table([_model_line(model) for model in models], 2))
+        parts += [
+            "### Modelled",
+            "Predicted speed-up and, in brackets, the batch or the size from which it beats one GPU.",
+        ]
+        parts.append(table([_model_line(model) for model in models], 3))
     return parts

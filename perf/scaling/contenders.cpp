@@ -10,8 +10,6 @@ namespace {
 namespace multi = detail::multi;
 using detail::Direction;
 
-Spectrum spectrum_at(Site site) { return site == Site::slabs_transposed ? Spectrum::transposed : Spectrum::natural; }
-
 Index free_bytes(int gpu) {
   const detail::DeviceGuard guard(gpu);
   std::size_t free = 0;
@@ -35,14 +33,13 @@ double copies_alone_ms(const ScalingRow& row, const Testbed& testbed) {
 
 void time_stages(ScalingRow& row, const ShardedArray& input, const ShardedArray& output, const Testbed& testbed) {
   const multi::Team team(row.list, {});
-  multi::SlabTeam slab_team(multi::slabs_of(row.problem, team.weights(), spectrum_at(row.site)).value(), team);
-  const multi::Slabs& slabs = slab_team.slabs();
-  slab_team.run({parts_of(input, slabs.signal, "input"), parts_of(output, slabs.spectrum(), "output")});
-  row.compute_ms = row.transfer_ms = 0;
-  for (const multi::Stage& stage : slabs.stages(Direction::forward)) {
-    *(stage.exchanges() ? row.transfer_ms : row.compute_ms) +=
-        testbed.median_ms([&] { slab_team.run_alone(stage, Direction::forward); });
-  }
+  const multi::Slabs slabs =
+      multi::slabs_of(row.problem, team.weights(), spectrum_at(row.site), multi::Driver::one_thread).value();
+  multi::SlabTeam slab_team(slabs, team);
+  const multi::Operands operands = {parts_of(input, slabs.signal, "input"), parts_of(output, slabs.spectrum, "output")};
+  slab_team.run(operands);
+  row.compute_ms = testbed.median_ms([&] { slab_team.run(operands, multi::Only::compute); });
+  row.transfer_ms = testbed.median_ms([&] { slab_team.run(operands, multi::Only::exchange); });
 }
 
 void measure_sharded(ScalingRow& row, const Testbed& testbed) {

@@ -78,20 +78,28 @@ Json model_json(const FedModel& fed) {
                   {"speedup", rounded(model.ms(bytes, 1) / model.ms(bytes, gpus))},
                   {"weak_speedup", rounded(gpus * model.ms(bytes / 4, 1) / model.ms(gpus * bytes / 4, gpus))},
                   {"break_even_bytes", even ? rounded(*even) : Json()}};
-    if (model.site != Site::slabs_transposed) {
+    if (workload_at(model.site) == Workload::batch) {
       point["break_even_batch"] =
           even ? Json(std::max<Index>(gpus, std::llround(std::ceil(*even / row_bytes)))) : Json();
+    } else {
+      point["unchunked_speedup"] = rounded(model.ms(bytes, 1) / model.ms(bytes, gpus, 1));
     }
     points.push_back(point);
   }
-  return {{"modelled", true},
-          {"placement", name_of(model.site)},
-          {"link", model.link},
-          {"link_stated", model.link_stated},
-          {"link_gbs", rounded(model.link_gbs)},
-          {"kernel_gbs", rounded(model.kernel_gbs)},
-          {"call_ms", rounded(model.call_ms)},
-          {"points", points}};
+  Json json = {{"modelled", true},
+               {"placement", name_of(model.site)},
+               {"link", model.link},
+               {"link_stated", model.link_stated},
+               {"link_gbs", rounded(model.link_gbs)},
+               {"kernel_gbs", rounded(model.kernel_gbs)},
+               {"call_ms", rounded(model.call_ms)},
+               {"ranks", model.ranks}};
+  if (workload_at(model.site) != Workload::batch) {
+    for (const double gbs : model.stages.pass_gbs) json["pass_gbs"].push_back(rounded(gbs));
+    json["issue_ms"] = rounded(model.stages.issue_ms);
+  }
+  json["points"] = points;
+  return json;
 }
 
 template <class Items, class ToJson>

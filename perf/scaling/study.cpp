@@ -19,6 +19,7 @@ using Gpus = std::vector<int>;
 /// How many shards share the first GPU in the rows that show what sharing out costs.
 constexpr int kShards = 4;
 constexpr Index kBudgetsPerBatch = 10;
+constexpr Index kShortestLong = 4096;
 
 /// Each GPU alone; the first 2, 4, 8... and all; and, for strong scaling, the first listed kShards times.
 std::vector<Gpus> lists_of(const Gpus& gpus, bool weak) {
@@ -31,6 +32,13 @@ std::vector<Gpus> lists_of(const Gpus& gpus, bool weak) {
   return lists;
 }
 
+Problem cube_of(const StudyRequest& request) { return {.shape = Shape(3, request.edge)}; }
+
+Problem long_axis_of(const StudyRequest& request) {
+  return {.shape = {std::clamp(detail::ceil_power_of_two(product(cube_of(request).shape)), kShortestLong,
+                               detail::kMaxLength)}};
+}
+
 /// Rows of one problem are neighbours.
 std::vector<ScalingRow> rows_of(const StudyRequest& request) {
   std::vector<ScalingRow> rows;
@@ -38,7 +46,7 @@ std::vector<ScalingRow> rows_of(const StudyRequest& request) {
     const bool alone = gpus.size() == 1;
     if (alone) rows.push_back({"plan", weak, sites.front(), problem, {gpus}});
     for (const Site site : sites) {
-      if (!alone || problem.shape.size() == 1) rows.push_back({"texfft", weak, site, problem, {gpus}});
+      if (!alone || workload_at(site) == Workload::batch) rows.push_back({"texfft", weak, site, problem, {gpus}});
     }
     if (!alone) rows.push_back({"cufftXt", weak, sites.front(), problem, {gpus}});
   };
@@ -51,7 +59,10 @@ std::vector<ScalingRow> rows_of(const StudyRequest& request) {
     add(true, {.shape = batch.shape, .batch = detail::ceil_div(batch.batch, 4) * std::ssize(gpus)}, gpus, batch_sites);
   }
   for (const Gpus& gpus : lists_of(request.gpus, false)) {
-    add(false, {.shape = Shape(3, request.edge)}, gpus, {Site::slabs_transposed, Site::slabs_natural});
+    add(false, cube_of(request), gpus, {Site::slabs_transposed, Site::slabs_natural});
+  }
+  for (const Gpus& gpus : lists_of(request.gpus, false)) {
+    add(false, long_axis_of(request), gpus, {Site::long_transposed, Site::long_natural});
   }
   return rows;
 }
@@ -66,7 +77,7 @@ void check_request(const StudyRequest& request) {
                                          ", but they must be at least 1 and 2"));
   }
   output_shape(Problem{.shape = {request.length}, .batch = request.batch});
-  output_shape(Problem{.shape = Shape(3, request.edge)});
+  output_shape(cube_of(request));
 }
 
 void measure(ScalingRow& row, const Testbed& testbed) {
@@ -92,6 +103,29 @@ double call_ms(const StudyRequest& request, const Testbed& testbed) {
   return testbed.median_ms([&] { plan.forward(input, output); }) / kShards;
 }
 
+/// A small transform by slabs that is only enqueued. The streams are waited for outside the time.
+double issue_ms(const StudyRequest& request, const Testbed& testbed) {
+  const Problem problem = {.shape = Shape(3, kShards)};
+  const MultiPlan plan(problem, {Gpus(kShards, request.gpus.front())}, {}, Spectrum::transposed, 1);
+  const ShardedArray input = plan.make_input();
+  const ShardedArray output = plan.make_output();
+  const std::vector<Stream> streams(kShards);
+  const auto wait = [&] { detail::await_default_stream(request.gpus.front()); };
+  const double ms = quartiles(testbed.time([&] { plan.forward(input, output, streams); }, wait)).median;
+  wait();
+  return ms / (kShards * (2 + kShards));  // each has two kernels, and a copy for each
+}
+
+void measure_passes(Study& study, const Testbed& testbed) {
+  for (const ScalingRow& row : study.rows) {
+    if (row.contender != "texfft" || !row.shares_a_gpu() || row.status != Status::ok) continue;
+    if (row.site != Site::slabs_transposed && row.site != Site::long_transposed) continue;
+    (row.site == Site::slabs_transposed ? study.slab_passes : study.long_passes) =
+        perf::measure_passes(row.problem, Spectrum::transposed, {.device = Device::gpu(row.list.gpus.front())},
+                             testbed.input(row.site), [&](const auto& call) { return testbed.median_ms(call); });
+  }
+}
+
 }  // namespace
 
 double ScalingRow::ms() const { return quartiles(samples).median; }
@@ -105,7 +139,7 @@ bool ScalingRow::shares_a_gpu() const { return std::set(list.gpus.begin(), list.
 const ScalingRow* Study::baseline(const ScalingRow& row) const {
   const ScalingRow* best = nullptr;
   for (const ScalingRow& other : rows) {
-    const bool alike = other.weak == row.weak && other.problem.shape == row.problem.shape &&
+    const bool alike = other.weak == row.weak && workload_at(other.site) == workload_at(row.site) &&
                        (row.on_host() ? other.site == row.site : other.contender == "plan");
     if (!alike || other.status != Status::ok || other.list.gpus.size() > 1) continue;
     if (best == nullptr || other.gbs() > best->gbs()) best = &other;
@@ -121,6 +155,7 @@ Study run_study(const StudyRequest& request) {
   Testbed testbed(first, std::ranges::max(study.rows, {}, &ScalingRow::bytes).bytes(), request.samples);
   study.links = measure_links(request.gpus, testbed);
   study.call_ms = call_ms(request, testbed);
+  study.issue_ms = issue_ms(request, testbed);
 
   std::optional<Plan> reference;  // it also keeps the first GPU's kernels loaded from row to row
   std::optional<double> resident_ms;
@@ -138,6 +173,7 @@ Study run_study(const StudyRequest& request) {
     const ScalingRow* baseline = study.baseline(row);
     if (row.status == Status::ok && baseline != nullptr) row.speedup = row.gbs() / baseline->gbs();
   }
+  measure_passes(study, testbed);
   return study;
 }
 

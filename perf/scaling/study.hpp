@@ -8,6 +8,8 @@
 #include <texfft/fft/problem.hpp>
 #include <texfft/multigpu/sharing.hpp>
 #include <texfft/perf/record.hpp>
+#include <texfft/perf/scaling/stage_model.hpp>
+#include <texfft/perf/scaling/workloads.hpp>
 
 /// `texfft bench multigpu`. Every transform is forward, complex and in single precision. Times are by the host's clock,
 /// from the start of a call until its output is complete.
@@ -17,18 +19,27 @@ struct StudyRequest {
   std::vector<int> gpus;  ///< all different
   Index length = 4096;
   Index batch = 32768;  ///< for strong scaling; weak scaling gives a quarter of it to each GPU
-  Index edge = 512;     ///< of the cube that is transformed by slabs
+  Index edge = 512;     ///< of the cube that is transformed by slabs; the long transform is about as large
   int samples = 11;
 
   bool operator==(const StudyRequest&) const = default;
 };
 
 /// Where the arrays lie.
-enum class Site { resident, one_gpu, pinned, pageable, slabs_natural, slabs_transposed };
+enum class Site { resident, one_gpu, pinned, pageable, slabs_natural, slabs_transposed, long_natural, long_transposed };
+
+inline Workload workload_at(Site site) {
+  if (site >= Site::long_natural) return Workload::long_axis;
+  return site >= Site::slabs_natural ? Workload::slabs : Workload::batch;
+}
+
+inline Spectrum spectrum_at(Site site) {
+  return site == Site::slabs_transposed || site == Site::long_transposed ? Spectrum::transposed : Spectrum::natural;
+}
 
 inline std::string_view name_of(Site site) {
-  constexpr std::string_view kNames[] = {"resident", "one-gpu",       "pinned",
-                                         "pageable", "slabs-natural", "slabs-transposed"};
+  constexpr std::string_view kNames[] = {"resident",      "one-gpu",          "pinned",       "pageable",
+                                         "slabs-natural", "slabs-transposed", "long-natural", "long-transposed"};
   return kNames[static_cast<int>(site)];
 }
 
@@ -73,6 +84,11 @@ struct Study {
   std::vector<ScalingRow> rows;
   /// What each entry of a list adds to a call, however little its work.
   double call_ms = 0;
+  /// What the host spends to enqueue each kernel and copy of a transform by slabs, with their events.
+  double issue_ms = 0;
+  /// Of the first GPU, if the transform could be measured.
+  std::optional<PassRates> slab_passes;
+  std::optional<PassRates> long_passes;
 
   /// The fastest row of a single GPU that `row` is measured against, or null.
   [[nodiscard]] const ScalingRow* baseline(const ScalingRow& row) const;

@@ -45,7 +45,8 @@ std::string models_text(const Study& study) {
   std::string text = "Modelled, not measured: the speed-up on 2, 8 and 64 GPUs, and the input from which 8 beat one\n";
   for (const auto& [model, plan] : models_of(study)) {
     const auto bytes = static_cast<double>(plan->bytes());
-    text += fmt::format("{:<18}{:<22}", name_of(model.site), model.link + (model.link_stated ? " (stated)" : ""));
+    text += fmt::format("{:<18}{:<28}", name_of(model.site),
+                        model.link + (model.link_stated ? " (stated)" : "") + (model.ranks ? ", ranks" : ""));
     for (const int gpus : {2, 8, 64}) text += fmt::format("{:>8.2f}", model.ms(bytes, 1) / model.ms(bytes, gpus));
     const std::optional<double> even = model.break_even_bytes(8);
     text += even ? fmt::format("{:>10.1f} MiB\n", *even / kMiB) : fmt::format("{:>14}\n", "never");

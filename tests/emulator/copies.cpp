@@ -74,11 +74,12 @@ void enqueue_copy(Copy copy, cudaMemcpyKind kind, Queue& queue) {
     copy.source = staging.get();
     copy.source_pitch = copy.width;
   }
-  queue.enqueue([copy, staging, pageable_source, pageable_target] {
+  const auto work = [copy, staging, pageable_source, pageable_target] {
     require((pageable_source || copy.from() != nullptr) && (pageable_target || copy.to() != nullptr),
             cudaErrorIllegalAddress, "memory was freed before its copy ran");
     copy.run();
-  });
+  };
+  queue.enqueue(work, Operation{Operation::Kind::copy, queue.gpu, from, to});
   if (to == kHost && (pageable_target || from == kHost) && !queue.capture) synchronise(queue);
 }
 

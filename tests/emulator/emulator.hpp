@@ -95,6 +95,36 @@ struct Counts {
 
 Counts counts();
 
+/// A kernel or a copy, as it was enqueued.
+struct Operation {
+  enum class Kind { kernel, copy };
+
+  Kind kind = Kind::kernel;
+  int gpu = 0;     ///< of its stream
+  int source = 0;  ///< the GPU of a copy's end, or -1 for the host
+  int target = 0;
+  /// For each earlier operation, whether CUDA promises that it ends before this one starts: by the order of a stream,
+  /// by events, or because the host had waited for it.
+  std::vector<bool> after;
+};
+
+/// Lists the operations that are enqueued while it is in scope. Their order is exact, and does not depend on the seed.
+class History {
+ public:
+  History();
+  ~History();
+  History(const History&) = delete;
+  History& operator=(const History&) = delete;
+
+  [[nodiscard]] const Operation& operator[](std::size_t number) const;
+  /// The numbers of the operations of a kind on a GPU's streams, in the order that they were enqueued.
+  [[nodiscard]] std::vector<std::size_t> find(Operation::Kind kind, int gpu) const;
+  [[nodiscard]] bool precedes(std::size_t first, std::size_t second) const;
+  /// Whether neither has to wait for the other.
+  [[nodiscard]] bool may_overlap(std::size_t a, std::size_t b) const { return !precedes(a, b) && !precedes(b, a); }
+  [[nodiscard]] bool host_waited_for(std::size_t number) const;
+};
+
 /// The GPUs that have a context, in order. `cudaSetDevice` makes one, and so does any call on the current GPU that is
 /// more than a question about the machine. With `$TEXFFT_EMULATED_TRACE` set to 1, each new one is printed.
 std::vector<int> contexts();

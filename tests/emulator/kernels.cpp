@@ -198,11 +198,12 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
     Arguments(*launch.module, args).require_local(*launch.module, gpu);
     const bool doomed = std::exchange(gpu_at(gpu).fail_next_launch, false);
     ++state().counts.launches;
-    queue.enqueue([=] {
+    const auto work = [=] {
       require(!doomed, cudaErrorLaunchFailure, "a launch failed on purpose");
       Libraries::at(func);
       run_grid(launch, arguments->pointers.data());
       check_red_zones(gpu);
-    });
+    };
+    queue.enqueue(work, Operation{Operation::Kind::kernel, gpu});
   });
 }

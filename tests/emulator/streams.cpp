@@ -62,7 +62,7 @@ bool implicitly_ordered(const Queue& a, const Queue& b) {
 
 }  // namespace
 
-void Queue::push(std::function<void()> work, const TaskPointer& also) {
+void Queue::push(std::function<void()> work, const TaskPointer& also, const std::optional<Operation>& operation) {
   std::vector<TaskPointer> after = {last, also};
   for (const auto& other : queues()) {
     if (!implicitly_ordered(*this, *other)) continue;
@@ -70,7 +70,13 @@ void Queue::push(std::function<void()> work, const TaskPointer& also) {
     require(!other->capture, cudaErrorStreamCaptureImplicit, "the legacy stream would wait for a capturing stream");
     after.push_back(other->last);
   }
-  last = std::make_shared<Task>(Task{.gpu = gpu, .work = std::move(work), .after = std::move(after)});
+  Past past = hosts_past();
+  for (const TaskPointer& task : after) {
+    if (task) past.include(task->past);
+  }
+  if (operation) add_to_history(*operation, past);
+  last = std::make_shared<Task>(
+      Task{.gpu = gpu, .work = std::move(work), .after = std::move(after), .past = std::move(past)});
 }
 
 void Queue::submit(Command command) {
@@ -79,8 +85,8 @@ void Queue::submit(Command command) {
   capture->commands.push_back(std::move(command));
 }
 
-void Queue::enqueue(std::function<void()> work) {
-  submit([work = std::move(work)](Queue& queue) { queue.push(work); });
+void Queue::enqueue(std::function<void()> work, const std::optional<Operation>& operation) {
+  submit([work = std::move(work), operation](Queue& queue) { queue.push(work, nullptr, operation); });
 }
 
 Queue& queue_of(cudaStream_t stream) {
@@ -94,7 +100,9 @@ Queue& queue_of(cudaStream_t stream) {
 void drain(int gpu) {
   std::vector<TaskPointer> tasks;
   for (const auto& queue : queues()) {
-    if (queue->gpu == gpu && pending(queue->last)) tasks.push_back(queue->last);
+    if (queue->gpu != gpu || !queue->last) continue;
+    hosts_past().include(queue->last->past);
+    if (pending(queue->last)) tasks.push_back(queue->last);
   }
   finish(std::move(tasks));
 }
@@ -103,6 +111,7 @@ void synchronise(int gpu, const TaskPointer& task) {
   forbid_during_capture("synchronising");
   ++state().counts.synchronisations;
   finish_among_others(task);
+  if (task) hosts_past().include(task->past);
   report_fault(gpu);
 }
 
@@ -116,7 +125,9 @@ void synchronise(Queue& queue) {
 cudaError_t query(int gpu, const TaskPointer& task) {
   if (one_in(4)) finish_among_others(task);
   report_fault(gpu);
-  return pending(task) ? cudaErrorNotReady : cudaSuccess;
+  if (pending(task)) return cudaErrorNotReady;
+  if (task) hosts_past().include(task->past);
+  return cudaSuccess;
 }
 
 }  // namespace texfft::emulator

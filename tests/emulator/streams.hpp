@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include <texfft/tests/emulator/history.hpp>
 #include <texfft/tests/emulator/state.hpp>
 
 namespace texfft::emulator {
@@ -15,6 +16,7 @@ struct Task {
   std::function<void()> work;
   std::vector<std::shared_ptr<Task>> after;
   bool done = false;
+  Past past;  ///< with its own operation, if it is one
 };
 using TaskPointer = std::shared_ptr<Task>;
 
@@ -53,12 +55,13 @@ struct Queue {
   std::shared_ptr<Graph> capture;
 
   /// Adds work behind all that the stream, and `also` if not null, must wait for.
-  void push(std::function<void()> work, const TaskPointer& also = nullptr);
+  void push(std::function<void()> work, const TaskPointer& also = nullptr,
+            const std::optional<Operation>& operation = {});
 
   void submit(Command command);
 
   /// Submits the pushing of `work`.
-  void enqueue(std::function<void()> work);
+  void enqueue(std::function<void()> work, const std::optional<Operation>& operation = {});
 };
 using Streams = Handles<cudaStream_t, Queue>;
 

@@ -77,11 +77,21 @@ inline Values input_for(const Problem& problem) {
   return random_values(problem.batch * count_of(problem.shape), {problem.precision, domain});
 }
 
+/// What a share holds of a whole array.
+inline Values part_of(const Values& whole, const Share& share) {
+  Values part;
+  for (Index row = 0; row < share.outer; ++row) {
+    const auto begin = whole.begin() + share.start_of_run(row);
+    part.insert(part.end(), begin, begin + share.count * share.inner);
+  }
+  return part;
+}
+
 /// In each direction that the problem has. It must not pad or cut if it is complex.
-inline void expect_right_everywhere(const Problem& problem, const GpuList& gpus,
-                                    Spectrum spectrum = Spectrum::natural) {
+inline void expect_right_everywhere(const Problem& problem, const GpuList& gpus, Spectrum spectrum = Spectrum::natural,
+                                    int chunks = 0) {
   SCOPED_TRACE(text_of(problem));
-  const MultiPlan plan(problem, gpus, {}, spectrum);
+  const MultiPlan plan(problem, gpus, {}, spectrum, chunks);
   const Values values = input_for(problem);
   for (const Direction direction : {Direction::forward, Direction::inverse}) {
     const bool usual = direction == detail::multi::usual_direction(problem.kind);

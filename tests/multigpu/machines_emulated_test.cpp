@@ -49,6 +49,8 @@ TEST(ManyGpus, OneToSixteen) {
     const int current = gpus / 2;
     cudaSetDevice(current);
     expect_right_everywhere(kBatch, all_gpus());
+    expect_right_everywhere(kSlabs, all_gpus());
+    expect_right_everywhere({.shape = {4096}}, {all_gpus().gpus}, gpus == 5 ? Spectrum::natural : Spectrum::transposed);
     EXPECT_EQ(detail::current_gpu(), current);
     EXPECT_EQ(emulator::live_objects(), before);
   }
@@ -57,7 +59,7 @@ TEST(ManyGpus, OneToSixteen) {
 TEST(ManyGpus, SlabsAndHalosInAnyOrder) {
   for (unsigned seed = 1; seed <= kSeeds; ++seed) {
     const ScopedMachine machine(machine_of(seed % 2 == 0 ? 3 : 2, seed));
-    expect_right_everywhere(kSlabs, all_gpus(), seed % 4 < 2 ? Spectrum::natural : Spectrum::transposed);
+    expect_right_everywhere(kSlabs, all_gpus(), seed % 4 < 2 ? Spectrum::natural : Spectrum::transposed, 2);
     expect_right_everywhere({.signal = {3000}, .filter = {5}, .mode = Mode::circular}, all_gpus(), "by stretches");
   }
 }

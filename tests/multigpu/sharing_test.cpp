@@ -66,6 +66,37 @@ TEST_P(Sharing, Slabs) {
   expect_right_everywhere({.shape = {16, 9}, .kind = Kind::complex_to_real}, gpus(), Spectrum::transposed);
 }
 
+TEST_P(Sharing, SlabsInChunks) {
+  for (const Spectrum spectrum : {Spectrum::natural, Spectrum::transposed}) {
+    expect_right_everywhere({.shape = {16, 16}}, gpus(), spectrum, 3);
+  }
+  if (emulated()) return;
+  expect_right_everywhere({.shape = {30, 21, 11}, .kind = Kind::complex_to_real}, gpus(), Spectrum::natural, 4);
+  expect_right_everywhere({.shape = {37, 300}, .precision = Precision::f64}, gpus(), Spectrum::transposed, 2);
+}
+
+TEST_P(Sharing, OneLongTransform) {
+  EXPECT_TRUE(MultiPlan({.shape = {4096}}, gpus()).describe().starts_with("by slabs\nfolded to 64 rows and 64"));
+  for (const Spectrum spectrum : {Spectrum::natural, Spectrum::transposed}) {
+    expect_right_everywhere({.shape = {4096}}, gpus(), spectrum, 2);
+    if (emulated()) continue;
+    expect_right_everywhere({.shape = {37 * 125}, .norm = Norm::ortho}, gpus(), spectrum, 3);
+    expect_right_everywhere({.shape = {1 << 15}, .precision = Precision::f64}, gpus(), spectrum, 2);
+  }
+}
+
+/// Large enough for the usual chunks, and for copies and kernels to run at once.
+TEST_P(Sharing, LargeSlabsMatchOnePlan) {
+  if (emulated()) GTEST_SKIP() << "there is no real GPU";
+  for (const Shape& shape : {Shape{200, 128, 128}, Shape{3 << 20}}) {
+    const Problem problem = {.shape = shape};
+    const Values values = input_for(problem);
+    const Values expected = transformed(Plan(problem, {.device = Device::gpu(0)}), Direction::forward, values);
+    const MultiPlan plan(problem, gpus(), {}, Spectrum::natural, 8);
+    EXPECT_LE(relative_error(forward_at(Where::resident, plan, values), expected), error_bound(problem));
+  }
+}
+
 TEST_P(Sharing, ConvolutionsByRows) {
   expect_right_everywhere({.signal = {23, 40}, .filter = {5}}, gpus(8192), "by rows");
   expect_right_everywhere({.signal = {7, 40}, .filter = {7, 5}, .axes = {1}}, gpus(), "by rows");
@@ -90,12 +121,38 @@ TEST_P(Sharing, LargeArraysMatchOnePlan) {
   }
 }
 
+TEST_P(Sharing, OnlyPlainTransformsAreShared) {
+  for (const Problem& problem :
+       {Problem{.shape = {64}, .batch = 4, .input_format = ElementFormat::f16},
+        Problem{.shape = {16, 16}, .kind = Kind::real_to_real}, Problem{.shape = {4096}, .scale = 2}}) {
+    EXPECT_TRUE(refuses<Unsupported>([&] { MultiPlan(problem, gpus()); }, "only a plain Fourier transform"));
+  }
+}
+
+/// The taps are whole numbers, so each output is exactly one too.
+TEST_P(Sharing, ConvolutionsKeepTheirNarrowFormats) {
+  const std::vector<float> taps = {1, -2, 0, 3, 1};
+  std::vector<std::int8_t> signal(3000);
+  for (std::size_t i = 0; i < signal.size(); ++i) signal[i] = static_cast<std::int8_t>(i * i % 101);
+  std::vector<std::int16_t> expected(signal.size() + 4);
+  for (std::size_t i = 0; i < signal.size() * 5; ++i) {
+    expected[i / 5 + i % 5] += static_cast<std::int16_t>(static_cast<float>(signal[i / 5]) * taps[i % 5]);
+  }
+  std::vector<std::int16_t> output(expected.size());
+  MultiConvolver(
+      {.signal = {3000}, .filter = {5}, .signal_format = ElementFormat::i8, .output_format = ElementFormat::i16},
+      taps.data(), gpus())
+      .execute(signal.data(), output.data());
+  EXPECT_EQ(output, expected);
+}
+
 TEST_P(Sharing, BadArgumentsAreNamed) {
   const Problem problem = {.shape = {64}, .batch = 4};
   EXPECT_TRUE(refuses([&] { MultiPlan(problem, {}); }, "0 GPUs"));
   EXPECT_TRUE(refuses([&] { MultiPlan(problem, {{0, 99}}); }, "no GPU 99"));
   EXPECT_TRUE(refuses([&] { MultiPlan(problem, {{0, 0}, {1}}); }, "1 weights for 2"));
   EXPECT_TRUE(refuses([&] { MultiPlan(problem, {{0, 0}, {1, -2}}); }, "weight -2"));
+  EXPECT_TRUE(refuses([&] { MultiPlan(problem, gpus(), {}, Spectrum::natural, 65); }, "65 chunks"));
 
   const MultiPlan plan(problem, gpus());
   std::vector<std::complex<float>> array(256);

@@ -1,9 +1,7 @@
-// The split and the exchange as plain data, and the pieces on the CPU engine, for 1 to 16 sharers.
+// The split as plain data, and the pieces on the CPU engine, for 1 to 16 sharers.
 
-#include <numeric>
-#include <set>
-
-#include <texfft/multigpu/slabs.hpp>
+#include <texfft/multigpu/copies.hpp>
+#include <texfft/multigpu/work.hpp>
 #include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/device_test.hpp>
 
@@ -77,51 +75,6 @@ TEST(CpuSplit, PiecesOfAnyConvolutionMakeTheWhole) {
               error_bound(convolution));
   }
   EXPECT_GT(with_halos, 80);
-}
-
-/// Each sharer's slab of numbers as wide as complex64.
-using Numbers = std::vector<std::vector<std::int64_t>>;
-
-/// `target` gives only the sizes.
-Numbers exchanged(const Slabs& slabs, Action action, Numbers source, Numbers target) {
-  for (auto& slab : target) std::ranges::fill(slab, -1);
-  for (std::size_t round = 0; round < source.size(); ++round) {
-    std::set<std::size_t> busy;
-    for (std::size_t to = 0; to < source.size(); ++to) {
-      const std::size_t from = slabs.partner(to, round);
-      EXPECT_TRUE(busy.insert(from).second);
-      copy_block(slabs.taken(action, from, to, {.address = bytes_at(target[to].data())}),
-                 slabs.given(action, from, to, {.address = bytes_at(source[from].data())}), nullptr);
-    }
-  }
-  return target;
-}
-
-TEST(CpuSlabs, TheExchangeTurnsRowsIntoColumnsAndBack) {
-  for (std::size_t sharers = 2; sharers <= 16; ++sharers) {
-    const Slabs slabs = slabs_of({.shape = {11, 7, 3}}, equal(sharers), Spectrum::natural).value();
-    Numbers rows(sharers);
-    Numbers columns(sharers);
-    for (std::size_t i = 0; i < sharers; ++i) {
-      rows[i].resize(slabs.rows[i].size() * 21);
-      std::iota(rows[i].begin(), rows[i].end(), slabs.rows[i].begin * 21);
-      for (Index element = 0; element < 11 * 21; ++element) {
-        if (slabs.columns[i].contains({element / 3 % 7, element / 3 % 7 + 1})) columns[i].push_back(element);
-      }
-    }
-    EXPECT_EQ(exchanged(slabs, Action::rows_to_columns, rows, columns), columns);
-    EXPECT_EQ(exchanged(slabs, Action::columns_to_rows, columns, rows), rows);
-  }
-}
-
-TEST(CpuSlabs, ServeOnlyOneUnpaddedTransformOfSeveralAxes) {
-  const auto served = [](const Problem& problem) { return slabs_of(problem, equal(2), Spectrum::natural).has_value(); };
-  EXPECT_TRUE(served({.shape = {1, 8, 8}, .axes = {-2, -1}}));
-  EXPECT_TRUE(served({.shape = {8, 5}, .kind = Kind::complex_to_real, .lengths = {8, 9}}));
-  EXPECT_FALSE(served({.shape = {64}}));
-  EXPECT_FALSE(served({.shape = {8, 8}, .batch = 2}));
-  EXPECT_FALSE(served({.shape = {8, 8}, .lengths = {16, 8}}));
-  EXPECT_FALSE(served({.shape = {8, 8}, .kind = Kind::real_to_complex, .axes = {1, 0}}));
 }
 
 }  // namespace

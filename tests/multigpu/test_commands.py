@@ -89,6 +89,17 @@ def test_ranks_share_one_transform_and_frames():
 
 
 @needs_mpi
+def test_ranks_and_gpus_share_one_long_transform():
+    data = rng.standard_normal(75 * 67)
+    np.save("in.npy", data)
+    assert_close(result_of_ranks(3, "fft in.npy"), np.fft.fft(data))
+    assert_close(result_of_ranks(4, "fft in.npy --inverse --norm ortho"), np.fft.ifft(data, norm="ortho"))
+    np.save("in.npy", data[:4096].astype("f4"))
+    assert "work" not in run("fft in.npy -o out.npy --device all").stderr
+    assert_close(np.load("out.npy"), np.fft.fft(np.load("in.npy").astype(float)))
+
+
+@needs_mpi
 def test_ranks_convolve_with_halos():
     data, taps = rng.standard_normal((2, 500)), rng.standard_normal(9)
     np.save("signal.npy", data)
@@ -286,6 +297,10 @@ def test_the_study_and_its_report():
     assert scattered == [[], ["peer"], ["peer"], ["same-gpu"]]
     (budgeted,) = (row for row in own if "memory_budget" in row)
     assert 0 < budgeted["device_bytes"] <= budgeted["memory_budget"] == 256 * 64 * 8 // 10
+
+    staged = [model for model in study["models"] if "pass_gbs" in model]
+    assert {model["placement"] for model in staged} == {"slabs-transposed", "long-transposed"}
+    assert all(model["issue_ms"] > 0 and model["points"][0]["speedup"] > 0 for model in staged)
 
     record = records.load(Path("study.json"))
     assert [gpus for gpus, _ in scaling.measured_points(record, "strong", "resident", "texfft")] == [1, 2]

@@ -38,7 +38,7 @@ def test_committed_records_fit_the_schema_and_are_whole():
         pytest.skip("results/ holds no record")
     for path in COMMITTED:
         record = valid_record(path)
-        assert record["suite"] == path.stem
+        assert path.stem == record["suite"] or path.stem.startswith(f"{record['suite']}-")
         assert record["run"]["complete"]
 
 

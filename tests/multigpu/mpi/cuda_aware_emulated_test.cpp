@@ -1,11 +1,13 @@
-// Which pointers reach MPI. This program replaces three of MPI's functions, as its profiling interface allows, to pose
-// as other builds and to count the sends from a GPU's memory.
+// What reaches MPI, and when. This program replaces some of MPI's functions, as its profiling interface allows, to pose
+// as other builds and to watch the sends and the collectives.
 
 #include <mpi.h>
 
 #include <cstdlib>
+#include <functional>
 
 #include <texfft/multigpu/mpi/mpi_plan.hpp>
+#include <texfft/tests/emulator/emulator.hpp>
 #include <texfft/tests/multigpu/checks.hpp>
 
 namespace {
@@ -17,6 +19,8 @@ struct Pose {
 
 Pose pose;
 int sends_from_gpus = 0;
+int reductions = 0;
+std::function<void()> on_send;
 
 }  // namespace
 
@@ -32,7 +36,13 @@ int MPI_Get_library_version(char* version, int* resultlen) {
 int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request* request) {
   sends_from_gpus += texfft::detail::memory_of(buf) >= 0 ? 1 : 0;
+  if (on_send) on_send();
   return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
+int MPI_Allreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
+  ++reductions;
+  return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -76,6 +86,48 @@ TEST_F(CudaAware, TheUserHasTheLastWord) {
   EXPECT_FALSE(sends_device_pointers({"Open MPI v5.0.3", 1}));
   setenv(kOverride, "yes", 1);
   EXPECT_TRUE(refuses<Error>([] { sends_device_pointers({}); }, "TEXFFT_CUDA_AWARE_MPI is 'yes', not 0 or 1"));
+}
+
+class Messages : public testing::Test {
+ protected:
+  static constexpr int kChunks = 4;
+
+  void TearDown() override { on_send = nullptr; }
+
+  MpiPlan plan_{{.shape = {16, 16}}, MPI_COMM_WORLD, {}, Spectrum::transposed, kChunks};
+  Array input_{plan_.device(), {Precision::f32, Domain::complex}, {plan_.input_share().elements()}};
+  Array output_{plan_.device(), {Precision::f32, Domain::complex}, {plan_.output_share().elements()}};
+};
+
+TEST_F(Messages, OnlyACallThatBlocksAgreesOnErrorsAndOnlyOnce) {
+  reductions = 0;
+  plan_.forward(input_.data(), output_.data(), nullptr);
+  EXPECT_EQ(reductions, 0);
+  plan_.forward(input_.data(), output_.data());
+  EXPECT_EQ(reductions, 1);
+}
+
+TEST_F(Messages, AChunkIsSentBeforeTheNextIsKnownToBeTransformed) {
+  using Kind = emulator::Operation::Kind;
+  const int gpu = plan_.device().ordinal();
+  const emulator::History history;
+  std::vector<long> kernels_waited_for;
+  on_send = [&] {
+    kernels_waited_for.push_back(std::ranges::count_if(
+        history.find(Kind::kernel, gpu), [&](std::size_t kernel) { return history.host_waited_for(kernel); }));
+  };
+  const long synchronisations = emulator::counts().synchronisations;
+  plan_.forward(input_.data(), output_.data(), nullptr);
+  EXPECT_EQ(emulator::counts().synchronisations, synchronisations);
+
+  const std::vector<std::size_t> kernels = history.find(Kind::kernel, gpu);
+  ASSERT_GE(kernels.size(), 3U);
+  EXPECT_EQ(kernels_waited_for.front(), 1);
+  EXPECT_EQ(kernels_waited_for.back(), std::ssize(kernels) - 1);
+  EXPECT_FALSE(history.host_waited_for(kernels.back()));
+  const std::size_t first_copy = history.find(Kind::copy, gpu).front();
+  EXPECT_TRUE(history.precedes(kernels[0], first_copy));
+  EXPECT_TRUE(history.may_overlap(first_copy, kernels[1]));
 }
 
 }  // namespace

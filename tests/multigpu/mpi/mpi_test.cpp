@@ -1,10 +1,8 @@
 // Every rank makes the same whole arrays, runs on its shares, and checks its share of the reference.
 
-#include <numeric>
-
-#include <texfft/multigpu/mpi/mailroom.hpp>
 #include <texfft/multigpu/mpi/mpi_convolver.hpp>
 #include <texfft/multigpu/mpi/mpi_plan.hpp>
+#include <texfft/multigpu/mpi/rank_work.hpp>
 #include <texfft/tests/multigpu/checks.hpp>
 
 namespace texfft::test {
@@ -15,15 +13,6 @@ namespace multi = detail::multi;
 TEXFFT_DEVICE_SUITE(Mpi);
 
 Options options_for(bool on_gpu) { return {.device = on_gpu ? Device::automatic() : Device::cpu(), .threads = 1}; }
-
-Values part_of(const Values& whole, const Share& share) {
-  Values part;
-  for (Index row = 0; row < share.outer; ++row) {
-    const auto begin = whole.begin() + share.start_of_run(row);
-    part.insert(part.end(), begin, begin + share.count * share.inner);
-  }
-  return part;
-}
 
 /// The shares of all ranks together must be `whole`, within a relative L2 error of `bound`.
 void expect_share(const Array& actual, const Share& share, const Values& whole, double bound) {
@@ -40,9 +29,10 @@ void expect_share(const Array& actual, const Share& share, const Values& whole, 
   EXPECT_TRUE(actual.guards_intact());
 }
 
-void expect_right(const Problem& problem, const Options& options, Spectrum spectrum = Spectrum::natural) {
+void expect_right(const Problem& problem, const Options& options, Spectrum spectrum = Spectrum::natural,
+                  int chunks = 0) {
   SCOPED_TRACE(text_of(problem));
-  const MpiPlan plan(problem, MPI_COMM_WORLD, options, spectrum);
+  const MpiPlan plan(problem, MPI_COMM_WORLD, options, spectrum, chunks);
   const multi::Work types = multi::transform_work(problem);
   const Array input(plan.device(), types.input.type, {plan.input_share().elements()});
   const Array output(plan.device(), types.output.type, {plan.output_share().elements()});
@@ -81,10 +71,23 @@ TEST_P(Mpi, Batches) {
 TEST_P(Mpi, Slabs) {
   for (const Spectrum spectrum : {Spectrum::natural, Spectrum::transposed}) {
     expect_right({.shape = {16, 16}}, options_for(on_gpu()), spectrum);
+    expect_right({.shape = {16, 16}}, options_for(on_gpu()), spectrum, 3);
     if (on_gpu()) continue;
-    expect_right({.shape = {2, 7, 6}, .precision = Precision::f64, .norm = Norm::ortho}, options_for(false), spectrum);
+    expect_right({.shape = {2, 7, 6}, .precision = Precision::f64, .norm = Norm::ortho}, options_for(false), spectrum,
+                 2);
     expect_right({.shape = {9, 3, 5}, .kind = Kind::real_to_complex}, options_for(false), spectrum);
-    expect_right({.shape = {6, 5}, .kind = Kind::complex_to_real, .lengths = {6, 9}}, options_for(false), spectrum);
+    expect_right({.shape = {6, 5}, .kind = Kind::complex_to_real, .lengths = {6, 9}}, options_for(false), spectrum, 2);
+  }
+}
+
+TEST_P(Mpi, OneLongTransform) {
+  const multi::Ranks ranks(MPI_COMM_WORLD);
+  EXPECT_NEAR(MpiPlan({.shape = {4096}}, MPI_COMM_WORLD, options_for(on_gpu())).input_share().elements(),
+              4096.0 / ranks.size(), 1);
+  for (const Spectrum spectrum : {Spectrum::natural, Spectrum::transposed}) {
+    expect_right({.shape = {4096}}, options_for(on_gpu()), spectrum, 2);
+    if (on_gpu() && emulated()) continue;
+    expect_right({.shape = {37 * 125}, .precision = Precision::f64}, options_for(on_gpu()), spectrum, 3);
   }
 }
 
@@ -96,28 +99,54 @@ TEST_P(Mpi, Convolutions) {
     expect_right(random_convolution(dice, 300, 12), options_for(false));
 }
 
-/// Each rank sends the next a block that is whole and one with gaps, in messages of 7 bytes.
-TEST_P(Mpi, LongBlocksTravelInSeveralMessages) {
+/// Blocks with gaps and without, whole and run by run, cut into messages of 24 bytes.
+TEST_P(Mpi, BlocksTravelHoweverTheyAreCut) {
   const multi::Ranks ranks(MPI_COMM_WORLD);
-  const Device own = ranks.resolved(options_for(on_gpu())).device;
-  const int next = (ranks.rank() + 1) % ranks.size();
-  const int previous = (ranks.rank() + ranks.size() - 1) % ranks.size();
+  if (ranks.size() == 1) GTEST_SKIP() << "one rank sends nothing";
+  const Options options = ranks.resolved(options_for(on_gpu()));
+  const Problem problem = {.shape = {16, 16}};
+  const multi::Slabs slabs = multi::slabs_of(problem, ranks.weights(), Spectrum::natural, {}, 2).value();
+  const Share share = share_of(slabs.signal, ranks);
+  const Values values = input_for(problem);
   // The emulator's device memory is host memory, which any MPI takes.
   for (const bool cuda_aware : {false, emulated() || multi::mpi_is_cuda_aware()}) {
-    multi::Mailroom mailroom(ranks, own, {.cuda_aware = cuda_aware, .longest_message = 7});
-    const Buffer from(own, 60);
-    const Buffer to(own, 60);
-    std::vector<char> bytes(60);
-    std::iota(bytes.begin(), bytes.end(), ranks.rank());
-    from.write(0, bytes.data(), 60);
-    to.fill({});
-    const auto letters = [&](int rank, const Buffer& buffer) {
-      return std::vector<multi::Letter>{{rank, {buffer.data(), mailroom.memory(), 30, 1, 30}},
-                                        {rank, {buffer.data() + 30, mailroom.memory(), 5, 3, 10}}};
+    for (const Index shortest_run : {16, 1024}) {
+      multi::RankSlabs job(slabs, ranks, options, {cuda_aware, 24, shortest_run});
+      const Array input(options.device, slabs.signal.type, {share.elements()});
+      const Array output(options.device, slabs.signal.type, {share.elements()});
+      input.write(part_of(values, share));
+      job.run(Direction::forward, input.data(), output.data());
+      expect_share(output, share, reference_transform(problem, Direction::forward, values), error_bound(problem));
+    }
+  }
+}
+
+/// Each call is on another stream than the last, and the host waits for none of them.
+TEST_P(Mpi, CallsFollowTheirStreams) {
+  for (const Problem& problem : {Problem{.shape = {64}, .batch = 13}, Problem{.shape = {16, 16}}}) {
+    const MpiPlan plan(problem, MPI_COMM_WORLD, options_for(on_gpu()), Spectrum::natural, 2);
+    const Share share = plan.input_share();
+    const Values values = input_for(problem);
+    struct Round {
+      detail::OwnedStream stream;
+      Array signal;
+      Array spectrum;
     };
-    mailroom.exchange(letters(next, from), letters(previous, to));
-    to.read(0, bytes.data(), 60);
-    for (int i = 0; i < 60; ++i) EXPECT_EQ(bytes[i], i < 30 || i % 10 < 5 ? previous + i : 0) << i;
+    std::vector<Round> rounds;
+    for (int round = 0; round < 3; ++round) {
+      const auto array = [&] { return Array(plan.device(), {Precision::f32, Domain::complex}, {share.elements()}); };
+      rounds.push_back({on_gpu() ? detail::make_stream(plan.device().ordinal()) : nullptr, array(), array()});
+      rounds.back().signal.write(part_of(values, share));
+    }
+    for (const auto& [stream, signal, spectrum] : rounds) {
+      plan.forward(signal.data(), spectrum.data(), stream.get());
+      plan.inverse(spectrum.data(), signal.data(), stream.get());
+    }
+    for (const Round& round : rounds) {
+      expect_share(round.spectrum, share, reference_transform(problem, Direction::forward, values),
+                   error_bound(problem));
+      expect_share(round.signal, share, values, 2 * error_bound(problem));
+    }
   }
 }
 
@@ -151,6 +180,11 @@ TEST_P(Mpi, RanksMustBeGivenTheSameWork) {
                              "rank 1: the mode differs"));
 }
 
+TEST_P(Mpi, OnlyPlainTransformsAreShared) {
+  EXPECT_TRUE(refuses<Error>([] { MpiPlan({.shape = {16, 16}, .scale = 2}, MPI_COMM_WORLD, options_for(on_gpu())); },
+                             "rank 0: only a plain Fourier transform"));
+}
+
 TEST_P(Mpi, OneRanksErrorReachesAll) {
   const multi::Ranks ranks(MPI_COMM_WORLD);
   const int last = ranks.size() - 1;
@@ -159,6 +193,24 @@ TEST_P(Mpi, OneRanksErrorReachesAll) {
   const Array output(plan.device(), {Precision::f32, Domain::complex}, {plan.output_share().elements()});
   EXPECT_TRUE(refuses<Error>([&] { plan.forward(ranks.rank() == last ? nullptr : input.data(), output.data()); },
                              "rank " + std::to_string(last) + ": the input is a null pointer"));
+}
+
+TEST_P(Mpi, AFailureOnAStreamLeavesNoRankWaiting) {
+  const multi::Ranks ranks(MPI_COMM_WORLD);
+  const Problem problem = {.shape = {16, 16}};
+  const MpiPlan plan(problem, MPI_COMM_WORLD, options_for(on_gpu()), Spectrum::natural, 2);
+  const Array input(plan.device(), {Precision::f32, Domain::complex}, {plan.input_share().elements()});
+  const Array output(plan.device(), {Precision::f32, Domain::complex}, {plan.output_share().elements()});
+  const bool first = ranks.rank() == 0;
+  EXPECT_TRUE(refuses<Error>([&] { plan.forward(input.data(), first ? nullptr : output.data(), nullptr); },
+                             first ? "the output is a null pointer" : "failed, and did not send its data"));
+
+  // No message of that call is left for the next to meet.
+  const Values values = input_for(problem);
+  input.write(part_of(values, plan.input_share()));
+  plan.forward(input.data(), output.data(), nullptr);
+  expect_share(output, plan.output_share(), reference_transform(problem, Direction::forward, values),
+               error_bound(problem));
 }
 
 }  // namespace

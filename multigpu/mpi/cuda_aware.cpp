@@ -1,0 +1,42 @@
+#include <texfft/multigpu/mpi/cuda_aware.hpp>
+
+#include <mpi.h>
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+#include <array>
+#include <cstdlib>
+
+#include <texfft/core/error.hpp>
+#include <texfft/core/text.hpp>
+
+namespace texfft::detail::multi {
+namespace {
+
+/// Before version 5, Open MPI's query tells how it was built, even where its CUDA support is switched off.
+[[maybe_unused]] bool query_tells_only_the_build() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  constexpr std::string_view kName = "Open MPI v";
+  return std::string_view(text.data()).starts_with(kName) && std::strtol(&text[kName.size()], nullptr, 10) < 5;
+}
+
+}  // namespace
+
+bool mpi_is_cuda_aware() {
+  if (const char* given = std::getenv("TEXFFT_CUDA_AWARE_MPI"); given != nullptr && *given != '\0') {
+    const std::string_view word = given;
+    if (word != "0" && word != "1") throw InvalidArgument(concat("TEXFFT_CUDA_AWARE_MPI is '", word, "', not 0 or 1"));
+    return word == "1";
+  }
+  // Open MPI defines the first macro, and MPICH the second, where the query exists.
+#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+  return !query_tells_only_the_build() && MPIX_Query_cuda_support() == 1;
+#else
+  return false;
+#endif
+}
+
+}  // namespace texfft::detail::multi

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include <texfft/core/error.hpp>
+#include <texfft/core/workspace.hpp>
+#include <texfft/multigpu/executor.hpp>
+#include <texfft/multigpu/mpi/cuda_aware.hpp>
+#include <texfft/multigpu/mpi/ranks.hpp>
+
+namespace texfft::detail::multi {
+
+struct MessageRules {
+  bool cuda_aware = mpi_is_cuda_aware();
+  /// MPI counts in `int`, so a longer block travels as several messages.
+  Index longest_message = Index{1} << 30;
+  /// In a block with gaps, each run of this many bytes or more is a message of its own, and so needs no packing.
+  Index shortest_run = Index{32} << 10;
+};
+
+/// What a rank throws when its data did not come, because the rank that owed it had failed.
+struct PeerFailure : Error {
+  using Error::Error;
+};
+
+/// One rank's transfers, as MPI's messages. A block goes from and to the slabs themselves if MPI takes their memory and
+/// its runs allow. Any other passes through a buffer: on the GPU if MPI is CUDA-aware, and otherwise on the host.
+///
+/// MPI knows nothing of streams, so on a GPU `start` only enqueues the packing. The host goes on to enqueue the next
+/// chunk's kernels, and posts each start's messages once its event has passed. `wait` returns when the messages have
+/// arrived, and the stream then waits for their unpacking.
+///
+/// It calls no collective. A rank that fails sends empty messages in place of its blocks, so no other waits for ever.
+class MpiTransport final : public Transport {
+ public:
+  /// `device` is resolved.
+  MpiTransport(const Ranks& ranks, Device device, MessageRules rules = {});
+
+  /// Allocates all that calls with these stages need.
+  void reserve(const Stages& stages);
+
+  /// Runs `body` with the device current. It must start all the starts of `stages` and wait for them, on slabs at
+  /// `addresses` and with kernels on `stream`. Calls take turns, whatever their streams. If `body` throws, the rank
+  /// still sends and receives its messages before the exception goes on.
+  void call(const Stages& stages, const Addresses& addresses, Stream stream, const std::function<void()>& body);
+
+  /// Collective. Runs `enqueue`, which makes a `call` on the default stream, waits for it, and then agrees on its
+  /// outcome as `Ranks::together` does.
+  void complete(const std::function<void()>& enqueue) const;
+
+  void start(std::size_t worker, const Start& start) override;
+  void wait(const Wait& wait) override;
+
+ private:
+  /// One start. Its blocks as MPI sees them are in the order of its transfers.
+  struct Flight {
+    const Start* start = nullptr;
+    std::vector<Block> outgoing;
+    std::vector<Block> incoming;
+    std::vector<MPI_Request> sends;
+    std::vector<MPI_Request> receives;
+  };
+
+  [[nodiscard]] bool run_by_run(const Transfer& transfer) const;
+  [[nodiscard]] bool buffered(const Transfer& transfer, const Spot& end) const;
+  [[nodiscard]] Index buffered_bytes(const std::vector<Transfer>& transfers, Spot Transfer::* end) const;
+  Block as_posted(const Transfer& transfer, const Spot& end, const Store& buffer, Index& used) const;
+  [[nodiscard]] std::vector<Block> messages_of(const Transfer& transfer, const Block& block) const;
+
+  void post(Flight& flight, bool empty) const;
+  bool land(Flight& flight) const;
+  void progress();
+  void abandon();
+
+  const Ranks& ranks_;
+  Device device_;
+  MessageRules rules_;
+  Store outbox_;
+  Store inbox_;
+  Turns turns_;
+  OwnedStream packing_;
+  OwnedStream unpacking_;
+  Event mark_;
+  std::vector<Event> packed_;  ///< for each start
+
+  const Addresses* addresses_ = nullptr;
+  Stream stream_ = nullptr;
+  std::vector<Flight> flights_;
+  /// Flights pass these four points in order.
+  std::size_t started_ = 0;
+  std::size_t posted_ = 0;
+  std::size_t landed_ = 0;
+  std::size_t sent_ = 0;
+  Index outbox_used_ = 0;
+  Index inbox_used_ = 0;
+};
+
+}  // namespace texfft::detail::multi

@@ -1,0 +1,174 @@
+#include <texfft/perf/scaling/mpi/rank_study.hpp>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <thread>
+
+#include <texfft/core/integers.hpp>
+#include <texfft/core/text.hpp>
+#include <texfft/fft/calls.hpp>
+#include <texfft/multigpu/mpi/rank_work.hpp>
+#include <texfft/perf/scaling/mpi/probes.hpp>
+#include <texfft/perf/statistics.hpp>
+#include <texfft/perf/timing.hpp>
+
+namespace texfft::perf {
+namespace {
+
+namespace multi = detail::multi;
+using detail::Direction;
+using multi::Only;
+
+constexpr int kGpuLog2Points = 27;
+constexpr int kCpuLog2Points = 24;
+constexpr Index kWeakFraction = 8;
+/// Right results are near 2e-7, and two probes estimate that within a factor of a few.
+constexpr double kErrorLimit = 2e-6;
+/// Long enough for an idle GPU's clocks to rise.
+constexpr double kWarmUpMs = 30;
+
+std::string mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string version = text.data();
+  return version.substr(0, version.find_first_of(",\n"));
+}
+
+/// A launcher may show each rank its own GPU as number 0, so GPUs are told apart by their PCI addresses.
+World world_of(const multi::Ranks& ranks, const Options& options) {
+  struct Seat {
+    std::size_t host;
+    std::array<int, 3> pci;
+    int cores;
+  };
+  Seat own = {.cores = static_cast<int>(std::thread::hardware_concurrency())};
+  World world = {.ranks = ranks.size(), .threads = options.threads, .mpi = mpi_version()};
+  ranks.together([&] {
+    std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+    int length = 0;
+    MPI_Get_processor_name(name.data(), &length);
+    own.host = std::hash<std::string_view>{}(name.data());
+    if (!options.device.is_gpu()) return;
+    cudaDeviceProp gpu{};
+    detail::check(cudaGetDeviceProperties(&gpu, options.device.ordinal()), "asking about a GPU");
+    own.pci = {gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID};
+    world.cuda_aware = multi::mpi_is_cuda_aware();
+  });
+  std::vector<Seat> seats(ranks.size());
+  MPI_Allgather(&own, sizeof(Seat), MPI_BYTE, seats.data(), sizeof(Seat), MPI_BYTE, ranks.communicator());
+
+  std::map<std::size_t, int> threads;
+  std::set<std::pair<std::size_t, std::array<int, 3>>> gpus;
+  for (const Seat& seat : seats) {
+    const bool crowded = (threads[seat.host] += options.threads) > seat.cores;
+    world.shared_device |= options.device.is_gpu() ? !gpus.emplace(seat.host, seat.pci).second : crowded;
+  }
+  world.hosts = static_cast<int>(threads.size());
+  return world;
+}
+
+/// One row's plan and arrays on this rank.
+class Bench {
+ public:
+  Bench(const multi::Ranks& ranks, const Problem& problem, const RankRequest& request, const Options& options)
+      : ranks_(ranks), device_(options.device), input_(multi::memory_on(device_)), output_(input_.memory()) {
+    ranks.together([&] {
+      job_ = multi::transform_job(problem, ranks, options, request.spectrum, request.chunks);
+      input_ = noise_share(share_of(job_->input(Direction::forward), ranks), device_);
+      output_.reserve(output_share().elements() * static_cast<Index>(sizeof(std::complex<float>)));
+    });
+  }
+
+  double error(const Problem& problem) {
+    job_->run(Direction::forward, input_.view().address, output_.view().address);
+    return probe_error(ranks_, problem, output_share(), output_.data(), device_);
+  }
+
+  /// The ranks agree on errors before and after, which also starts them together. Nothing collective is timed.
+  double sample_ms(Only only) {
+    double ms = 0;
+    ranks_.together([&] {
+      const Stopwatch stopwatch;
+      job_->enqueue(Direction::forward, input_.view().address, output_.view().address, nullptr, only);
+      if (device_.is_gpu()) multi::await_default_stream(device_.ordinal());
+      ms = stopwatch.ms();
+    });
+    MPI_Allreduce(MPI_IN_PLACE, &ms, 1, MPI_DOUBLE, MPI_MAX, ranks_.communicator());
+    return ms;
+  }
+
+ private:
+  [[nodiscard]] Share output_share() const { return share_of(job_->output(Direction::forward), ranks_); }
+
+  const multi::Ranks& ranks_;
+  Device device_;
+  std::unique_ptr<multi::RankJob> job_;
+  multi::Store input_;
+  multi::Store output_;
+};
+
+void measure(RankRow& row, const multi::Ranks& ranks, const RankRequest& request, const Options& options) {
+  Bench bench(ranks, row.problem, request, options);
+  row.error = bench.error(row.problem);
+  if (!(row.error <= kErrorLimit)) {
+    row.status = Status::wrong;
+    row.reason = detail::concat("its error is about ", row.error);
+    return;
+  }
+  for (double ms = 0; ms < kWarmUpMs;) ms += bench.sample_ms(Only::everything);
+  std::vector<double> compute;
+  std::vector<double> exchange;
+  for (int sample = 0; sample < request.samples; ++sample) {
+    row.samples.push_back(bench.sample_ms(Only::everything));
+    compute.push_back(row.chunks > 0 ? bench.sample_ms(Only::compute) : row.samples.back());
+    exchange.push_back(row.chunks > 0 ? bench.sample_ms(Only::exchange) : 0);
+  }
+  row.compute_ms = quartiles(compute).median;
+  row.exchange_ms = quartiles(exchange).median;
+}
+
+double prediction(const RankRow& row, const std::optional<multi::Slabs>& slabs, const RankRates& rates, int ranks) {
+  if (slabs) return modelled_ms(*slabs, row.workload == Workload::slabs ? rates.slabs : rates.long_axis);
+  const Index points = detail::ceil_div(row.problem.batch, ranks) * detail::product_of(row.problem.shape);
+  return static_cast<double>(points * sizeof(std::complex<float>)) / rates.batch_gbs / 1e6;
+}
+
+}  // namespace
+
+double RankRow::ms() const { return quartiles(samples).median; }
+
+RankStudy run_rank_study(const multi::Ranks& ranks, RankRequest request, const Options& options) {
+  if (request.log2_points == 0) request.log2_points = options.device.is_gpu() ? kGpuLog2Points : kCpuLog2Points;
+  ranks.agree({multi::choice("the kind of device", options.device.is_gpu()),
+               multi::choice("the size", request.log2_points), multi::choice("the spectrum", request.spectrum),
+               multi::choice("the number of chunks", request.chunks),
+               multi::choice("the number of samples", request.samples),
+               multi::choice("the number of threads", options.threads)});
+  std::optional<detail::OnDevice> current;
+  ranks.together([&] { current.emplace(options.device); });
+  RankStudy study = {request, world_of(ranks, options)};
+  if (ranks.size() > 1 && !study.world.shared_device) study.rates = measure_rates(ranks, request, options);
+
+  const Index points = Index{1} << request.log2_points;
+  for (const bool weak : {false, true}) {
+    for (const Workload workload : kWorkloads) {
+      const Problem problem = problem_of(workload, weak ? points / kWeakFraction * ranks.size() : points);
+      RankRow& row = study.rows.emplace_back(RankRow{workload, weak, problem});
+      const auto slabs = slabs_of(problem, ranks.weights(), request.spectrum, multi::Driver::ranks, request.chunks);
+      row.chunks = slabs ? slabs->chunks : 0;
+      try {
+        measure(row, ranks, request, options);
+      } catch (const Error& error) {
+        row.status = Status::failed;
+        row.reason = error.what();
+      }
+      if (study.rates && ranks.rank() == 0) row.modelled_ms = prediction(row, slabs, *study.rates, ranks.size());
+    }
+  }
+  return study;
+}
+
+}  // namespace texfft::perf

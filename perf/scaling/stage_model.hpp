@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include <texfft/multigpu/executor.hpp>
+
+namespace texfft::perf {
+
+/// GB/s of points in each `Pass`, or 0 in one that the transform lacks.
+using PassRates = std::array<double, detail::multi::kPasses>;
+
+/// A machine on which every sharer has a processor and a link of its own.
+struct StageRates {
+  PassRates pass_gbs{};
+  double link_gbs = 0;    ///< in each direction, while both run
+  double own_gbs = 0;     ///< of the block that a sharer gives itself
+  double latency_ms = 0;  ///< what a link spends on a block, however small
+  double issue_ms = 0;    ///< what the host spends to enqueue a kernel or a copy
+  /// One thread enqueues for all sharers, and each rank for itself.
+  detail::multi::Driver driver = detail::multi::Driver::ranks;
+  /// A GPU has copy engines. A CPU rank moves its data with the core that also transforms it.
+  bool overlaps = true;
+};
+
+/// The time of a forward transform. It plays the executor's own stages on three clocks for each sharer: its host, its
+/// processor and its link. A kernel waits for the processor, a block for its kernel and the link, and a `Wait` for the
+/// blocks that it names, from all sharers.
+double modelled_ms(const detail::multi::Slabs& slabs, const StageRates& rates);
+
+/// Times the kernels of the first of two sharers, with nothing else running. `input` holds half of the problem's
+/// signal, on the device of `options`. `median_ms` times a call.
+PassRates measure_passes(const Problem& problem, Spectrum spectrum, const Options& options, const void* input,
+                         const std::function<double(const std::function<void()>&)>& median_ms);
+
+}  // namespace texfft::perf
