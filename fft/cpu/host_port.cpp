@@ -3,6 +3,7 @@
 #include <cmath>
 #include <ranges>
 
+#include <texfft/core/elements.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/threads.hpp>
@@ -43,7 +44,7 @@ HostPort<Real>::HostPort(const Step& step, bool loads, int threads)
       parts_(step.kind == (loads ? Kind::real_to_complex : Kind::complex_to_real) ? 1 : 2),
       buffer_(buffer_for(step, loads)),
       threads_(reserve_threads(threads, element_count(buffer_.shape))),
-      elements_(HostElements<Real>::of(type_of<Real>(view_.port, parts_))),
+      stored_(type_of<Real>(view_.port, parts_)),
       multiplier_strides_(view_.shape.size()) {
   for (const Adaptor& adaptor : view_.port.adaptors) {
     if (const auto* code = std::get_if<UserCode>(&adaptor)) {
@@ -76,87 +77,113 @@ typename HostPort<Real>::LineStart HostPort<Real>::place_of(Index line) const {
   return place;
 }
 
-/// Calls `action(place, position, number)` for each element of the buffer.
+/// Calls `action(run)` for each stretch of a line that one thread takes.
 template <class Real>
-void HostPort<Real>::for_each_element(const auto& action) const {
+void HostPort<Real>::for_each_run(Real* buffer, const auto& action) const {
   const Index length = buffer_.shape[axis_];
   parallel_for(threads_, element_count(buffer_.shape), [&](int /*thread*/, Index begin, Index end) {
     for (Index line = begin / length; line * length < end; ++line) {
-      const LineStart place = place_of(line);
       const Index start = line * length;
-      for (Index number = std::max(begin, start); number < std::min(end, start + length); ++number) {
-        action(place, static_cast<int>(number - start), number);
-      }
+      action(Run{place_of(line), buffer + start * parts_, parts_, static_cast<int>(std::max<Index>(begin - start, 0)),
+                 static_cast<int>(std::min(end - start, length))});
     }
   });
 }
 
 template <class Real>
-Complex<Real> HostPort<Real>::adapted(Complex<Real> value, const Adaptor& adaptor, const LineStart& place, int position,
-                                      const PortValues& values) const {
+void HostPort<Real>::adapt(const Run& run, const Adaptor& adaptor, const PortValues& values) const {
+  const auto replace = [&](const auto& function) {
+    for (int i = run.begin; i < run.end; ++i) run.set(i, function(run.get(i), i));
+  };
   const Framing& framing = values.framing;
   if (const auto* framed = std::get_if<Framed>(&adaptor)) {
-    if (*framed == Framed::windowed) return value * static_cast<const Real*>(framing.window)[position];
-    if (*framed != Framed::detrended) return value;
-    const auto* trends = static_cast<const Trend<Real>*>(framing.trends);
-    return value - trends[place.signal * framing.frames + place.frame].at(position, framing.length);
+    const auto* window = static_cast<const Real*>(framing.window);
+    if (*framed == Framed::windowed) replace([=](Complex<Real> z, int i) { return z * window[i]; });
+    if (*framed != Framed::detrended) return;
+    const auto trend =
+        static_cast<const Trend<Real>*>(framing.trends)[run.line.signal * framing.frames + run.line.frame];
+    return replace([=](Complex<Real> z, int i) { return z - trend.at(i, framing.length); });
   }
   if (const auto* multiplier = std::get_if<Multiplier>(&adaptor)) {
-    const Index offset = place.multiplier_offset + position * multiplier_strides_[axis_];
-    const auto* parts = static_cast<const Real*>(values.multiplier);
-    if (multiplier->type.domain == Domain::real) return value * parts[offset];
-    return value * Complex<Real>{parts[2 * offset], parts[2 * offset + 1]};
+    const bool real = multiplier->type.domain == Domain::real;
+    const Real* parts = static_cast<const Real*>(values.multiplier) + run.line.multiplier_offset * (real ? 1 : 2);
+    const Index stride = multiplier_strides_[axis_] * (real ? 1 : 2);
+    if (real) return replace([=](Complex<Real> z, int i) { return z * parts[i * stride]; });
+    return replace([=](Complex<Real> z, int i) { return z * Complex<Real>{parts[i * stride], parts[i * stride + 1]}; });
   }
   const auto* magnitude = std::get_if<Magnitude>(&adaptor);
-  if (magnitude == nullptr) return conjugate(value);
-  const Real square = value.re * value.re + value.im * value.im;
-  if (magnitude->exponent == 2) return {square, 0};
-  return {magnitude->exponent == 1 ? std::sqrt(square) : std::pow(square, static_cast<Real>(values.exponent) / 2), 0};
+  if (magnitude == nullptr) return replace([](Complex<Real> z, int /*i*/) { return conjugate(z); });
+  replace([exponent = magnitude->exponent, half = static_cast<Real>(values.exponent) / 2](Complex<Real> z, int /*i*/) {
+    const Real square = z.re * z.re + z.im * z.im;
+    return Complex<Real>{exponent == 2 ? square : exponent == 1 ? std::sqrt(square) : std::pow(square, half), 0};
+  });
+}
+
+template <class Real>
+void HostPort<Real>::read(const Run& run, const auto* numbers, const Framing& framing) const {
+  const int parts = stored_.domain == Domain::real ? 1 : 2;
+  const auto* line = numbers + run.line.offset * parts;
+  const Index stride = view_.strides[axis_] * parts;
+  const auto element = [=](Index i) {
+    return Complex<Real>{converted<Real>(line[i * stride]), parts == 2 ? converted<Real>(line[i * stride + 1]) : 0};
+  };
+  if (const Trigonometry* given = view_.port.trigonometry(); given != nullptr) {
+    const Trigonometry what = *given;
+    const auto real_at = [=, extent = view_.shape[axis_]](Position i) {
+      return i.value() < extent ? element(i.value()).re : 0;
+    };
+    for (int i = run.begin; i < run.end; ++i) run.set(i, what.gather({i, 0}, real_at, phase(), first_phase_));
+    return;
+  }
+  const Index first = run.line.frame * framing.hop - framing.margin;
+  if (!view_.port.has(Framed::continued) || (first >= 0 && first + run.end <= framing.samples)) {
+    for (int i = run.begin; i < run.end; ++i) run.set(i, element(i));
+    return;
+  }
+  const Continuation& rule = framing.continuation;
+  for (int i = run.begin; i < run.end; ++i) {
+    const Index sample = first + i;
+    const bool inside = sample >= 0 && sample < framing.samples;
+    const Index repeated = inside ? sample : (sample < 0 ? rule.before : rule.after) + rule.step * sample;
+    run.set(i, inside || !rule.zeros ? element(repeated - first) : Complex<Real>{});
+  }
+}
+
+template <class Real>
+template <class Number>
+void HostPort<Real>::write(const Run& run, Number* numbers) const {
+  const int parts = stored_.domain == Domain::real ? 1 : 2;
+  Number* line = numbers + run.line.offset * parts;
+  const Index stride = view_.strides[axis_] * parts;
+  const auto write_real = [=](Position i, Real y) { line[i.value() * stride] = converted<Number>(y); };
+  if (const Trigonometry* given = view_.port.trigonometry(); given != nullptr) {
+    const Trigonometry what = *given;
+    for (int i = run.begin; i < run.end; ++i) what.scatter({i, 0}, run.get(i), write_real, phase(), first_phase_);
+    return;
+  }
+  for (int i = run.begin; i < run.end; ++i) {
+    write_real({i, 0}, run.get(i).re);
+    if (parts == 2) line[i * stride + 1] = converted<Number>(run.get(i).im);
+  }
 }
 
 template <class Real>
 void HostPort<Real>::fill(Real* buffer, const void* array, const PortValues& values) const {
-  const Trigonometry* what = view_.port.trigonometry();
-  const bool continued = view_.port.has(Framed::continued);
-  const Framing& framing = values.framing;
-  const Index stride = view_.strides[axis_];
-  for_each_element([&](const LineStart& place, int position, Index number) {
-    const auto read = [&](Index i) { return elements_.load(array, place.offset + i * stride); };
-    Complex<Real> value = {};
-    if (what != nullptr) {
-      const auto real_at = [&](Position i) { return i.value() < view_.shape[axis_] ? read(i.value()).re : 0; };
-      value = what->gather({position, 0}, real_at, [&](Position i) { return (*phases_)(i.value()); }, first_phase_);
-    } else {
-      const Index first = place.frame * framing.hop - framing.margin;
-      const Index sample = first + position;
-      const Continuation& rule = framing.continuation;
-      if (!continued || (sample >= 0 && sample < framing.samples)) {
-        value = read(position);
-      } else if (!rule.zeros) {
-        value = read((sample < 0 ? rule.before : rule.after) + rule.step * sample - first);
-      }
-      for (const Adaptor& adaptor : view_.port.adaptors) value = adapted(value, adaptor, place, position, values);
-    }
-    buffer[(number + 1) * parts_ - 1] = value.im;
-    buffer[number * parts_] = value.re;
+  for_each_run(buffer, [&](const Run& run) {
+    with_number_type(stored_,
+                     [&]<class Number>(Number) { read(run, static_cast<const Number*>(array), values.framing); });
+    if (view_.port.trigonometry() != nullptr) return;
+    for (const Adaptor& adaptor : view_.port.adaptors) adapt(run, adaptor, values);
   });
 }
 
 template <class Real>
-void HostPort<Real>::drain(const Real* buffer, void* array, const PortValues& values) const {
-  const Trigonometry* what = view_.port.trigonometry();
-  const Index stride = view_.strides[axis_];
-  for_each_element([&](const LineStart& place, int position, Index number) {
-    Complex<Real> value = {buffer[number * parts_], parts_ == 2 ? buffer[2 * number + 1] : 0};
-    if (what != nullptr) {
-      const auto write = [&](Position i, Real y) { elements_.store(array, place.offset + i.value() * stride, {y, 0}); };
-      return what->scatter(
-          {position, 0}, value, write, [&](Position i) { return (*phases_)(i.value()); }, first_phase_);
+void HostPort<Real>::drain(Real* buffer, void* array, const PortValues& values) const {
+  for_each_run(buffer, [&](const Run& run) {
+    if (view_.port.trigonometry() == nullptr) {
+      for (const Adaptor& adaptor : view_.port.adaptors | std::views::reverse) adapt(run, adaptor, values);
     }
-    for (const Adaptor& adaptor : view_.port.adaptors | std::views::reverse) {
-      value = adapted(value, adaptor, place, position, values);
-    }
-    elements_.store(array, place.offset + position * stride, value);
+    with_number_type(stored_, [&]<class Number>(Number) { write(run, static_cast<Number*>(array)); });
   });
 }
 

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include <texfft/core/elements.hpp>
 #include <texfft/fft/cpu/tables.hpp>
 #include <texfft/fft/device/port_arguments.cuh>
+#include <texfft/fft/device/trigonometric.cuh>
 #include <texfft/fft/steps.hpp>
 
 namespace texfft::detail::cpu {
@@ -21,7 +21,8 @@ class HostPort {
   [[nodiscard]] Index buffer_bytes() const;
 
   void fill(Real* buffer, const void* array, const PortValues& values) const;
-  void drain(const Real* buffer, void* array, const PortValues& values) const;
+  /// Spoils the buffer.
+  void drain(Real* buffer, void* array, const PortValues& values) const;
 
  private:
   /// Where a line starts, and what its adaptors need.
@@ -32,17 +33,38 @@ class HostPort {
     Index frame = 0;
   };
 
-  void for_each_element(const auto& action) const;
+  /// The elements from `begin` to `end` of one line of the buffer. Each step of the work is a loop over a run, so that
+  /// formats and adaptors are told apart once for all its elements.
+  struct Run {
+    LineStart line;
+    Real* values;
+    int parts;
+    int begin;
+    int end;
+
+    [[nodiscard]] Complex<Real> get(Index i) const { return {values[i * parts], parts == 2 ? values[2 * i + 1] : 0}; }
+    void set(Index i, Complex<Real> value) const {
+      values[i * parts] = value.re;
+      if (parts == 2) values[2 * i + 1] = value.im;
+    }
+  };
+
+  void for_each_run(Real* buffer, const auto& action) const;
   [[nodiscard]] LineStart place_of(Index line) const;
-  [[nodiscard]] Complex<Real> adapted(Complex<Real> value, const Adaptor& adaptor, const LineStart& place, int position,
-                                      const PortValues& values) const;
+  void adapt(const Run& run, const Adaptor& adaptor, const PortValues& values) const;
+  [[gnu::flatten]] void read(const Run& run, const auto* numbers, const Framing& framing) const;
+  template <class Number>
+  [[gnu::flatten]] void write(const Run& run, Number* numbers) const;
+  [[nodiscard]] auto phase() const {
+    return [this](Position i) { return (*phases_)(i.value()); };
+  }
 
   View view_;
   int axis_;
   int parts_;  ///< of an element of the buffer
   View buffer_;
   int threads_;
-  HostElements<Real> elements_;
+  ElementType stored_;
   std::optional<Roots<Real>> phases_;
   Complex<Real> first_phase_ = {};
   Shape multiplier_strides_;
