@@ -39,8 +39,8 @@ class Fusion(NamedTuple):
         return next((keyword for keyword in self.given() if keyword != "dtype" or narrow), None)
 
     @property
-    def has_hooks(self) -> bool:
-        return bool(self.on_load or self.on_store)
+    def hooks(self) -> tuple[Hook | None, ...]:
+        return self.on_load, self.on_store
 
 
 NO_FUSION = Fusion()

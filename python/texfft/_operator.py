@@ -11,10 +11,10 @@ from ._core import View
 from ._devices import Devices, require_one_device
 from ._elements import COMPLEX, PART, working_type
 from ._fusion import fusion_of, types_of
-from ._hooks import HookCode, compiled, hook_of
+from ._hooks import HookCode, compiled, hook_call, hook_of
 from ._libraries import Array, Library
 from ._operands import second_operand
-from ._transform import Maker, Transform, engine_threads, hooks_of, prepare
+from ._transform import Maker, Transform, engine_threads, prepare
 
 
 def _multiplier_view(library: Library, x: Array, multiplier: object, real: str) -> View:
@@ -63,4 +63,4 @@ def spectral_operator(
         return job
 
     launch = prepare(what, library, x, out, None, CACHE, Maker(types, (hook, operand and operand.layout), make))
-    return launch.run(False, operand, hooks_of(launch, fusion.has_hooks or hook is not None, arrays, scalars))
+    return launch.run(False, operand, hook_call((hook, *fusion.hooks), library, launch.source.gpu, arrays, scalars))

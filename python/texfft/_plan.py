@@ -8,8 +8,9 @@ from ._arrays import as_array
 from ._cache import Cache
 from ._devices import Devices, listed
 from ._fusion import fusion_of
+from ._hooks import hook_call
 from ._libraries import Array
-from ._transform import Norm, Transform, hooks_of, prepare
+from ._transform import Norm, Transform, prepare
 
 
 class Plan:
@@ -70,7 +71,7 @@ class Plan:
             raise ValueError(f"the input has shape {tuple(x.shape)}, but the plan is for {self._shape}")
         what = self._transform()
         launch = prepare(what, library, x, out, self._devices, self._jobs)
-        return launch.run(inverse, None, hooks_of(launch, what.fusion.has_hooks, arrays, scalars))
+        return launch.run(inverse, None, hook_call(what.fusion.hooks, library, launch.source.gpu, arrays, scalars))
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy plans again at its first call."""

@@ -4,7 +4,7 @@ import functools
 import math
 import operator
 import os
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from typing import Any, Literal, NamedTuple, get_args
 
 from . import _core
@@ -23,7 +23,7 @@ from ._fusion import (
     stored_view,
     types_of,
 )
-from ._hooks import HookCall, compiled, hook_call
+from ._hooks import compiled, hook_call
 from ._jobs import Launch, view_of_out
 from ._libraries import Array, Library
 from ._operands import dense_view
@@ -197,14 +197,6 @@ def with_keywords(what: Transform, keywords: dict[str, Any]) -> Transform:
     return what._replace(fusion=fusion_of(**fixed)) if fixed else what
 
 
-def hooks_of(launch: Launch, has_hooks: bool, arrays: Sequence[Array], scalars: Sequence[float]) -> HookCall | None:
-    if has_hooks:
-        return hook_call(launch.library, launch.source.gpu, arrays, scalars)
-    if len(arrays) or len(scalars):
-        raise ValueError("arrays and scalars are for hooks, but no hook is given")
-    return None
-
-
 def run_transform(
     what: Transform,
     library: Library,
@@ -216,5 +208,6 @@ def run_transform(
 ) -> Array:
     """`what` comes from `with_keywords`."""
     launch = prepare(what, library, x, out, devices, CACHE)
-    hooks = hooks_of(launch, what.fusion.has_hooks, keywords.get("arrays", ()), keywords.get("scalars", ()))
+    arrays, scalars = keywords.get("arrays", ()), keywords.get("scalars", ())
+    hooks = hook_call(what.fusion.hooks, library, launch.source.gpu, arrays, scalars)
     return launch.run(inverse, None, hooks)

@@ -116,6 +116,7 @@ def test_hooks_get_each_calls_arrays_and_scalars(gpu, noise):
     for arguments, error, cause in [
         ({"arrays": columns}, TypeError, "a list or a tuple"),
         ({"arrays": [weights]}, TypeError, r"arrays\[0\] is a ndarray, but must be of the same kind"),
+        ({}, ValueError, "a hook reads array 0, but arrays has 0"),
         ({"scalars": [0] * 9}, ValueError, "at most 8 scalars"),
     ]:
         with pytest.raises(error, match=cause):
