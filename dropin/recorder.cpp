@@ -42,6 +42,9 @@ std::string line_of(const Request& request, const Problem& problem) {
       concat(R"({"op": ")", kOps[static_cast<int>(problem.kind)], R"(", "precision": ")", name_of(problem.precision),
              R"(", "shape": [)", join(problem.lengths), R"(], "batch": )", problem.batch, R"(, "placement": ")",
              problem.placement == Placement::in_place ? "in-place" : "out-of-place", '"');
+  if (problem.input_format != ElementFormat::native) {
+    line += concat(R"(, "format": ")", problem.input_format == ElementFormat::f16 ? "f16" : "bf16", '"');
+  }
   if (has_basic_layout(problem)) return line;
   return concat(line, R"(, "input": )", json_of(request.input), R"(, "output": )", json_of(request.output));
 }

@@ -15,23 +15,21 @@ Problem typed_problem(DataTypes types) {
   struct Family {
     cudaDataType real;
     cudaDataType complex;
-    std::optional<Problem> problem;  ///< none if it is not served
+    Precision precision;
+    ElementFormat format;
   };
-  const Family families[] = {{CUDA_R_32F, CUDA_C_32F, Problem{.precision = Precision::f32}},
-                             {CUDA_R_64F, CUDA_C_64F, Problem{.precision = Precision::f64}},
-                             {CUDA_R_16F, CUDA_C_16F, {}},
-                             {CUDA_R_16BF, CUDA_C_16BF, {}}};
-  for (const auto& [real, complex, served] : families) {
+  const Family families[] = {{CUDA_R_32F, CUDA_C_32F, Precision::f32, ElementFormat::native},
+                             {CUDA_R_64F, CUDA_C_64F, Precision::f64, ElementFormat::native},
+                             {CUDA_R_16F, CUDA_C_16F, Precision::f32, ElementFormat::f16},
+                             {CUDA_R_16BF, CUDA_C_16BF, Precision::f32, ElementFormat::bf16}};
+  for (const auto& [real, complex, precision, format] : families) {
     if (types.execution != complex && types.execution != real) continue;
     const std::tuple<Kind, cudaDataType, cudaDataType> kinds[] = {{Kind::complex, complex, complex},
                                                                   {Kind::real_to_complex, real, complex},
                                                                   {Kind::complex_to_real, complex, real}};
     for (const auto& [kind, input, output] : kinds) {
       if (input != types.input || output != types.output) continue;
-      if (!served) fail(CUFFT_NOT_SUPPORTED, "fp16 and bf16 transforms are not supported");
-      Problem problem = *served;
-      problem.kind = kind;
-      return problem;
+      return {.precision = precision, .kind = kind, .input_format = format, .output_format = format};
     }
   }
   fail(CUFFT_INVALID_TYPE, "no transform has the cudaDataTypes ", types.input, " for its input, ", types.output,
@@ -80,6 +78,15 @@ DataTypes DataTypes::of(cufftType type) {
       return {CUDA_C_64F, CUDA_R_64F, CUDA_C_64F};
   }
   fail(CUFFT_INVALID_TYPE, static_cast<int>(type), " is no cufftType");
+}
+
+DataTypes DataTypes::in(ElementFormat format) const {
+  if (format == ElementFormat::native) return *this;
+  const auto narrowed = [&](cudaDataType type) {
+    if (format == ElementFormat::f16) return type == CUDA_R_32F ? CUDA_R_16F : CUDA_C_16F;
+    return type == CUDA_R_32F ? CUDA_R_16BF : CUDA_C_16BF;
+  };
+  return {narrowed(input), narrowed(output), narrowed(execution)};
 }
 
 void check_rank(int rank) {

@@ -15,6 +15,8 @@ struct DataTypes {
   cudaDataType execution;
 
   static DataTypes of(cufftType type);
+  /// The same in fp16 or bf16, if these are of single precision.
+  [[nodiscard]] DataTypes in(ElementFormat format) const;
 };
 
 /// cuFFT's advanced layout. Element (x, y, z) of array b is at b distance + ((x embed[1] + y) embed[2] + z) stride.

@@ -4,6 +4,7 @@
 
 #include <texfft/dropin/status.hpp>
 #include <texfft/fft/arrays.hpp>
+#include <texfft/fft/executor.hpp>
 #include <texfft/fft/planner/planner.hpp>
 #include <texfft/fft/program.hpp>
 
@@ -61,10 +62,15 @@ void Transform::run(const void* input, void* output, Direction direction, Stream
 }
 
 void Transform::call(const Plan& plan, const void* input, void* output, Direction direction, Stream stream,
-                     void* area) const {
-  const WorkspaceView lent = plan.workspace_bytes() <= work_bytes_ ? WorkspaceView{area, work_bytes_} : WorkspaceView{};
+                     void* area) {
+  const Addresses addresses = {input, output, area};
+  if (std::ranges::count(accepted_, addresses) > 0)
+    return executor_of(plan).run_again({input, output, area, stream, direction});
+  const bool lends = plan.workspace_bytes() <= work_bytes_;
+  const WorkspaceView lent = lends ? WorkspaceView{area, work_bytes_} : WorkspaceView{};
   direction == Direction::forward ? plan.forward(input, output, stream, lent)
                                   : plan.inverse(input, output, stream, lent);
+  if (lends) accepted_[accepted_calls_++ % accepted_.size()] = addresses;
 }
 
 /// For arrays that overlap in a way that no plan serves. Few programs do that, so the copy is no part of the work area.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include <texfft/dropin/recorder.hpp>
@@ -29,7 +30,10 @@ class Transform {
   [[nodiscard]] std::size_t work_bytes() const { return work_bytes_; }
 
  private:
-  void call(const Plan& plan, const void* input, void* output, Direction direction, Stream stream, void* area) const;
+  /// Of a call's input, output and work area.
+  using Addresses = std::array<const void*, 3>;
+
+  void call(const Plan& plan, const void* input, void* output, Direction direction, Stream stream, void* area);
   void call_on_a_copy(const void* input, void* output, Direction direction, Stream stream, void* area);
   const Plan& in_place_plan();
 
@@ -41,6 +45,9 @@ class Transform {
   Reach output_bytes_;
   std::optional<Plan> in_place_;
   std::optional<Workspace> input_copy_;
+  /// Those of the latest calls that a plan has checked. Programs use a few arrays again and again.
+  std::array<Addresses, 8> accepted_ = {};
+  std::size_t accepted_calls_ = 0;
   Tally calls_apart_;
   Tally calls_in_place_;
 };

@@ -50,6 +50,11 @@ void Executor::run(Call call, InputPointer input, OutputPointer output, Workspac
   });
 }
 
+void Executor::run_again(const Call& call) const {
+  const OnDevice current(device());
+  if (engine_) engine_->run(call);
+}
+
 PortValues Executor::values_with(const HookArguments& arguments) const {
   static_assert(std::tuple_size_v<decltype(arguments.arrays)> == kHookArguments);
   PortValues values = signature_.values;

@@ -34,6 +34,9 @@ class Executor {
   /// `call` needs no arrays or workspace, and its scale is multiplied by the signature's.
   void run(Call call, InputPointer input, OutputPointer output, WorkspaceView lent) const;
 
+  /// A whole call, whose arrays and workspace `run` has accepted before. It spares asking the driver about each.
+  void run_again(const Call& call) const;
+
   /// The signature's values, with these for the hooks.
   [[nodiscard]] PortValues values_with(const HookArguments& arguments) const;
   /// The address of `factors`, once it is checked. Null if the signature has none.

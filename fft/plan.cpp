@@ -73,6 +73,8 @@ Plan Plan::with(const HookArguments& arguments) const {
   return plan;
 }
 
+const detail::Executor& detail::executor_of(const Plan& plan) { return plan.state_->executor; }
+
 const Problem& Plan::problem() const { return state_->problem; }
 
 Device Plan::device() const { return state_->executor.device(); }

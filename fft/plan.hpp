@@ -10,6 +10,13 @@
 
 namespace texfft {
 
+class Plan;
+
+namespace detail {
+class Executor;
+const Executor& executor_of(const Plan& plan);
+}  // namespace detail
+
 /// A transform made ready to run. It is immutable, and copies share it.
 ///
 /// Arrays live on the plan's device. On a GPU a call only enqueues work: it neither allocates nor waits, and can be
@@ -33,6 +40,8 @@ class Plan {
   [[nodiscard]] std::string describe() const;
 
  private:
+  friend const detail::Executor& detail::executor_of(const Plan& plan);
+
   struct State;
   std::shared_ptr<const State> state_;
   HookArguments hook_arguments_;

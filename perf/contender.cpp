@@ -12,7 +12,7 @@ double error_limit(const Row& row) {
   const double stages = std::log2(static_cast<double>(product(row.subject.shape)));
   const double rounding = row.subject.precision == Precision::f32 ? 4e-6 : 8e-15;
   const double table = row.costs.table ? std::min(kLargestTableError, row.costs.table->error) : 0;
-  return transforms * (rounding + stages * table);
+  return transforms * (rounding + stages * table + (stages + 2) * row.costs.narrowing);
 }
 
 }  // namespace texfft::perf

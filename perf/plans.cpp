@@ -43,6 +43,15 @@ bool overlaps_itself(const detail::View& view) {
   }
 }
 
+ElementFormat format_of(const Json& json, Precision precision) {
+  if (!json.contains("format")) return ElementFormat::native;
+  const Json& word = json.at("format");
+  if (precision != Precision::f32 || (word != "f16" && word != "bf16")) {
+    throw InvalidArgument(concat("no transform in ", word_for(precision), " has the format ", dump(word)));
+  }
+  return word == "f16" ? ElementFormat::f16 : ElementFormat::bf16;
+}
+
 RecordedPlan plan_of(const Json& json) {
   constexpr cufftType kTypes[][3] = {{CUFFT_C2C, CUFFT_R2C, CUFFT_C2R}, {CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D}};
   Case subject = {.op = parse_word<Op>(json.at("op").get<std::string>()),
@@ -54,7 +63,8 @@ RecordedPlan plan_of(const Json& json) {
   detail::dropin::check_rank(static_cast<int>(subject.shape.size()));
 
   const cufftType type = kTypes[static_cast<int>(subject.precision)][static_cast<int>(subject.op)];
-  detail::dropin::Request request = {subject.shape, detail::dropin::DataTypes::of(type), subject.batch};
+  const ElementFormat format = format_of(json, subject.precision);
+  detail::dropin::Request request = {subject.shape, detail::dropin::DataTypes::of(type).in(format), subject.batch};
   if (json.contains("input")) {
     request.input = layout_of(json.at("input"), subject.shape);
     request.output = layout_of(json.at("output"), subject.shape);
@@ -63,7 +73,8 @@ RecordedPlan plan_of(const Json& json) {
   if (subject.placement == Placement::in_place && !problems.in_place) {
     throw InvalidArgument(concat("the layouts of ", describe(subject), " do not fit each other"));
   }
-  return {subject, count_of(json.at("calls")), request, overlaps_itself(detail::arrays_of(problems.apart).input)};
+  return {subject, count_of(json.at("calls")), request, overlaps_itself(detail::arrays_of(problems.apart).input),
+          format};
 }
 
 Contest contest_of(const RecordedPlan& plan, Device device) {
@@ -71,6 +82,11 @@ Contest contest_of(const RecordedPlan& plan, Device device) {
   if (!device.is_gpu()) {
     if (!plan.dense()) subject.placement = Placement::out_of_place;
     return {subject, {cpu_entry(subject)}};
+  }
+  if (plan.format != ElementFormat::native) {
+    detail::dropin::Request request = plan.request;
+    if (plan.overlapping) request.input = request.output = {};
+    return {subject, laid_out_entries(subject, request)};
   }
   if (!plan.dense() && !plan.overlapping) return {subject, laid_out_entries(subject, plan.request)};
   return {subject, {texfft_entry(subject, {.device = device}), cufft_entries(subject).front()}};
@@ -127,7 +143,10 @@ std::string savings_table(const std::vector<RecordedPlan>& plans, const std::vec
     ours += calls * *own;
     theirs += calls * *other;
     const char* layout = plan.overlapping ? "timed as dense" : plan.request.input.embed.empty() ? "" : "advanced";
-    lines.push_back({describe(plan.subject), layout, concat(plan.calls), ms(calls * *other), ms(calls * *own),
+    const char* format = plan.format == ElementFormat::f16    ? ", as fp16"
+                         : plan.format == ElementFormat::bf16 ? ", as bf16"
+                                                              : "";
+    lines.push_back({describe(plan.subject) + format, layout, concat(plan.calls), ms(calls * *other), ms(calls * *own),
                      ms(calls * (*other - *own))});
   }
   if (lines.empty()) return {};

@@ -18,6 +18,7 @@ struct RecordedPlan {
   [[nodiscard]] bool dense() const;
   /// The input overlaps itself, as frames of one signal do. The harness cannot fill it, and times the case as dense.
   bool overlapping = false;
+  ElementFormat format = ElementFormat::native;  ///< of both arrays
 };
 
 /// Throws InvalidArgument, naming the file and the fault.

@@ -68,6 +68,7 @@ struct Costs {
   int registers = 0;
   int local_bytes = 0;
   std::string schedule;
+  double narrowing = 0;  ///< the relative rounding of a narrow format, which cuFFT suffers in every stage
 };
 
 struct Planning {

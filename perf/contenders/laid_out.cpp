@@ -1,6 +1,7 @@
 #include <texfft/perf/contenders/laid_out.hpp>
 
 #include <texfft/core/cuda.hpp>
+#include <texfft/core/text.hpp>
 #include <texfft/fft/arrays.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/perf/contenders/cufft_plan.hpp>
@@ -14,7 +15,9 @@ namespace {
 class StridedArray {
  public:
   StridedArray(const detail::View& view, ElementType type)
-      : kernel_(load_kernel("relay.cuh", "relay<" + element_name(type) + ">", detail::current_gpu())),
+      : kernel_(load_kernel("relay.cuh",
+                            detail::concat("relay<", element_name(type), ", ", detail::stored_type(type), ">"),
+                            detail::current_gpu())),
         elements_(product(view.shape)),
         axes_{static_cast<int>(view.shape.size())} {
     std::ranges::copy(view.shape, axes_.extents);
@@ -49,7 +52,10 @@ class LaidOut : public Contender {
         costs_(std::move(costs)),
         input_at_(std::max(input_.before, output_.before)),
         output_at_(problem.placement == Placement::in_place ? input_at_ : input_at_ + input_.after + output_.before),
-        scratch_at_(std::max(input_at_ + input_.after, output_at_ + output_.after)) {}
+        scratch_at_(std::max(input_at_ + input_.after, output_at_ + output_.after)) {
+    if (problem.output_format != ElementFormat::native)
+      costs_.narrowing = problem.output_format == ElementFormat::f16 ? 0x1p-11 : 0x1p-8;
+  }
 
   void prepare(const Buffers& buffers) const override {
     input_.relay(buffers.input, own(buffers).input, true, buffers.stream);

@@ -1,15 +1,16 @@
 #pragma once
 
-// Moves an array between dense order and strides.
+// Moves an array between dense order and strides, and between formats.
 
+#include <texfft/core/device/narrow.cuh>
 #include <texfft/perf/device/arrays.cuh>
 
 namespace texfft::perf {
 
 /// One element a thread.
-template <class Element>
+template <class Element, class Stored>
 TEXFFT_KERNEL(kThreads, 1)
-relay(Element* dense, Element* strided, Index count, StridedAxes axes, bool to_strided) {
+relay(Element* dense, Stored* strided, Index count, StridedAxes axes, bool to_strided) {
   const Index i = first_element();
   if (i >= count) return;
   Index place = 0;
@@ -18,7 +19,11 @@ relay(Element* dense, Element* strided, Index count, StridedAxes axes, bool to_s
     place += rest % axes.extents[axis] * axes.strides[axis];
     rest /= axes.extents[axis];
   }
-  (to_strided ? strided[place] : dense[i]) = to_strided ? dense[i] : strided[place];
+  if (to_strided) {
+    strided[place] = detail::converted<Stored>(dense[i]);
+  } else {
+    dense[i] = detail::converted<Element>(strided[place]);
+  }
 }
 
 }  // namespace texfft::perf

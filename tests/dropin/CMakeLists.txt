@@ -10,7 +10,8 @@ add_executable(texfft_dropin_tests machine_test.cpp)
 target_link_libraries(texfft_dropin_tests PRIVATE texfft_dropin_objects texfft_emulated GTest::gtest_main)
 
 # It opens cuFFT and the stand-in side by side, and links neither.
-add_executable(texfft_versus_cufft ../support/main.cpp versus_layouts_test.cpp versus_calls_test.cpp)
+add_executable(texfft_versus_cufft ../support/main.cpp versus_layouts_test.cpp versus_calls_test.cpp
+               versus_narrow_test.cpp)
 target_link_libraries(texfft_versus_cufft PRIVATE texfft_test_support texfft ${CMAKE_DL_LIBS})
 target_compile_definitions(texfft_versus_cufft PRIVATE TEXFFT_EMULATED=false
   TEXFFT_CUFFT_PATH="$<TARGET_FILE:CUDA::cufft>" TEXFFT_STAND_IN_PATH="$<TARGET_FILE:texfft_dropin>")

@@ -226,8 +226,8 @@ static void errors(void) {
   CHECK(cufftExecC2C(plan, array, array, CUFFT_FORWARD) == CUFFT_INVALID_PLAN);
   CHECK(cufftXtSetGPUs(plan, 2, gpus) == CUFFT_NOT_SUPPORTED);
   CHECK(cufftXtSetCallback(plan, &array, CUFFT_CB_LD_COMPLEX, NULL) == CUFFT_NOT_SUPPORTED);
-  CHECK(cufftXtMakePlanMany(plan, 1, &length, NULL, 1, 1, CUDA_C_16F, NULL, 1, 1, CUDA_C_16F, 1, &bytes, CUDA_C_16F) ==
-        CUFFT_NOT_SUPPORTED);
+  CHECK(cufftXtMakePlanMany(plan, 1, &length, NULL, 1, 1, CUDA_C_16F, NULL, 1, 1, CUDA_C_32F, 1, &bytes, CUDA_C_16F) ==
+        CUFFT_INVALID_TYPE);
   OK(cufftMakePlan1d(plan, 16, CUFFT_C2C, 3, &bytes));
   CHECK(cufftMakePlan1d(plan, 16, CUFFT_C2C, 3, &bytes) == CUFFT_INVALID_PLAN);
   CHECK(cufftExecC2C(plan, NULL, array, CUFFT_FORWARD) == CUFFT_INVALID_VALUE);
@@ -246,6 +246,27 @@ static void errors(void) {
   OK(cufftDestroy(plan));
 }
 
+/* 1 + 2j and 0.5 - j become 1.5 + j and 0.5 + 3j. The second call repeats the first one's addresses. */
+static void half_precision(void) {
+  const unsigned short given[] = {0x3c00, 0x4000, 0x3800, 0xbc00}, expected[] = {0x3e00, 0x3c00, 0x3800, 0x4200};
+  unsigned short result[4];
+  long long length = 2;
+  size_t bytes = 0;
+  cufftHandle plan;
+  void *input = new_array(), *output = new_array();
+  OK(cudaMemcpy(input, given, sizeof given, cudaMemcpyHostToDevice));
+  OK(cufftCreate(&plan));
+  OK(cufftXtMakePlanMany(plan, 1, &length, NULL, 1, 1, CUDA_C_16F, NULL, 1, 1, CUDA_C_16F, 1, &bytes, CUDA_C_16F));
+  for (int call = 0; call < 2; ++call) {
+    OK(cudaMemset(output, 0, sizeof result));
+    OK(cufftXtExec(plan, input, output, CUFFT_FORWARD));
+    OK(cudaMemcpy(result, output, sizeof result, cudaMemcpyDeviceToHost));
+    CHECK(memcmp(result, expected, sizeof result) == 0);
+  }
+  CHECK(cufftXtExec(plan, input, result, CUFFT_FORWARD) == CUFFT_INVALID_VALUE);
+  OK(cufftDestroy(plan));
+}
+
 int main(int argc, char** argv) {
   int gpus = 0, version = 0;
   OK(cufftGetVersion(&version));
@@ -257,6 +278,7 @@ int main(int argc, char** argv) {
   advanced_layout();
   work_area_stream_and_graph();
   threads();
+  half_precision();
   errors();
   return 0;
 }

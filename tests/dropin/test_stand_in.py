@@ -115,6 +115,7 @@ def test_the_benchmark_reads_all_that_is_recorded(monkeypatch):
     (advanced,) = (plan for plan in plans if "input" in plan)
     assert advanced["input"] == {"embed": [4, 7], "stride": 2, "distance": 60}
     assert ROWS | {"op": "r2c", "placement": "in-place", "calls": 1} in plans
+    assert [plan["shape"] for plan in plans if plan.get("format") == "f16"] == [[2]]
     run(texfft, "bench", "plans", "plans.json", "--device", "cpu")
     rows = json.loads(Path("bench-plans.json").read_text())["rows"]
     assert [(row["case"]["shape"], row["status"]) for row in rows] == [(plan["shape"], "ok") for plan in plans]

@@ -44,6 +44,15 @@ TEST(RecordedPlans, FramesThatOverlapAreTimedAsDense) {
   EXPECT_NE(savings_table(plans, rows).find("timed as dense"), std::string::npos);
 }
 
+TEST(RecordedPlans, HalfPrecisionKeepsItsFormat) {
+  const auto with = [](const std::string& format) {
+    return plans_in("[" + listed("r2c", "[8]", R"("placement": "in-place", "calls": 1, "format": )" + format) + "]");
+  };
+  EXPECT_EQ(with(R"("f16")")[0].request.types.input, CUDA_R_16F);
+  EXPECT_EQ(with(R"("bf16")")[0].request.types.output, CUDA_C_16BF);
+  EXPECT_TRUE(test::refuses([&] { with(R"("i8")"); }, R"(the format "i8")"));
+}
+
 TEST(RecordedPlans, AFaultIsNamed) {
   const auto refused = [](const std::string& text, const char* words) {
     return test::refuses([&] { plans_in(text); }, words);
