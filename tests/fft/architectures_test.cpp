@@ -4,6 +4,7 @@
 #include <texfft/core/integers.hpp>
 #include <texfft/fft/planner/planner.hpp>
 #include <texfft/fft/program.hpp>
+#include <texfft/spectral/operator_steps.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/device_test.hpp>
 
@@ -53,6 +54,22 @@ TEST_P(CpuArchitectures, CompileEveryKindOfKernel) {
   expect_compiles({.shape = {105, 77}, .precision = Precision::f64}, gpu);
   const Convolution blur = {.signal = {2000, 2000}, .filter = {7, 6}};
   expect_compiles(plan_convolution(detail::geometry_of(blur), {gpu}).convolve, gpu);
+}
+
+TEST(CpuFusedKernels, CompileForTheOldestGpuAndTheH100) {
+  const Hook hook = {
+      "#include <cuda_fp16.h>\n"
+      "auto on_load(auto x, texfft::Element at) { return x * __half2float(at.array<__half>(0)[at.flat]); }\n"
+      "auto on_store(auto x, auto at) { return x * at.scalar(at.index[0] % 2); }\n"
+      "auto on_spectrum(auto z, auto) { return z * rsqrtf(z.re * z.re + z.im * z.im); }"};
+  expect_compiles({.shape = {8, 8},
+                   .kind = Kind::real_to_real,
+                   .input_format = ElementFormat::i8,
+                   .output_format = ElementFormat::bf16},
+                  t4());
+  const Problem hooked = {
+      .shape = {512}, .batch = 1 << 18, .kind = Kind::real_to_complex, .load_hook = hook, .store_hook = hook};
+  expect_compiles(plan_transform(detail::decompose(hooked, SpectralOperation{.hook = hook}), {h100()}), h100());
 }
 
 INSTANTIATE_TEST_SUITE_P(, CpuArchitectures, testing::ValuesIn(every_gpu()),

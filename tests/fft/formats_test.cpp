@@ -4,6 +4,8 @@
 
 #include <texfft/core/device/narrow.cuh>
 #include <texfft/fft/arrays.hpp>
+#include <texfft/tests/support/many_cases.hpp>
+#include <texfft/tests/support/random_problem.hpp>
 #include <texfft/tests/support/transform.hpp>
 #include <texfft/tests/support/tuned.hpp>
 
@@ -56,7 +58,7 @@ void expect_right(const Case& one, const Options& options) {
   const Problem& problem = one.problem;
   const Plan plan = one.road.take(options, [&](const Options& tuned) { return Plan(problem, tuned); });
   SCOPED_TRACE(plan.describe());
-  const Values input = random_values(problem.batch * count_of(problem.shape), detail::input_type(problem));
+  const Values input = random_input(problem);
   const Direction direction = problem.kind == complex_to_real ? Direction::inverse : Direction::forward;
   Values expected = reference_transform(problem, direction, input);
   for (Exact& value : expected)
@@ -106,6 +108,21 @@ TEST_P(Formats, EveryKindAndSortOfLength) {
   }
   EXPECT_TRUE(refuses([] { Plan({.shape = {8}, .placement = Placement::in_place, .input_format = f16}, options()); },
                       "float16 pairs into complex64 in place"));
+}
+
+TEST_P(Formats, SeededProblems) {
+  check_each(device(), by_device(100, 2, 40), [](Index seed) {
+    Dice dice(seed);
+    Problem problem = random_problem(dice, 4096);
+    problem.input_format = problem.output_format = dice.pick({f16, bf16});
+    if (problem.placement == Placement::out_of_place) {
+      problem.output_format = dice.pick({native, bf16});
+      problem.real_input = dice.one_in(3);
+      problem.real_output = dice.one_in(3);
+    }
+    SCOPED_TRACE(text_of(problem));
+    expect_right({problem}, options());
+  });
 }
 
 }  // namespace

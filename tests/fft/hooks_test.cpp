@@ -37,7 +37,7 @@ void expect_hooks_see_each_element(Problem problem, const Options& options, cons
   counters.fill({});
 
   const Direction direction = problem.kind == Kind::complex_to_real ? Direction::inverse : Direction::forward;
-  const Values input = random_values(problem.batch * count_of(problem.shape), detail::input_type(problem));
+  const Values input = random_input(problem);
   const Values expected =
       weighed(reference_transform(problem, direction, weighed(input, problem.shape)), output_shape(problem));
   const Values actual = transformed(plan.with({{nullptr, nullptr, counters.data()}, {0, 0.5}}), direction, input);

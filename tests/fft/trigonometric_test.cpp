@@ -1,6 +1,8 @@
 #include <cmath>
 
 #include <texfft/fft/arrays.hpp>
+#include <texfft/tests/support/many_cases.hpp>
+#include <texfft/tests/support/random_problem.hpp>
 #include <texfft/tests/support/transform.hpp>
 #include <texfft/tests/support/tuned.hpp>
 
@@ -59,7 +61,7 @@ void expect_right(Problem problem, const std::vector<Trigonometric>& kinds, cons
   problem.kind = Kind::real_to_real;
   problem.trigonometric = kinds;
   const Plan plan = road.take(options, [&](const Options& tuned) { return Plan(problem, tuned); });
-  const Values input = random_values(problem.batch * count_of(problem.shape), detail::input_type(problem));
+  const Values input = random_input(problem);
   EXPECT_LE(relative_error(transformed(plan, Direction::forward, input, 1), reference(problem, input)),
             tolerance_of(problem.precision, problem.output_format))
       << "kind " << static_cast<int>(kinds[0]) << "\n"
@@ -104,6 +106,23 @@ TEST_P(Trigonometrics, AxesPaddingPlacementAndFormats) {
                {"f32 trigonometric r2c rows 10 | 0 | 5>5 p8 t32 r1 lag16 ahead8", "through a ring"});
   expect_right({.shape = {64, 32}, .batch = 5}, {dct3}, options(),
                {"f32 trigonometric c2r rows 4 + c2r columns 5 | 0 | 4>5 p8 t32 r1 lag16 ahead8", "trailing"});
+}
+
+TEST_P(Trigonometrics, SeededProblems) {
+  check_each(device(), by_device(100, 2, 40), [](Index seed) {
+    Dice dice(seed);
+    Problem problem = random_problem(dice, 2048);
+    while (problem.kind != Kind::complex) problem = random_problem(dice, 2048);
+    const detail::Arrays arrays = detail::arrays_of(problem);
+    std::vector<Trigonometric> kinds;
+    problem.axes.clear();
+    for (std::size_t i = 0; i < arrays.axes.size(); ++i) {
+      problem.axes.push_back(arrays.axes[i] - 1);
+      kinds.push_back(kAll[dice.between(arrays.lengths[i] == 1 ? 1 : 0, 7)]);
+    }
+    SCOPED_TRACE(text_of(problem));
+    expect_right(problem, kinds, options());
+  });
 }
 
 TEST(CpuTrigonometric, BadProblemsAreRefused) {

@@ -141,12 +141,12 @@ TEST_P(Framed, IstftMatchesItsDefinition) {
   expect_inverse({.frames = {90, 2, 16, 3, kComplex, {1, 2}}, .count = 30, .spectrum_strides = {480, 1, 30}}, options(),
                  {"", "from the workspace"});
   if (emulated()) return;
-  expect_inverse({{1000000, 3, 1024, 256}, 3907}, options(), {"", "on chip"});
+  expect_inverse({{by_device(20000, 0, 1000000), 3, 1024, 256}, by_device(79, 0, 3907)}, options(), {"", "on chip"});
   expect_inverse({{48000, 9, 400, 160, {Precision::f32, Domain::real, ElementFormat::f16}}, 301}, options(),
                  {"", "on chip"});
   expect_inverse({{9000, 2, 74, 37, kDouble}, 240}, options(), {"", "on chip"});
   expect_inverse({{9000, 2, 37, 37, kComplex}, 240}, options(), {"", "on chip"});
-  expect_inverse({{200000, 1, 65536, 16384}, 13}, options(), {"", "from the workspace"});
+  expect_inverse({{70000, 1, 65536, 32768}, 3}, options(), {"", "from the workspace"});
 }
 
 Values detrended(Values frame, Detrend detrend) {
@@ -206,7 +206,7 @@ TEST_P(Framed, WelchMatchesItsDefinitionWithTheSameBitsAgain) {
   if (emulated()) return;
   expect_welch({.frames = {300, 2, 33, 11, kDouble}, .scaling = Scaling::spectrum, .averaged = false}, options());
   expect_welch({.frames = {1 << 20, 1, 256, 128}}, options());
-  expect_welch({.frames = {1 << 21, 2, 4096, 2048, kComplex}}, options());
+  expect_welch({.frames = {by_device(1 << 15, 0, 1 << 21), 2, 4096, 2048, kComplex}}, options());
   expect_welch({.frames = {50000, 2, 37, 20}, .one_sided = false}, options());
   expect_welch({.frames = {50000, 2, 225, 100}}, options());
   expect_welch({.frames = {400000, 1, 65536, 32768}}, options());

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include <texfft/fft/arrays.hpp>
+#include <texfft/tests/support/many_cases.hpp>
+#include <texfft/tests/support/random_problem.hpp>
 #include <texfft/tests/support/transform.hpp>
 #include <texfft/tests/support/tuned.hpp>
 
@@ -14,6 +16,7 @@ constexpr auto kReal = Kind::real_to_complex;
 /// The problem of the way back.
 Problem inverse_of(const Problem& problem) {
   Problem back = problem;
+  back.input_strides = {};
   back.shape = output_shape(problem);
   back.kind = problem.kind == kReal ? Kind::complex_to_real : Kind::complex;
   back.lengths = detail::arrays_of(problem).lengths;
@@ -37,7 +40,7 @@ std::string expect_right(const Problem& problem, Domain domain, const Options& o
       road.take(options, [&](const Options& tuned) { return SpectralOperator(problem, operation, tuned); });
   SCOPED_TRACE(made.describe());
 
-  const Values input = random_values(problem.batch * count_of(problem.shape), detail::input_type(problem));
+  const Values input = random_input(problem);
   const Values factors = random_values(bins, {problem.precision, domain}, 2);
   Values spectrum = reference_transform(apart, Direction::forward, input);
   for (Index i = 0; i < std::ssize(spectrum); ++i) spectrum[i] *= factors[i % bins];
@@ -83,6 +86,17 @@ TEST_P(Operators, AnyAxesLengthsAndFormats) {
     expect_right({.shape = shape, .batch = 2}, Domain::real, options());
     expect_right({.shape = shape, .batch = 2, .kind = kReal}, Domain::complex, options());
   }
+}
+
+TEST_P(Operators, SeededProblems) {
+  check_each(device(), by_device(100, 2, 30), [](Index seed) {
+    Dice dice(seed);
+    Problem problem = random_problem(dice, 4096);
+    while (problem.kind == Kind::complex_to_real) problem = random_problem(dice, 4096);
+    if (problem.kind == kReal) problem.output_strides = {};
+    SCOPED_TRACE(text_of(problem));
+    expect_right(problem, dice.pick({Domain::real, Domain::complex}), options());
+  });
 }
 
 TEST_F(GpuTest, AHookRunsOnceForEachBin) {

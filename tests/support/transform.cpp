@@ -39,6 +39,14 @@ Array output_array(const Problem& problem, Device device, Index misalignment) {
           problem.output_strides, misalignment};
 }
 
+Values random_input(const Problem& problem, std::uint64_t seed) {
+  Values input = random_values(problem.batch * count_of(problem.shape), detail::input_type(problem), seed);
+  if (problem.input_strides.empty()) return input;
+  const Array shared = input_array(problem, Device::cpu());
+  shared.write(input);
+  return shared.read();
+}
+
 Values transformed(const Plan& plan, Direction direction, const Values& input, Index misalignment) {
   const auto call = direction == Direction::forward ? &Plan::forward : &Plan::inverse;
   const Array to = output_array(plan.problem(), plan.device(), misalignment);
@@ -59,13 +67,7 @@ Values transformed(const Plan& plan, Direction direction, const Values& input, I
 void expect_matches_reference(const Plan& plan, double tolerance, Index misalignment, std::uint64_t seed) {
   const Problem& problem = plan.problem();
   SCOPED_TRACE(text_of(problem) + "\n" + plan.describe());
-  Values input = random_values(problem.batch * count_of(problem.shape), detail::input_type(problem), seed);
-  if (!problem.input_strides.empty()) {
-    // Elements that share an address must share a value.
-    const Array shared = input_array(problem, Device::cpu());
-    shared.write(input);
-    input = shared.read();
-  }
+  const Values input = random_input(problem, seed);
   for (const Direction direction : {Direction::forward, Direction::inverse}) {
     const bool forward = direction == Direction::forward;
     if (problem.kind == (forward ? Kind::complex_to_real : Kind::real_to_complex)) continue;

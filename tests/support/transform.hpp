@@ -28,6 +28,9 @@ double error_bound(const Problem& problem);
 Array input_array(const Problem& problem, Device device, Index misalignment = 0);
 Array output_array(const Problem& problem, Device device, Index misalignment = 0);
 
+/// Seeded values for the input. Elements that share an address share a value.
+Values random_input(const Problem& problem, std::uint64_t seed = 1);
+
 /// Runs the plan once, in place if it was made so, and returns the output. Fails the test if a guard or an input that
 /// is not the output was written.
 Values transformed(const Plan& plan, Direction direction, const Values& input, Index misalignment = 0);
