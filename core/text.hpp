@@ -47,10 +47,8 @@ inline std::string_view name_of(Precision precision) { return precision == Preci
 
 /// NumPy's name for the type, where it has one.
 inline std::string_view name_of(ElementType type) {
-  constexpr std::string_view kNarrow[][2] = {{"float16", "float16 pairs"},
-                                             {"bfloat16", "bfloat16 pairs"},
-                                             {"int8", "int8 pairs"},
-                                             {"int16", "int16 pairs"}};
+  constexpr std::string_view kNarrow[][2] = {
+      {"float16", "float16 pairs"}, {"bfloat16", "bfloat16 pairs"}, {"int8", "int8 pairs"}, {"int16", "int16 pairs"}};
   if (type.format != ElementFormat::native) {
     return kNarrow[static_cast<int>(type.format) - 1][type.domain == Domain::complex ? 1 : 0];
   }

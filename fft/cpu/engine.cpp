@@ -88,8 +88,9 @@ class CpuEngine final : public Engine {
   void run(const Call& call) const override {
     const Real conjugation = call.direction == Direction::inverse ? -1 : 1;
     const PortValues values = call.values != nullptr ? *call.values : PortValues{};
-    auto* loaded = reinterpret_cast<Real*>(static_cast<std::byte*>(call.workspace) + staging_bytes_);
-    auto* stored = loaded + load_bytes_ / sizeof(Real);
+    std::byte* buffers = static_cast<std::byte*>(call.workspace) + staging_bytes_;
+    auto* loaded = reinterpret_cast<Real*>(buffers);
+    auto* stored = reinterpret_cast<Real*>(buffers + load_bytes_);
     for (const auto& [step, source, target, load, store, runner] : stages_) {
       if (load) load->fill(loaded, address_of(source, call), values);
       Line<Real> from =

@@ -32,7 +32,7 @@ struct SymmetricView {
 
   /// The elements ask for the reals in their order, whichever each will read.
   TEXFFT_DEVICE void request(int position) const {
-    constexpr int kReals = kIsComplex<T> && !(Type == 4 && Length % 2 != 0) ? 2 : 1;
+    constexpr int kReals = kIsComplex<T> && (Type != 4 || Length % 2 == 0) ? 2 : 1;
     if (position < Length / kReals) inner.request(position * kReals);
   }
 
