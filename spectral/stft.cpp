@@ -16,6 +16,10 @@ Continuation continuation_of(Centring centring, Index samples) {
 
 void check(const StftProblem& problem, const Framing& framing) {
   if (!(problem.power >= 0)) throw InvalidArgument(concat("the power is ", problem.power, ", but must be 0 or more"));
+  if (problem.centring == Centring::circular && framing.samples > kMaxLength) {
+    throw InvalidArgument(
+        concat("a circular signal has ", framing.samples, " samples, over the limit of 2^", kMaxStages));
+  }
   const bool reflects = problem.centring == Centring::reflect;
   if ((reflects || problem.centring == Centring::circular) && framing.samples < framing.margin + (reflects ? 1 : 0)) {
     throw InvalidArgument(concat("a signal of ", framing.samples, " samples is too short to ",

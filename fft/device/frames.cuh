@@ -42,9 +42,9 @@ struct ContinuedView {
   Inner inner;
   int begin;
   int end;
-  Index before;  ///< the offset of position 0, if it lies before the signal
-  Index after;   ///< the same by the rule after the signal
-  Index outer_stride;
+  int before;  ///< position j before the signal stands for position `before + step j`
+  int after;   ///< and after the signal, for `after + step j`
+  int step;
   bool zeros;
   bool inside;
 
@@ -54,9 +54,8 @@ struct ContinuedView {
   [[nodiscard]] TEXFFT_DEVICE auto load(Position at) const {
     using T = decltype(inner.template load<Use>(at));
     const bool outside = at.is_below(begin) || !at.is_below(end);
-    const Index offset =
-        outside ? (at.is_below(begin) ? before : after) + at.value() * outer_stride : at.value() * inner.stride;
-    return holds(at) && !(outside && zeros) ? (inner.start + offset).template load<Use>() : T{};
+    const int position = outside ? (at.is_below(begin) ? before : after) + step * at.value() : at.value();
+    return holds(at) && !(outside && zeros) ? (inner.start + position * inner.stride).template load<Use>() : T{};
   }
 
   TEXFFT_DEVICE void request(int position) const {
@@ -77,15 +76,10 @@ struct Continued {
     const int begin = framing.within_frame(-first);
     const int end = framing.within_frame(framing.samples - first);
     const Continuation& rule = framing.continuation;
-    const auto offset_by = [&](Index origin) { return (origin + rule.step * first - first) * inner.stride; };
-    return ContinuedView<decltype(inner)>{inner,
-                                          begin,
-                                          end,
-                                          offset_by(rule.before),
-                                          offset_by(rule.after),
-                                          rule.step * inner.stride,
-                                          rule.zeros,
-                                          begin == 0 && end == framing.length};
+    const auto in_frame = [&](Index origin) { return static_cast<int>(origin + rule.step * first - first); };
+    const bool inside = begin == 0 && end == framing.length;
+    return ContinuedView<decltype(inner)>{inner,     begin,      end,   in_frame(rule.before), in_frame(rule.after),
+                                          rule.step, rule.zeros, inside};
   }
 };
 
