@@ -43,7 +43,7 @@ def first_call(call: Call, threads: int = 1) -> dict[str, Any]:
     """A row's plan time, or why it failed."""
     try:
         return {"plan": {"ms": awaited(call)[1], "threads": threads}}
-    except (MemoryError, RuntimeError, ValueError) as error:
+    except Exception as error:  # each library has errors of its own, and one failure should not cost the other rows
         return {"status": "failed", "reason": f"{type(error).__name__}: {error}"}
 
 
