@@ -12,11 +12,11 @@ from ._arrays import as_array
 from ._cache import CACHE
 from ._devices import Devices, require_one_device
 from ._elements import PART, working_type
-from ._frames import batch_view, signal_types
 from ._fusion import fusion_of, shape_without_pairs
 from ._jobs import Launch
 from ._libraries import Array, Library
 from ._operands import host_copy
+from ._signals import batch_view, signal_types
 from ._warnings import warn
 
 Window = str | tuple[Any, ...] | bytes  # as SciPy names it, or its values as doubles

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from .._arrays import library_of
+from .._framing import Framing, require_overlap
 from .._geometry import Boundary
-from .._stft import Framing, require_overlap
 from ._borders import extended, padded
 from ._transform import transform
 

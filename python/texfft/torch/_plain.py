@@ -8,11 +8,11 @@ from torch import Tensor
 
 from .._devices import Devices
 from .._elements import convolution_type, correlation_type
+from .._framing import Framing
 from .._fusion import Fusion
 from .._geometry import Convolution
 from .._libraries import TRACKED, Array
 from .._operands import beside, operands
-from .._stft import Framing
 from .._transform import Transform, axes_and_lengths
 from . import _stft
 from ._convolution import convolve

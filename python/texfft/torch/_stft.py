@@ -14,7 +14,7 @@ from torch.autograd import forward_ad
 
 from .. import _stft as plain
 from .._arguments import Twiddles
-from .._stft import Framing, PadMode
+from .._framing import Framing, PadMode, check_signal, check_stft, check_window, framing_of, is_one_sided, istft_samples
 from ._borders import folded, padded
 from ._frames import BOUNDARIES, checked_overlap, divided, overlap_of, signal_of, spectra_of
 from ._transform import counts_of_bins
@@ -157,7 +157,7 @@ def _whole_window(x: Tensor, window: Tensor | None, framing: Framing) -> Tensor:
     dtype = real_type(working_type(x))
     if window is None:
         window = torch.ones(framing.win_length, dtype=dtype, device=x.device)
-    plain.check_window(checked(window, "window").shape, window.is_complex(), framing)
+    check_window(checked(window, "window").shape, window.is_complex(), framing)
     if window.device != x.device:
         raise ValueError(
             f"the input is on {x.device} and the window on {window.device}, but they must be on one device"
@@ -185,10 +185,10 @@ def stft(
 
     power: gives reals, the magnitude of each bin to this power.
     """
-    x, framing = storable(input, "input"), plain.framing_of(n_fft, hop_length, win_length, center)
-    plain.check_stft(framing, pad_mode, return_complex, align_to_window, power)
-    plain.check_signal(x.shape, framing, pad_mode)
-    window, one_sided = _whole_window(x, window, framing), plain.is_one_sided(onesided, x.is_complex())
+    x, framing = storable(input, "input"), framing_of(n_fft, hop_length, win_length, center)
+    check_stft(framing, pad_mode, return_complex, align_to_window, power)
+    check_signal(x.shape, framing, pad_mode)
+    window, one_sided = _whole_window(x, window, framing), is_one_sided(onesided, x.is_complex())
     scale, source = n_fft**-0.5 if normalized else 1.0, None if twiddles is None else os.fspath(twiddles)
     if power is not None and not _differentiated(x) and not _differentiated(window):
         return _stft(x, window, framing.hop, framing.center, pad_mode, one_sided, scale, float(power), source).mT
@@ -213,10 +213,10 @@ def istft(
     twiddles: Twiddles = None,
 ) -> Tensor:
     """torch.istft, for any leading axes. Half precision is computed and returned in single."""
-    x, framing = checked(input, "input"), plain.framing_of(n_fft, hop_length, win_length, center)
+    x, framing = checked(input, "input"), framing_of(n_fft, hop_length, win_length, center)
     if not x.is_complex():
         raise TypeError(f"the input must be complex, but holds {input.dtype}")
-    samples = plain.istft_samples(framing, x.shape, onesided, length, return_complex)
+    samples = istft_samples(framing, x.shape, onesided, length, return_complex)
     window, is_complex = _whole_window(x, window, framing), bool(return_complex)
     spectra = (x if is_complex else x[..., : n_fft // 2 + 1, :]).mT
     scale, source = n_fft**0.5 if normalized else 1.0, None if twiddles is None else os.fspath(twiddles)
