@@ -59,6 +59,7 @@ JOBS = [
     Job("2^20", 2, 32, 1 << 20, 1 << 20),
     Job("short", 8, 768, 8192, 128),
 ]
+VARIANT_PREFIXES = {"cudnn": "cuDNN "}
 WORKS = ("forward", "step")
 
 
@@ -156,7 +157,7 @@ def show(row: Row) -> None:
         f"{row['ms']['median']:7.3f} ms, eager {row['eager_ms']['median']:7.3f} ms, "
         f"peak {row['peak_bytes'] >> 20:5} MiB, error {row['error']['l2']:.1e}"
     )
-    print(f"{row['case']['name']:15} {row['contender']:7} {row['variant']:12} {outcome}", flush=True)
+    print(f"{row['case']['name']:15} {row['contender']:7} {row['variant']:14} {outcome}", flush=True)
 
 
 def measure_all(entries: list[Entry]) -> list[Row]:
@@ -174,7 +175,10 @@ def measure_all(entries: list[Entry]) -> list[Row]:
         for entry, process in processes.items():
             for i, work in enumerate(WORKS):
                 row: Row = {"group": len(WORKS) * JOBS.index(entry.job) + i, "case": entry.job.case(work)}
-                row |= {"contender": entry.contender, "variant": entry.variant}
+                row |= {
+                    "contender": entry.contender,
+                    "variant": VARIANT_PREFIXES.get(entry.contender, "") + entry.variant,
+                }
                 try:
                     row["plan"] = {"ms": preparing[entry].result()[i], "threads": 1}
                     row |= process.submit(tidily, entry.measure, work).result()

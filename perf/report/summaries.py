@@ -53,6 +53,10 @@ def _first_call_line(row: Row) -> dict[str, str]:
     }
 
 
+def _peak(row: Row | None) -> str:
+    return f"{row.fields['peak_bytes'] / 2**20:.0f}" if row and "peak_bytes" in row.fields else ""
+
+
 def _job_line(group: Group) -> dict[str, str]:
     """texfft beside the fastest of the others."""
     own, rivals = group.own(), [row for row in group.timed("") if row.text("contender") != "texfft"]
@@ -63,6 +67,8 @@ def _job_line(group: Group) -> dict[str, str]:
         "texfft ms": f"{own.ms:#.3g}" if own else "",
         "rival ms": f"{rival.ms:#.3g}" if rival else "",
         "speed-up": f"{rival.ms / own.ms:.2f}x" + " (tie)" * group.tie(own, rival) if own and rival else "",
+        "peak MiB": _peak(own),
+        "rival's peak MiB": _peak(rival),
         "error": f"{own.error:.1e}" if own else "",
         "rival's error": f"{rival.error:.1e}" if rival else "",
     }

@@ -39,3 +39,6 @@ def test_a_named_job_stands_beside_its_fastest_rival(tmp_path, monkeypatch):
     text = page("fused", rows)
     assert "| dct-8x8 | a matrix product | 0.500 | 2.00 | 4.00x | 1.0e-07 | 1.0e-07 |" in text
     assert "![" not in text
+    for made, mebibytes in zip(rows, (96, 1, 700), strict=True):
+        made["peak_bytes"] = mebibytes << 20
+    assert "| 4.00x | 96 | 700 | 1.0e-07 |" in page("causal", rows)
