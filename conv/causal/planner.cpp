@@ -7,9 +7,26 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/fft/planner/rules.hpp>
 
 namespace texfft::detail {
 namespace {
+
+/// Narrow rows leave a round trip bound by arithmetic, not by memory. Where 32 points a thread save two of its four
+/// exchanges, they take a sixth fewer instructions.
+std::vector<Method> methods_for(const Tiles& tiles, const Target& target) {
+  const Index points = tiles.tile_points();
+  std::vector<Method> methods = target.tuned({"causal " + length_text(points)}, tiles.points());
+  const Rules rules = {target, tiles.points()};
+  if (target.precision == Precision::f32 && (points == 512 || points == 1024) && rules.streams()) {
+    methods.push_back({{.legs = in_own_legs({points}),
+                        .points = 32,
+                        .threads = 128,
+                        .residents = 4,
+                        .ahead_kib = rules.sixth_of_l2_kib() / 2}});
+  }
+  return methods;
+}
 
 /// Forward as any overlap-save, with the filters' spectra in the workspace.
 CausalSchedule as_round_trip(const CausalProblem& problem, const Segments& segments, const Target& target) {
@@ -19,8 +36,7 @@ CausalSchedule as_round_trip(const CausalProblem& problem, const Segments& segme
                                  .multiply = causal_policy("MultiplyByFilter", problem, segments),
                                  .store = transfer_of(CausalArray::output, problem, segments),
                                  .load_filter = transfer_of(CausalArray::filter, problem, segments)};
-  const RoundTrip trip =
-      plan_round_trip(tiles, policies, {"causal " + length_text(segments.points), signature_of(tiles)}, target);
+  const RoundTrip trip = plan_round_trip(tiles, policies, methods_for(tiles, target), target);
   Schedule schedule = trip.transform_filters;
   schedule.append(trip.convolve);
   schedule.reserve(Slot::spectrum, segments.channels * segments.points * target.point_bytes());

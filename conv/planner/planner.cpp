@@ -70,7 +70,7 @@ ConvSchedule plan_convolution(const Geometry& geometry, const Target& target) {
         concat("neighbours along a convolved axis lie ", stride, " elements apart; a GPU takes under 2^31"));
   }
   const Tiles tiles = choose_tiles(geometry, target);
-  const RoundTrip trip = plan_round_trip(tiles, policies_of(geometry, tiles), {signature_of(tiles)}, target);
+  const RoundTrip trip = plan_round_trip(tiles, policies_of(geometry, tiles), {}, target);
   return {tiles, with_policies(trip.convolve), with_policies(trip.transform_filters)};
 }
 

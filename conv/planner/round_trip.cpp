@@ -159,9 +159,9 @@ Method forward_half(const Method& method, const Chain& chain, const Target& targ
 
 }  // namespace
 
-RoundTrip plan_round_trip(const Tiles& tiles, const TilePolicies& policies, const std::vector<std::string>& signatures,
+RoundTrip plan_round_trip(const Tiles& tiles, const TilePolicies& policies, std::vector<Method> methods,
                           const Target& target) {
-  std::vector<Method> methods = target.tuned(signatures, tiles.points());
+  std::ranges::copy(target.tuned({signature_of(tiles)}, tiles.points()), std::back_inserter(methods));
   methods.push_back(method_by_rule(tiles, target));
   for (const Method& method : methods) {
     const Expected<std::vector<Shape>> digits = digits_of(tiles, method);

@@ -29,8 +29,8 @@ struct RoundTrip {
   Schedule transform_filters;
 };
 
-/// By the first method that fits: those tuned for `signatures`, and then the rule's. Throws Unsupported if none does.
-RoundTrip plan_round_trip(const Tiles& tiles, const TilePolicies& policies, const std::vector<std::string>& signatures,
+/// By the first method that fits: one of `methods`, a tuned one, or the rule's. Throws Unsupported if none does.
+RoundTrip plan_round_trip(const Tiles& tiles, const TilePolicies& policies, std::vector<Method> methods,
                           const Target& target);
 
 }  // namespace texfft::detail

@@ -133,7 +133,7 @@ def on_gpu(shape, dtype):
     ("shape", "taps", "dtype"),
     [
         ((1, 1, 1), 1, "float32"),
-        ((67, 5, 1024), 1024, "float32"),  # in slices
+        ((67, 50, 1024), 1024, "float32"),  # in slices
         ((3, 300, 3001), 2999, "float32"),
         ((5, 7, 8192), 8192, "float32"),  # the longest that a block sums on an H100
         ((3, 9, 16384), 16384, "float32"),
@@ -141,7 +141,7 @@ def on_gpu(shape, dtype):
         ((2, 3, 1 << 20), 1 << 20, "float32"),
         ((1, 1, 5_000_000), 5_000_000, "float32"),  # with two passes of columns
         ((4, 1, 700_001), 20_001, "float32"),  # overlapping segments that outgrow a block
-        ((9, 33, 8192), 128, "float32"),
+        ((9, 90, 8192), 128, "float32"),
         ((1, 300, 131072), 131072, "float32"),  # in chunks
         ((3, 5, 4096), 4096, "float64"),
         ((2, 3, 100_003), 70_001, "float64"),
