@@ -6,6 +6,7 @@
 namespace texfft::detail::multi {
 
 void check_stream(Stream stream, int gpu, std::string_view name) {
+  if (stream == nullptr) return;
   if (capturing(stream))
     throw Unsupported(concat(name, " is being captured, and a shared call cannot go into a graph"));
   int owner = gpu;

@@ -25,8 +25,8 @@ class Clocks {
     double& link = link_[sharer];
     for (const multi::Transfer& transfer : start.sends) {
       link = std::max({link, processor_[sharer], issue(sharer)});
-      link += transfer.to == sharer ? ms_for(transfer.bytes(), rates_.own_gbs)
-                                    : rates_.latency_ms + ms_for(transfer.bytes(), rates_.link_gbs);
+      link += transfer.to == transfer.from ? ms_for(transfer.bytes(), rates_.own_gbs)
+                                           : rates_.latency_ms + ms_for(transfer.bytes(), rates_.link_gbs);
     }
     if (!rates_.overlaps) processor_[sharer] = std::max(processor_[sharer], link);
     arrivals_.resize(start.number + 1);
@@ -55,14 +55,11 @@ class Clocks {
 }  // namespace
 
 double modelled_ms(const multi::Slabs& slabs, const StageRates& rates) {
-  std::vector<multi::Stages> lists(slabs.weights.size());
-  for (std::size_t sharer = 0; sharer < lists.size(); ++sharer) {
-    lists[sharer] = stages_of(slabs, sharer, Direction::forward);
-  }
-  Clocks clocks(lists.size(), rates);
-  for (std::size_t stage = 0; stage < lists.front().size(); ++stage) {
-    for (std::size_t sharer = 0; sharer < lists.size(); ++sharer) {
-      std::visit([&](const auto& what) { clocks.play(sharer, what); }, lists[sharer][stage]);
+  const std::size_t sharers = slabs.weights.size();
+  Clocks clocks(sharers, rates);
+  for (const multi::Stage& stage : stages_of(slabs, 0, Direction::forward)) {
+    for (std::size_t sharer = 0; sharer < sharers; ++sharer) {
+      std::visit([&](const auto& what) { clocks.play(sharer, what); }, stage);
     }
   }
   return clocks.end();

@@ -25,7 +25,8 @@ struct StageRates {
 
 /// The time of a forward transform. It plays the executor's own stages on three clocks for each sharer: its host, its
 /// processor and its link. A kernel waits for the processor, a block for its kernel and the link, and a `Wait` for the
-/// blocks that it names, from all sharers.
+/// blocks that it names, from all sharers. The weights must be equal: all play the stages of the first, whose share
+/// is the largest.
 double modelled_ms(const detail::multi::Slabs& slabs, const StageRates& rates);
 
 /// Times the kernels of the first of two sharers, with nothing else running. `input` holds half of the problem's

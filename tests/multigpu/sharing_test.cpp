@@ -45,8 +45,9 @@ TEST_P(Sharing, WeightsSetTheShares) {
 
 TEST_P(Sharing, InPlaceEverywhere) {
   for (const Problem& problem : {Problem{.shape = {64}, .batch = 50, .placement = Placement::in_place},
-                                 Problem{.shape = {16, 16}, .placement = Placement::in_place}}) {
-    const MultiPlan plan(problem, gpus(8192));
+                                 Problem{.shape = {16, 16}, .placement = Placement::in_place},
+                                 Problem{.shape = {4096}, .placement = Placement::in_place}}) {
+    const MultiPlan plan(problem, gpus(problem.batch > 1 ? 8192 : 0));
     const Values values = input_for(problem);
     for (const Where where : {Where::pageable, Where::pinned, Where::one_gpu}) {
       const Whole array(where, plan.make_input());
