@@ -12,7 +12,7 @@ from typing import Any
 import cupy
 import torch
 from from_python import SAMPLES, SEED, Call, awaited, new_record, timing, verdict, write_record
-from fused_jobs import JOBS, Job
+from fused_jobs import CALLBACKS, JOBS, Job
 from texfft._benchmarks import harness
 from texfft._cache import CACHE
 
@@ -86,16 +86,17 @@ def main() -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     jobs = {name: JOBS[name]() for name in arguments.only or JOBS}
 
-    # All is compiled before anything is timed: texfft's kernels on other threads, and the rivals' on this one.
-    threads = min(len(jobs), os.cpu_count() or 1)
+    # All is compiled before anything is timed. PyTorch and CuPy keep what they plan for the thread that asks.
+    calls = {(name, OWN): job.own for name, job in jobs.items()}
+    if not arguments.no_rivals:
+        calls |= {(name, key): call for name, job in jobs.items() for key, call in job.rivals.items()}
+    threads = os.cpu_count() or 1
     with ThreadPoolExecutor(threads) as pool:
-        own = {name: pool.submit(first_call, job.own, threads) for name, job in jobs.items()}
-        rivals = {
-            name: {} if arguments.no_rivals else {key: first_call(call) for key, call in job.rivals.items()}
-            for name, job in jobs.items()
-        }
+        apart = {at: pool.submit(first_call, call, threads) for at, call in calls.items() if at[1] in (OWN, CALLBACKS)}
+        here = {at: first_call(call) for at, call in calls.items() if at not in apart}
+    firsts = {at: future.result() for at, future in apart.items()} | here
     for group, (name, job) in enumerate(jobs.items()):
-        rows = {OWN: own[name].result()} | rivals[name]
+        rows = {key: row for (of_job, key), row in firsts.items() if of_job == name}
         measure(job, rows)
         for (contender, variant), row in rows.items():
             head = {"group": group, "case": {"name": name} | job.case, "contender": contender, "variant": variant}

@@ -11,6 +11,7 @@ import cupyx.scipy.fft
 import cupyx.scipy.signal
 import texfft
 import torch
+from cufft_callbacks import CallbackPlan, pointer
 from from_python import ERROR_LIMIT, Call, case_of, noise
 from torch import Tensor
 
@@ -19,6 +20,7 @@ SEGMENT = 4096
 GIB_OF_FLOATS = 1 << 28
 # Rounding once to half precision leaves about 2e-4. cuFFT also computes in it.
 HALF_LIMIT, CUFFT_HALF_LIMIT = 3e-4, 4e-3
+CALLBACKS = ("cufft", "cuFFT with callbacks")
 
 
 @dataclass(frozen=True)
@@ -91,13 +93,32 @@ def unfolded_stft(x: Tensor, window: Tensor, hop: int, power: int | None) -> Ten
     return (spectra if power is None else squared(spectra)).mT
 
 
+def callback_stft(x: Tensor, window: Tensor, hop: int, power: int | None) -> Call:
+    """One callback pads, frames and windows, and for a power of 2 another squares."""
+    n, frames = len(window), 1 + SAMPLES // hop
+    load = f"""
+        const unsigned frame = i / {n}, place = i % {n};
+        const int at = abs(int(frame % {frames} * {hop} + place) - {n // 2}), sample = min(at, {2 * SAMPLES - 2} - at);
+        const float* clip = {pointer(x, "float")} + frame / {frames} * {SAMPLES};
+        return __ldg(clip + sample) * __ldg({pointer(window, "float")} + place);"""
+    plan = CallbackPlan(n, CLIPS * frames, True, load)
+    if power is None:
+        return lambda: plan().view(CLIPS, frames, -1).mT
+    powers = x.new_empty(CLIPS, frames, n // 2 + 1)
+    plan.store = f"{pointer(powers, 'float')}[i] = z.x * z.x + z.y * z.y;"
+    return lambda: (plan(), powers.mT)[1]
+
+
 def stft(length: int, hop: int, power: int | None = None) -> Job:
     x, window = clips(), hann(length)
     return Job(
         case("r2c", (length,), CLIPS * (1 + SAMPLES // hop)),
         lambda: texfft.stft(x, length, hop, window=window, power=power),
         lambda: torch_stft(x.double(), window.double(), hop, power),
-        {("cufft", "torch.stft"): lambda: torch_stft(x, window, hop, power)}
+        {
+            ("cufft", "torch.stft"): lambda: torch_stft(x, window, hop, power),
+            CALLBACKS: callback_stft(x, window, hop, power),
+        }
         | compiled(unfolded_stft, x, window, hop, power),
     )
 
@@ -132,6 +153,20 @@ def torch_welch(pairs: Tensor, window: Tensor) -> Tensor:
     return squared(torch.fft.fft(torch.view_as_complex(segments.contiguous()))).mean(0) / window.square().sum()
 
 
+def callback_welch(pairs: Tensor, window: Tensor) -> Call:
+    """One callback converts, frames and windows, another squares, and PyTorch sums."""
+    count = 2 * len(pairs) // SEGMENT - 1
+    powers, pair = window.new_empty(count, SEGMENT), "float2" if pairs.is_floating_point() else "short2"
+    load = f"""
+        const {pair} sample = __ldg({pointer(pairs, pair)} + i / {SEGMENT} * {SEGMENT // 2} + i % {SEGMENT});
+        const float weight = __ldg({pointer(window, "float")} + i % {SEGMENT});
+        return make_float2(sample.x * weight, sample.y * weight);"""
+    scale = 1 / (count * float(window.double().square().sum()))
+    store = f"{pointer(powers, 'float')}[i] = (z.x * z.x + z.y * z.y) * {scale:.9e}f;"
+    plan = CallbackPlan(SEGMENT, count, False, load, store)
+    return lambda: (plan(), powers.sum(0))[1]
+
+
 def welch(samples: int, integers: bool) -> Job:
     pairs = floats()[: 2 * samples].view(samples, 2)
     pairs = (pairs * 4096).short() if integers else pairs
@@ -146,7 +181,8 @@ def welch(samples: int, integers: bool) -> Job:
         case("c2c", (SEGMENT,), 2 * samples // SEGMENT - 1),
         lambda: texfft.welch(x, iq=integers, **arguments)[1],
         lambda: torch_welch(pairs.double(), torch.hann_window(SEGMENT, device="cuda", dtype=torch.float64)),
-        {("cufft", "CuPy welch"): with_cupy} | compiled(torch_welch, pairs, window),
+        {("cufft", "CuPy welch"): with_cupy, CALLBACKS: callback_welch(pairs, window)}
+        | compiled(torch_welch, pairs, window),
     )
 
 
