@@ -27,7 +27,13 @@ struct Word<Complex<Part>, 4> {
   using Type = unsigned;
 };
 
+template <class A, class B>
+inline constexpr bool kIsSame = false;
+template <class A>
+inline constexpr bool kIsSame<A, A> = true;
+
 /// Points to an element of type `Stored` in the array of slot `Name`, which is loaded and stored as a `T`.
+/// Even a conversion that does nothing can make the compiler work out each address anew, so a `T` has none.
 template <Slot Name, class T, class Stored = T>
 struct Accessor {
   using Moved = typename Word<Stored>::Type;
@@ -43,16 +49,19 @@ struct Accessor {
 
   template <Cache Use>
   [[nodiscard]] TEXFFT_DEVICE T load() const {
-    return converted<T>(same_bits<Stored>(load_word<Use>()));
+    if constexpr (kIsSame<Moved, T>) {
+      return load_word<Use>();
+    } else {
+      return converted<T>(same_bits<Stored>(load_word<Use>()));
+    }
   }
 
   template <Cache Use>
   TEXFFT_DEVICE void store(T value) const {
-    const auto word = same_bits<Moved>(converted<Stored>(value));
-    if constexpr (Use == Cache::streaming) {
-      store_streaming(address, word);
+    if constexpr (kIsSame<Moved, T>) {
+      store_word<Use>(value);
     } else {
-      *address = word;
+      store_word<Use>(same_bits<Moved>(converted<Stored>(value)));
     }
   }
 
@@ -74,6 +83,15 @@ struct Accessor {
     if constexpr (Use == Cache::shared) return load_coherent(address);
     if constexpr (Use == Cache::reused) return load_read_only(address);
     return *address;
+  }
+
+  template <Cache Use>
+  TEXFFT_DEVICE void store_word(Moved word) const {
+    if constexpr (Use == Cache::streaming) {
+      store_streaming(address, word);
+    } else {
+      *address = word;
+    }
   }
 };
 
