@@ -211,3 +211,12 @@ def run_transform(
     arrays, scalars = keywords.get("arrays", ()), keywords.get("scalars", ())
     hooks = hook_call(what.fusion.hooks, library, launch.source.gpu, arrays, scalars)
     return launch.run(inverse, None, hooks)
+
+
+def __getattr__(name: str) -> type:
+    """Older pickles look for `Plan` in this module."""
+    if name != "Plan":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from ._plan import Plan
+
+    return Plan

@@ -4,6 +4,7 @@ import copy
 import itertools
 import pickle
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -27,6 +28,12 @@ def test_plans_and_convolvers_can_be_copied(noise, clone):
         assert convolver(x).any()
         assert np.array_equal(clone(convolver)(x), convolver(x))
         assert str(clone(convolver)) == str(convolver)
+
+
+def test_a_released_versions_pickles_still_run():
+    plan, convolver = pickle.loads(Path(__file__).with_name("released.pickle").read_bytes())
+    assert plan.forward(np.array([1.0, 3.0])).tolist() == [2, -1]
+    assert_close(convolver(np.array([1.0, 0.0, 1.0])), np.array([1.0, 2.0, 1.0, 2.0]))
 
 
 def interrupt_at(step):
