@@ -38,6 +38,13 @@ foreach(folder core lut fft conv spectral multigpu dropin perf cli tests)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/include/texfft/${folder} SYMBOLIC)
 endforeach()
 
+# Parsing these takes most of a short file's time. Further arguments name more headers.
+function(texfft_precompile target)
+  set(headers algorithm array complex functional map memory mutex numeric optional ranges span sstream variant vector)
+  list(TRANSFORM headers REPLACE ".+" "<\\0>")
+  target_precompile_headers(${target} PRIVATE ${headers} ${ARGN})
+endfunction()
+
 # The library's code, bound to no CUDA runtime: `texfft` links it to NVIDIA's, and the tests also to the emulator.
 add_library(texfft_objects OBJECT)
 target_include_directories(texfft_objects PUBLIC ${PROJECT_BINARY_DIR}/include)
@@ -52,7 +59,9 @@ target_sources(texfft_objects PRIVATE ${library_sources} ${multigpu_sources})
 # The CPU engine passes vectors by value, but only to functions that are inlined. GCC 12 can take the address in a
 # loop over x[k] and x[n - k] for a null pointer, and then drops the loop.
 file(GLOB cpu_sources fft/cpu/*.cpp)
-set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-fno-delete-null-pointer-checks")
+set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-fno-delete-null-pointer-checks"
+                            SKIP_PRECOMPILE_HEADERS ON)
+texfft_precompile(texfft_objects)
 texfft_embed(texfft_objects library_headers ${device_headers})
 
 add_library(texfft STATIC $<TARGET_OBJECTS:texfft_objects>)

@@ -30,7 +30,8 @@ target_sources(texfft_cli PRIVATE run.cpp)
 set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS
   "TEXFFT_STAND_IN=\"${stand_in_name}\";TEXFFT_STAND_IN_FOLDER=\"${stand_in_folder}\"")
 # Parsing flags takes no time, and optimising CLI11 does.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+texfft_precompile(texfft_cli <filesystem>)
 
 add_executable(texfft_command main.cpp)
 target_link_libraries(texfft_command PRIVATE texfft_bench texfft_perf texfft_cli texfft CLI11::CLI11)

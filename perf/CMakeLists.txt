@@ -17,7 +17,8 @@ if(TARGET CUDA::cupti)
 endif()
 # Only the references and the host's input do enough work to repay the optimiser's time.
 target_compile_options(texfft_perf PRIVATE -O1)
-set_source_files_properties(data.cpp exact.cpp PROPERTIES COMPILE_OPTIONS "-O2;-Wno-psabi")
+set_source_files_properties(data.cpp exact.cpp PROPERTIES COMPILE_OPTIONS "-O2;-Wno-psabi" SKIP_PRECOMPILE_HEADERS ON)
+texfft_precompile(texfft_perf)
 
 add_custom_target(texfft_commit
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.hpp

@@ -16,11 +16,12 @@ target_include_directories(texfft_test_support PUBLIC ${PROJECT_BINARY_DIR}/incl
 target_include_directories(texfft_test_support SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(texfft_test_support PUBLIC -O1)
 target_link_libraries(texfft_test_support PUBLIC GTest::gtest)
+texfft_precompile(texfft_test_support <gtest/gtest.h> <random>)
 
 add_library(texfft_test_cases OBJECT ${cases})
 target_link_libraries(texfft_test_cases PUBLIC texfft_test_support)
 target_compile_definitions(texfft_test_cases PRIVATE TEXFFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_precompile_headers(texfft_test_cases PRIVATE <gtest/gtest.h> <complex> <random>)
+texfft_precompile(texfft_test_cases <gtest/gtest.h> <random>)
 
 # CTest runs a program as a few shards, side by side. They share one cache of compiled kernels.
 function(texfft_test_program name library emulated)

@@ -164,7 +164,7 @@ Method parse_method(std::string_view text) {
 }
 
 std::string length_text(Index length) {
-  return is_power_of_two(length) ? std::to_string(ceil_log2(length)) : "n" + std::to_string(length);
+  return is_power_of_two(length) ? std::to_string(ceil_log2(length)) : concat("n", length);
 }
 
 }  // namespace texfft::detail

@@ -7,6 +7,7 @@ texfft_embed(texfft_emulator emulator_headers ${CMAKE_CURRENT_SOURCE_DIR}/device
 # The sanitizers cannot follow its fibers from stack to stack.
 target_compile_options(texfft_emulator PRIVATE -O1 $<$<BOOL:${TEXFFT_SANITIZE}>:-fno-sanitize=all>)
 target_compile_definitions(texfft_emulator PRIVATE TEXFFT_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
+texfft_precompile(texfft_emulator)
 
 # A drop-in for `texfft`. The two libraries call each other.
 add_library(texfft_emulated STATIC $<TARGET_OBJECTS:texfft_objects>)
