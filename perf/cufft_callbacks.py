@@ -53,12 +53,12 @@ class CallbackPlan:
     load: str
     store: str = ""
 
-    def callbacks(self) -> list[tuple[str, int, str]]:
-        """The name, cuFFT's type and the source of each."""
+    def callbacks(self) -> list[tuple[bytes, int, str]]:
+        """The name, cuFFT's type and the source of each. A name is a constant, since cuFFT keeps only its address."""
         head, tail = "void*, unsigned long long offset", "void*, void*) { const unsigned i = offset; "
         load = f"__device__ {'float' if self.real else 'float2'} load_point({head}, {tail}{self.load} }}"
         store = f"__device__ void store_bin({head}, float2 z, {tail}{self.store} }}"
-        both = [("load_point", LOAD_REAL if self.real else LOAD_COMPLEX, load), ("store_bin", STORE_COMPLEX, store)]
+        both = [(b"load_point", LOAD_REAL if self.real else LOAD_COMPLEX, load), (b"store_bin", STORE_COMPLEX, store)]
         return both if self.store else both[:1]
 
     @cached_property
@@ -70,7 +70,7 @@ class CallbackPlan:
         handle, lengths = c_int(), (c_int * 1)(self.length)
         _cufft("cufftCreate", byref(handle))
         for (name, kind, _), code in zip(self.callbacks(), self._codes, strict=True):
-            _cufft("cufftXtSetJITCallback", handle, name.encode(), code, c_size_t(len(code)), kind, self._no_data)
+            _cufft("cufftXtSetJITCallback", handle, name, code, c_size_t(len(code)), kind, self._no_data)
         dense, kind = (None, 1, 1), R2C if self.real else C2C
         _cufft("cufftMakePlanMany", handle, 1, lengths, *dense, *dense, kind, self.batch, byref(c_size_t()))
         return handle
