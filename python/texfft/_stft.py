@@ -168,5 +168,6 @@ def istft(
         CACHE.add(key, job)
     window = _checked_window(window, framing)
     taper = _window_view(library, x, window, framing, types.real)
-    check_overlap(window, framing, shape[-1], samples)
-    return Launch(job, library, x, source, types.result, None, None).run(False, taper)
+    signals = Launch(job, library, x, source, types.result, None, None).run(False, taper)
+    check_overlap(window, framing, shape[-1], samples)  # last, so that the GPU does not idle while it waits
+    return signals
