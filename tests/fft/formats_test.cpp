@@ -102,7 +102,8 @@ TEST_P(Formats, EveryKindAndSortOfLength) {
                      .norm = Norm::ortho,
                      .input_format = static_cast<ElementFormat>(number % 5),
                      .output_format = number % 2 == 0 ? f16 : bf16,
-                     .real_input = number % 4 == 0}},
+                     .real_input = number % 4 == 0,
+                     .scale = 0x1p-4}},  // some bins of int16 noise are beyond fp16
                    options());
     }
   }

@@ -10,11 +10,11 @@
 
 namespace texfft::test {
 
-/// A file in the temporary folder, removed at the end of the scope.
+/// A file in the temporary folder, removed at the end of the scope. Threads may use the same name.
 class TemporaryFile {
  public:
   TemporaryFile(const std::string& name, const std::string& text)
-      : path_(std::filesystem::temp_directory_path() / detail::concat("texfft-", getpid(), "-", name)) {
+      : path_(std::filesystem::temp_directory_path() / detail::concat("texfft-", getpid(), "-", gettid(), "-", name)) {
     std::ofstream(path_, std::ios::binary) << text;
   }
   ~TemporaryFile() {
