@@ -37,13 +37,15 @@ Problem typed_problem(DataTypes types) {
 }
 
 /// The batch's stride, then one for each axis.
-Shape strides_of(const Layout& layout, const char* role) {
-  if (layout.stride < 1)
-    fail(CUFFT_INVALID_SIZE, "the ", role, "'s stride is ", layout.stride, ", but must be 1 or more");
+Shape strides_of(const Layout& layout, Index batch, const char* role) {
+  if (layout.stride < 1 || (layout.distance < 1 && batch > 1)) {
+    fail(CUFFT_INVALID_VALUE, "the ", role, "'s stride and distance are ", layout.stride, " and ", layout.distance,
+         ", but must be 1 or more");
+  }
   Shape strides(layout.embed.size() + 1, layout.stride);
   strides.front() = layout.distance;
   for (std::size_t axis = layout.embed.size() - 1; axis > 0; --axis) {
-    if (layout.embed[axis] < 1 || __builtin_mul_overflow(strides[axis + 1], layout.embed[axis], &strides[axis])) {
+    if (layout.embed[axis] < 0 || __builtin_mul_overflow(strides[axis + 1], layout.embed[axis], &strides[axis])) {
       fail(CUFFT_INVALID_SIZE, "the ", role, " cannot be embedded in ", shape_text(layout.embed));
     }
   }
@@ -90,7 +92,7 @@ DataTypes DataTypes::in(ElementFormat format) const {
 }
 
 void check_rank(int rank) {
-  if (rank < 1 || rank > kMaxRank) fail(CUFFT_INVALID_SIZE, "the rank is ", rank, ", but must be 1 to ", kMaxRank);
+  if (rank < 1 || rank > kMaxRank) fail(CUFFT_INVALID_VALUE, "the rank is ", rank, ", but must be 1 to ", kMaxRank);
 }
 
 Problems problems_of(const Request& request) {
@@ -109,8 +111,8 @@ Problems problems_of(const Request& request) {
   problem.norm = Norm::none;
   // Without strides a problem has cuFFT's basic layout: dense, but with padded rows of reals in place.
   if (!request.input.embed.empty()) {
-    problem.input_strides = strides_of(request.input, "input");
-    problem.output_strides = strides_of(request.output, "output");
+    problem.input_strides = strides_of(request.input, request.batch, "input");
+    problem.output_strides = strides_of(request.output, request.batch, "output");
   }
   if (const auto objection = objection_to(problem)) fail(CUFFT_NOT_SUPPORTED, *objection);
 

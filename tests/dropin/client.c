@@ -238,6 +238,9 @@ static void errors(void) {
 
   int n = 16;
   CHECK(cufftPlanMany(&plan, 1, &n, &n, 1, 16, NULL, 1, 16, CUFFT_C2C, 1) == CUFFT_INVALID_VALUE);
+  CHECK(cufftPlanMany(&plan, 0, &n, &n, 1, 16, &n, 1, 16, CUFFT_C2C, 1) == CUFFT_INVALID_VALUE);
+  CHECK(cufftPlanMany(&plan, 1, &n, &n, 0, 16, &n, 1, 16, CUFFT_C2C, 1) == CUFFT_INVALID_VALUE);
+  CHECK(cufftPlanMany(&plan, 1, &n, &n, 1, 0, &n, 1, 16, CUFFT_C2C, 2) == CUFFT_INVALID_VALUE);
   OK(cufftCreate(&plan));
   OK(cufftXtMakePlanMany(plan, 1, &length, NULL, 1, 1, CUDA_R_32F, NULL, 1, 1, CUDA_C_32F, 1, &bytes, CUDA_R_32F));
   CHECK(cufftExecC2R(plan, array, array) == CUFFT_INVALID_VALUE);
