@@ -32,6 +32,9 @@ struct Driver {
   PFN_cuCtxPushCurrent_v4000 push = entry_point<decltype(push)>("cuCtxPushCurrent");
   PFN_cuCtxPopCurrent_v4000 pop = entry_point<decltype(pop)>("cuCtxPopCurrent");
   PFN_cuPointerGetAttributes_v7000 attributes = entry_point<decltype(attributes)>("cuPointerGetAttributes");
+  PFN_cuCtxGetCurrent_v4000 current = entry_point<decltype(current)>("cuCtxGetCurrent");
+  PFN_cuKernelGetFunction_v12000 function = entry_point<decltype(function)>("cuKernelGetFunction");
+  PFN_cuLaunchKernelEx_v11060 launch = entry_point<decltype(launch)>("cuLaunchKernelEx");
 };
 
 const Driver& driver() {
@@ -51,6 +54,13 @@ CUdevice device_of(int gpu) {
   CUdevice device = 0;
   check_driver(driver().device(&device, gpu), "finding GPU ", gpu);
   return device;
+}
+
+/// A new thread has none until the runtime needs one.
+void require_context() {
+  CUcontext context = nullptr;
+  check_driver(driver().current(&context), "asking for the current context");
+  if (context == nullptr) check(cudaSetDevice(current_gpu()), "starting CUDA on a thread");
 }
 
 }  // namespace
@@ -89,6 +99,30 @@ int memory_of(const void* address) {
                "asking where an array is");
   if (managed != 0 || type == CU_MEMORYTYPE_HOST) return kPinned;
   return type == CU_MEMORYTYPE_DEVICE ? gpu : kPageable;
+}
+
+cudaFunction_t function_of(cudaKernel_t kernel) {
+  require_context();
+  CUfunction function = nullptr;
+  check_driver(driver().function(&function, kernel), "finding a kernel");
+  return function;
+}
+
+void launch_function(const cudaLaunchConfig_t& config, cudaFunction_t function, void** arguments) {
+  require_context();
+  static_assert(sizeof(CUlaunchAttribute) == sizeof(cudaLaunchAttribute));
+  const auto& [grid, block, shared_bytes, stream, attributes, count] = config;
+  const CUlaunchConfig own = {grid.x,
+                              grid.y,
+                              grid.z,
+                              block.x,
+                              block.y,
+                              block.z,
+                              static_cast<unsigned>(shared_bytes),
+                              stream,
+                              reinterpret_cast<CUlaunchAttribute*>(attributes),
+                              count};
+  check_driver(driver().launch(&own, function, arguments, nullptr), "launching a kernel");
 }
 
 }  // namespace texfft::detail

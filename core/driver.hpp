@@ -1,8 +1,10 @@
 #pragma once
 
-/// What only CUDA's driver API does without making a context on the thread's current GPU. That is GPU 0 on a thread
-/// that has chosen none, and a context takes hundreds of megabytes. The functions come through the runtime, so nothing
-/// links the driver. Failures throw DeviceError.
+#include <cuda_runtime_api.h>
+
+/// What CUDA's driver API does faster than the runtime, or without making a context on the thread's current GPU. That
+/// is GPU 0 on a thread that has chosen none, and a context takes hundreds of megabytes. The functions come through the
+/// runtime, so nothing links the driver. Failures throw DeviceError.
 namespace texfft::detail {
 
 /// Whether the process has a context on the GPU. Without one it has no work there.
@@ -19,5 +21,11 @@ inline constexpr int kPageable = -2;
 
 /// Managed memory counts as pinned: any GPU can use it without the host's help.
 int memory_of(const void* address);
+
+/// The kernel in the current context. The runtime would look it up at every launch.
+cudaFunction_t function_of(cudaKernel_t kernel);
+
+/// As `cudaLaunchKernelExC`.
+void launch_function(const cudaLaunchConfig_t& config, cudaFunction_t function, void** arguments);
 
 }  // namespace texfft::detail

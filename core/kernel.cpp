@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <texfft/core/driver.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/core/limits.hpp>
 #include <texfft/core/text.hpp>
@@ -55,12 +56,12 @@ Kernel::Kernel(std::shared_ptr<const Module> module, int gpu) : gpu_(gpu), modul
   if (limits.cluster_blocks > 1) {
     check(cudaFuncSetAttribute(handle_, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), "allowing large clusters");
   }
+  function_ = function_of(handle_);
 }
 
 void Kernel::launch_with(const Grid& grid, Stream stream, const void** arguments) const {
   Attributes attributes = {};
-  const cudaLaunchConfig_t config = configure(grid, stream, attributes);
-  check(cudaLaunchKernelExC(&config, handle_, const_cast<void**>(arguments)), "launching a kernel");
+  launch_function(configure(grid, stream, attributes), function_, const_cast<void**>(arguments));
 }
 
 bool Kernel::can_launch(const Grid& grid) const {

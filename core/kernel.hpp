@@ -54,6 +54,7 @@ class Kernel {
   int gpu_;
   std::shared_ptr<const Module> module_;
   cudaKernel_t handle_ = nullptr;
+  cudaFunction_t function_ = nullptr;
   Resources resources_;
 };
 

@@ -21,11 +21,14 @@ struct Pushes {
 thread_local Pushes pushes;
 
 /// The runtime and the driver number their errors alike. The driver's are not the runtime's last error.
-template <class Body>
-CUresult driver_api(Body body) {
-  const cudaError_t status = api_without_context(body);
+CUresult as_the_drivers(cudaError_t status) {
   if (status != cudaSuccess) cudaGetLastError();
   return static_cast<CUresult>(status);
+}
+
+template <class Body>
+CUresult driver_api(Body body) {
+  return as_the_drivers(api_without_context(body));
 }
 
 CUresult get_error_string(CUresult error, const char** text) {
@@ -99,8 +102,31 @@ CUresult get_pointer_attributes(unsigned count, CUpointer_attribute* attributes,
   });
 }
 
+CUresult get_current_context(CUcontext* context) {
+  return driver_api([&] {
+    Gpu& gpu = gpu_at(current_gpu());
+    *context = gpu.context_holders > 0 ? reinterpret_cast<CUcontext>(&gpu) : nullptr;
+  });
+}
+
+CUresult get_function(CUfunction* function, CUkernel kernel) {
+  *function = reinterpret_cast<CUfunction>(kernel);
+  return CUDA_SUCCESS;
+}
+
+CUresult launch_kernel(const CUlaunchConfig* given, CUfunction function, void** arguments, void** /*extra*/) {
+  const cudaLaunchConfig_t config = {{given->gridDimX, given->gridDimY, given->gridDimZ},
+                                     {given->blockDimX, given->blockDimY, given->blockDimZ},
+                                     given->sharedMemBytes,
+                                     given->hStream,
+                                     reinterpret_cast<cudaLaunchAttribute*>(given->attrs),
+                                     given->numAttrs};
+  return as_the_drivers(cudaLaunchKernelExC(&config, function, arguments));
+}
+
 void* function_named(std::string_view name) {
   const std::map<std::string_view, void*> functions = {
+      {"cuCtxGetCurrent", reinterpret_cast<void*>(get_current_context)},
       {"cuCtxPopCurrent", reinterpret_cast<void*>(pop_context)},
       {"cuCtxPushCurrent", reinterpret_cast<void*>(push_context)},
       {"cuDeviceGet", reinterpret_cast<void*>(get_device)},
@@ -108,6 +134,8 @@ void* function_named(std::string_view name) {
       {"cuDevicePrimaryCtxRelease", reinterpret_cast<void*>(release_context)},
       {"cuDevicePrimaryCtxRetain", reinterpret_cast<void*>(retain_context)},
       {"cuGetErrorString", reinterpret_cast<void*>(get_error_string)},
+      {"cuKernelGetFunction", reinterpret_cast<void*>(get_function)},
+      {"cuLaunchKernelEx", reinterpret_cast<void*>(launch_kernel)},
       {"cuPointerGetAttributes", reinterpret_cast<void*>(get_pointer_attributes)}};
   require(functions.contains(name), cudaErrorNotSupported, "the emulator lacks ", name);
   return functions.at(name);
