@@ -190,11 +190,11 @@ Method in_turn_by_rule(const CausalProblem& problem, const Segments& segments, c
     for (const Index length : even_factors(segments.points / row, passes))
       method.push_back(rules.launch({length}, Access::columns));
   }
-  // A thread holds two sets of points where it sums, and may have 128 registers.
+  // A thread holds two sets of points where it sums, and has about 168 registers.
   const Index held = std::clamp<Index>(row / 16, 4, rules.points_in(128));
   const Index threads = std::max<Index>(row / held, 128);
   const Index shared_bytes = held * threads * target.point_bytes() * (17 + 16 * kept_arrays(problem)) / 16 + 2048;
-  const Index residents = std::min(kRegisters / (problem.sums() ? 128 : 80) / threads,
+  const Index residents = std::min((kRegisters / (problem.sums() ? 168 : 96) + threads / 2) / threads,
                                    target.limits.shared_bytes_per_multiprocessor / shared_bytes);
   method.push_back({.legs = in_own_legs({row}),
                     .points = static_cast<int>(held),

@@ -119,6 +119,20 @@ f32 c2r rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096             
 f32 complex columns n192 + complex columns n192 + c2r rows n96 | 22 | 8.24/48>8.24/48 t384 r2 lag24576 strip776; 6.8.2/40 t640 r2 ahead4096  # 59 us for one
 f32 complex columns n192 + complex columns n192 + c2r rows n96 | 23 | 8.24/48 t384 r2 ahead4096; 8.24/40>24.4/96 t384 r2 coalesce-store  # the model's choice
 
+# Fused work. The comments are the times of the benchmark's jobs.
+f32 narrow complex rows 12    | 22 | 12 p16 t256 r5 ahead4096            # 0.72 for 1 GiB of fp16
+f32 narrow complex rows 16    | 22 | 8*8 p32 t128 r6 ahead4096           # 1.24
+f32 windowed r2c rows n200    | 22 | 10.10.2/8 t160 r6 ahead4096         # 0.165
+f32 windowed r2c rows 9       | 22 | 9 p16 t128 r6 ahead4096             # 0.218
+f32 summed c2r rows 9         | 22 | 9 p16 t64 r10 ahead4096             # 0.284
+f32 summed complex rows 12    | 22 | 12 p32 t128 r3 ahead4096            # 0.387
+f32 trigonometric r2c rows 9  | 22 | 9 p16 t128 r6 ahead4096             # 0.71
+f32 trigonometric r2c rows 2 + r2c columns 2 | 22 | 2*2 p4 t256 r6       # 0.75
+f32 causal 8                  | 22 | 8 p16 t64 r16 ahead4096             # 0.147
+f32 causal 10                 | 22 | 10 p32 t128 r4                      # 0.191
+f32 causal 12                 | 22 | 12 p16 t256 r4                      # 0.248
+f32 causal 15                 | 22 | 7*8*7 p16 t128 r8 ahead4096         # 0.558
+
 # Round trips, named for the padded length or the tile.
 f32 chirp rows 11    | 22 | 11 p16 t128 r7                               # 1.03 at 1009 points
 f32 chirp rows 17    | 22 | 6>11>6 p16 t256 r4 lag6144                   # 3.85 at a third of that length
