@@ -5,6 +5,7 @@
 #include <texfft/fft/device/coalesce.cuh>
 #include <texfft/fft/device/half_spectrum.cuh>
 #include <texfft/fft/device/handover.cuh>
+#include <texfft/fft/device/on_chip.cuh>
 #include <texfft/fft/device/pace.cuh>
 #include <texfft/fft/device/policies.cuh>
 #include <texfft/fft/device/real.cuh>

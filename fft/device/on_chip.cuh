@@ -1,6 +1,6 @@
 #pragma once
 
-// Two passes of a block whose points are not the same, such as those of two cosine transforms, meet in an array in
+// Two passes of a block whose points are not the same, such as a real transform and a complex one, meet in an array in
 // shared memory. The first stores to it and the second loads from it, as they would in global memory.
 
 #include <texfft/fft/device/address.cuh>

@@ -4,7 +4,6 @@
 
 #include <texfft/fft/device/frame_sums.cuh>
 #include <texfft/fft/device/hook.cuh>
-#include <texfft/fft/device/on_chip.cuh>
 #include <texfft/fft/device/operate.cuh>
 #include <texfft/fft/device/serial.cuh>
 #include <texfft/fft/device/symmetric.cuh>

@@ -17,6 +17,17 @@ bool is_binary(StepRange steps) {
   return std::ranges::all_of(steps, [](const Step& step) { return is_power_of_two(step.algorithm.transformed); });
 }
 
+/// Whether a block has room for all axes of a real array and for its half spectrum. The columns of that spectrum come
+/// to no power of two, so the cost model shapes the block.
+bool is_small_and_real(StepRange steps, const Target& target) {
+  Index points = 1;
+  for (const Step& step : steps) points *= step.algorithm.transformed;
+  const auto is_real = [](const Step& step) {
+    return step.kind != Kind::complex && step.to.port.trigonometry() == nullptr;
+  };
+  return steps.size() > 1 && 2 * points <= Rules{target}.largest_tile() && std::ranges::any_of(steps, is_real);
+}
+
 /// Whether a step is short enough to share a launch with its neighbours.
 bool has_single_pass(const Step& step, const Target& target) {
   const Rules rules = {target, points_of(step)};
@@ -116,7 +127,7 @@ Expected<Schedule> schedule_by(StepRange steps, const Method& method, const Targ
 
 Expected<Schedule> schedule_of(StepRange steps, const Target& target) {
   if (std::optional<Schedule> tuned = by_the_tables(steps, target)) return std::move(*tuned);
-  if (is_binary(steps)) return by_the_rules(steps, target);
+  if (is_binary(steps) && !is_small_and_real(steps, target)) return by_the_rules(steps, target);
   const Expected<Method> cheapest = cheapest_method(steps, target);
   if (!cheapest) return cheapest.refusal();
   Expected<Schedule> schedule = schedule_by(steps, *cheapest, target);
@@ -136,8 +147,8 @@ Schedule plan_transform(const Steps& steps, const Target& target) {
   const std::vector<Step> joined = with_middle_joined(steps, target);
   const StepRange all = joined;
   // Among powers of two, a launch takes as many axes as it can. Elsewhere the cost model decides, unless a tuning
-  // entry names the axes together.
-  const bool modelled = !is_binary(all);
+  // entry names the axes together. It also does where that would part an inverse real transform from its small planes.
+  const bool modelled = !is_binary(all) || (all.size() > 2 && is_small_and_real(all.last(2), target));
   std::vector<Schedule> from(all.size() + 1);  // the best schedule for the steps from each on
   for (std::size_t first = all.size(); first-- > 0;) {
     std::vector<Schedule> ways;

@@ -1,6 +1,7 @@
 #include <texfft/fft/planner/tiling.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include <texfft/core/integers.hpp>
@@ -20,12 +21,12 @@ bool can_hand_over(const Pass& from, const Pass& to, const Digits& own) {
          std::ranges::all_of(to.mirrored_digits(), [&](int digit) { return contains(own, digit); });
 }
 
-/// Two cosine or sine transforms have their reals in common, but not their points.
+/// Passes may have an array in common although their points differ: the reals of two cosine or sine transforms, or the
+/// half spectrum between a real transform and a complex one.
 bool can_meet_in_array(const Pass& from, const Pass& to) {
-  const auto has_all_reals = [](const std::optional<Transfer>& end) {
-    return end && end->trigonometry() != nullptr && !end->bound;
-  };
-  return has_all_reals(from.store) && has_all_reals(to.load);
+  if (!from.store || !to.load || from.store->bound || to.load->bound) return false;
+  const bool reals = from.store->trigonometry() != nullptr && to.load->trigonometry() != nullptr;
+  return reals || (from.store->adaptors.empty() && to.load->adaptors.empty());
 }
 
 /// Moves what passes from one to the next into an array of the block's `sets` units. Its rows have an odd length, which
@@ -44,7 +45,8 @@ void meet_in_array(TiledPass& from, TiledPass& to, const Digits& own, Index sets
   };
   move(*from.store, from.digit);
   move(*to.load, to.digit);
-  leg.array_bytes = std::max(leg.array_bytes, sets * elements * from.tile.point_bytes / 2);
+  const Index element_bytes = from.tile.point_bytes / (from.store->trigonometry() != nullptr ? 2 : 1);
+  leg.array_bytes = std::max(leg.array_bytes, sets * elements * element_bytes);
 }
 
 /// Mirrored digits, then the leg's own, then the rest of the unit in an order that all the leg's passes share.
@@ -152,14 +154,19 @@ Expected<Leg> tile_leg(const Unit& unit, std::span<const Pass> passes, const Leg
   if (!std::ranges::all_of(own, [&](int digit) { return contains(unit.inner, digit); })) {
     return Refusal{"the ends of a leg lie across different axes"};
   }
+  const auto all_neighbours = [&](auto can_meet) {
+    return std::ranges::adjacent_find(passes, std::not_fn(can_meet)) == passes.end();
+  };
+  const bool in_array = !all_neighbours([&](const Pass& from, const Pass& to) { return can_hand_over(from, to, own); });
+  if (in_array &&
+      (own.size() != unit.inner.size() || own.size() != passes.size() || !all_neighbours(can_meet_in_array))) {
+    return Refusal{"two passes cannot meet on chip"};
+  }
   Leg leg = {.own_digits = static_cast<int>(own.size())};
   leg.passes.reserve(passes.size());
   Index sets = 0;  // of the own digits, in a block
   for (std::size_t i = 0; i < passes.size(); ++i) {
-    const bool in_array = i > 0 && can_meet_in_array(passes[i - 1], passes[i]) && leg.cluster_blocks == 1 &&
-                          own.size() == unit.inner.size();
-    if (i > 0 && !in_array && !can_hand_over(passes[i - 1], passes[i], own))
-      return Refusal{"two passes cannot meet on chip"};
+    if (i > 0 && in_array && leg.cluster_blocks > 1) return Refusal{"the passes' array outgrows a block"};
     const Expected<TileShape> tile = tile_of(method[i], launch, passes[i].real, target.point_bytes());
     if (!tile) return tile.refusal();
     if (!tile->uniform() && needs_uniform_tile(passes[i])) return Refusal{"a round trip needs equal radices"};
@@ -182,7 +189,7 @@ Expected<Leg> tile_leg(const Unit& unit, std::span<const Pass> passes, const Leg
     }
     // A method that names no lines never means a padded cluster.
     if (method[i].radices.empty() && order->count != order->places) return Refusal{"the tiles do not divide the unit"};
-    if (in_array) meet_in_array(leg.passes.back(), pass, own, sets, leg);
+    if (i > 0 && in_array) meet_in_array(leg.passes.back(), pass, own, sets, leg);
     leg.passes.push_back(std::move(pass));
   }
   orient_tiles(unit, leg);

@@ -128,6 +128,16 @@ void count_handover(const TiledPass& sender, const TiledPass& receiver, int bloc
   usage.remote_sectors += points * tile.point_bytes / kSectorBytes + parts;
 }
 
+void count_array(const TiledPass& writer, const TiledPass& reader, LegUsage& usage) {
+  if (!writer.store || !reader.load) return;
+  count_end(*writer.store, true, writer.tile, usage);
+  count_end(*reader.load, false, reader.tile, usage);
+  const double points = static_cast<double>(reader.tile_points()) / kWarpThreads;
+  const double reads = reader.load->format == Format::half_spectrum ? 2 : 1;
+  usage.wavefronts += (1 + reads) * points * kWarpThreads / reader.tile.bank_points();
+  usage.barriers += 1;
+}
+
 LegUsage usage_of(const Launch& launch, const Leg& leg) {
   const TiledPass& first = leg.passes.front();
   const TiledPass& last = leg.passes.back();
@@ -141,7 +151,11 @@ LegUsage usage_of(const Launch& launch, const Leg& leg) {
     for (const Policy& policy : leg.passes[i].body) {
       if (std::holds_alternative<Butterflies>(policy.action)) count_runs(leg.passes[i], usage);
     }
-    if (i > 0) count_handover(leg.passes[i - 1], leg.passes[i], leg.cluster_blocks, usage);
+    if (i > 0 && leg.array_bytes > 0) {
+      count_array(leg.passes[i - 1], leg.passes[i], usage);
+    } else if (i > 0) {
+      count_handover(leg.passes[i - 1], leg.passes[i], leg.cluster_blocks, usage);
+    }
   }
   // Empty places in the tiles move nothing.
   const auto filled = [&](Traffic traffic, const TiledPass& pass) {
