@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <new>
 
+#include <texfft/core/driver.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 
@@ -63,15 +64,13 @@ void check_address(const void* address, std::size_t alignment, Device device, st
     throw InvalidArgument(concat("the ", role, " at ", address, " is not aligned to ", alignment, " bytes"));
   }
   if (!device.is_gpu()) return;
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, address), "asking where a pointer leads");
-  if (attributes.type == cudaMemoryTypeUnregistered) {
+  const int memory = memory_of(address);
+  if (memory == kPageable) {
     throw InvalidArgument(concat("the ", role, " is ordinary host memory, but the plan runs on ", device.name(),
                                  ": copy it there, or plan for Device::cpu()"));
   }
-  if (attributes.type == cudaMemoryTypeDevice && attributes.device != device.ordinal()) {
-    throw InvalidArgument(
-        concat("the ", role, " is on GPU ", attributes.device, ", but the plan runs on ", device.name()));
+  if (memory != kPinned && memory != device.ordinal()) {
+    throw InvalidArgument(concat("the ", role, " is on GPU ", memory, ", but the plan runs on ", device.name()));
   }
 }
 
