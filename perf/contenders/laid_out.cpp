@@ -22,18 +22,14 @@ class StridedArray {
         axes_{static_cast<int>(view.shape.size())} {
     std::ranges::copy(view.shape, axes_.extents);
     std::ranges::copy(view.strides, axes_.strides);
-    const detail::Reach reach = detail::reach_of(view.shape, view.strides, "array");
-    before = aligned(-reach.begin * type.bytes());
-    after = aligned(reach.end * type.bytes());
+    bytes = aligned(detail::reach_of(view.shape, view.strides, "array").end * type.bytes());
   }
 
   void relay(void* dense, void* strided, bool to_strided, Stream stream) const {
     kernel_->launch(grid_for(elements_), stream, dense, strided, elements_, axes_, to_strided);
   }
 
-  /// The bytes that it takes on either side of its first element.
-  std::size_t before;
-  std::size_t after;
+  std::size_t bytes;
 
  private:
   SharedKernel kernel_;
@@ -50,9 +46,8 @@ class LaidOut : public Contender {
         output_(detail::arrays_of(problem).output, detail::output_type(problem)),
         run_(std::move(run)),
         costs_(std::move(costs)),
-        input_at_(std::max(input_.before, output_.before)),
-        output_at_(problem.placement == Placement::in_place ? input_at_ : input_at_ + input_.after + output_.before),
-        scratch_at_(std::max(input_at_ + input_.after, output_at_ + output_.after)) {
+        output_at_(problem.placement == Placement::in_place ? 0 : input_.bytes),
+        scratch_at_(std::max(input_.bytes, output_at_ + output_.bytes)) {
     if (problem.output_format != ElementFormat::native)
       costs_.narrowing = problem.output_format == ElementFormat::f16 ? 0x1p-11 : 0x1p-8;
   }
@@ -74,14 +69,13 @@ class LaidOut : public Contender {
  private:
   [[nodiscard]] Buffers own(const Buffers& buffers) const {
     auto* start = static_cast<std::byte*>(buffers.workspace.address);
-    return {start + input_at_, start + output_at_, {start + scratch_at_, costs_.workspace_bytes}, buffers.stream};
+    return {start, start + output_at_, {start + scratch_at_, costs_.workspace_bytes}, buffers.stream};
   }
 
   StridedArray input_;
   StridedArray output_;
   Run run_;
   Costs costs_;
-  std::size_t input_at_;
   std::size_t output_at_;
   std::size_t scratch_at_;
 };

@@ -167,21 +167,21 @@ static void advanced_layout(void) {
   OK(cufftDestroy(plan));
 }
 
-/* As PyTorch calls it. The first call in place is captured. */
+/* As PyTorch calls it, at a size that needs a work area. The first call in place is captured. */
 static void work_area_stream_and_graph(void) {
   cufftHandle plan;
   size_t estimated = 0, asked = 0, bytes = 0;
-  long long lengths[] = {4, 8};
-  OK(cufftEstimate2d(4, 8, CUFFT_C2R, &estimated));
+  long long lengths[] = {37, 8};
+  OK(cufftEstimate2d(37, 8, CUFFT_C2R, &estimated));
   OK(cufftCreate(&plan));
   OK(cufftSetAutoAllocation(plan, 0));
-  OK(cufftGetSize2d(plan, 4, 8, CUFFT_C2R, &asked));
+  OK(cufftGetSize2d(plan, 37, 8, CUFFT_C2R, &asked));
   OK(cufftXtMakePlanMany(plan, 2, lengths, NULL, 1, 1, CUDA_C_32F, NULL, 1, 1, CUDA_R_32F, 1, &bytes, CUDA_C_32F));
   CHECK(bytes > 0 && bytes <= asked && bytes <= estimated);
   OK(cufftGetSize(plan, &asked));
   CHECK(asked == bytes);
 
-  const Job job = {CUFFT_C2R, 1, 4, 8, {0, 5, 1}, {0, 10, 1}, 1, CUFFT_INVERSE};
+  const Job job = {CUFFT_C2R, 1, 37, 8, {0, 5, 1}, {0, 10, 1}, 1, CUFFT_INVERSE};
   void* array = new_array();
   void* area = NULL;
   cudaStream_t stream;

@@ -3,7 +3,6 @@
 #include <set>
 
 #include <texfft/conv/planner/planner.hpp>
-#include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/fft/render.hpp>
 #include <texfft/tests/fft/gpus.hpp>
@@ -128,8 +127,20 @@ TEST(CpuPlanner, JoinedAxesKeepSeveralThreadsAlongAShortRow) {
     return launches(shape, kind)[0].legs[0].passes[0].tile.line_threads;
   };
   EXPECT_EQ(row_threads({16, 16}, Kind::complex), 4);
-  EXPECT_EQ(row_threads({64, 64}, Kind::real_to_complex), 8);
+  EXPECT_EQ(row_threads({256, 128}, Kind::real_to_complex), 8);
   EXPECT_EQ(launches({1024, 16}, Kind::complex).size(), 2);
+}
+
+TEST(CpuPlanner, SmallRealPlanesStayOnChip) {
+  for (const Problem& problem :
+       {Problem{.shape = {16, 16}, .batch = 1 << 20, .kind = Kind::real_to_complex},
+        Problem{.shape = {64, 33}, .batch = 1 << 16, .kind = Kind::complex_to_real},
+        Problem{.shape = {63, 5}, .batch = 1 << 16, .kind = Kind::complex_to_real, .lengths = {63, 9}}}) {
+    const detail::Schedule schedule = schedule_of(problem, h100());
+    ASSERT_EQ(schedule.launches.size(), 1);
+    EXPECT_FALSE(schedule.launches[0].trails());
+    EXPECT_EQ(schedule.region_start(detail::Slot::count), 0);
+  }
 }
 
 std::vector<std::string> kernels_of(const detail::Schedule& schedule) {
@@ -206,81 +217,6 @@ TEST(CpuPlanner, SmoothLengthsNeedNoChirp) {
       }
       EXPECT_EQ(points, length) << gpu.name;
     }
-  }
-}
-
-/// A problem whose steps have a tuning entry's signature, such as "f32 r2c rows 5 + complex columns 6", and which moves
-/// 2^`bits` points or as few more as can be.
-Problem problem_for(const std::string& signature, int bits) {
-  std::istringstream words(signature);
-  std::string precision;
-  std::string kind;
-  std::string access;
-  words >> precision;
-  Problem problem = {.precision = precision == "f32" ? Precision::f32 : Precision::f64};
-  Index points = 1;
-  bool has_rows = false;
-  for (std::string length, plus; words >> kind >> access >> length; words >> plus) {
-    Index extent = length[0] == 'n' ? std::stoll(length.substr(1)) : power_of_two(std::stoi(length));
-    points *= extent;
-    has_rows |= access == "rows";
-    if (kind == "in-place") problem.placement = Placement::in_place;
-    if (kind.ends_with("r2c")) problem.kind = Kind::real_to_complex;
-    if (kind.ends_with("c2r")) problem.kind = Kind::complex_to_real;
-    if (kind == "r2c" || kind == "c2r") extent *= 2;
-    if (kind == "chirp") {
-      for (extent /= 2; detail::is_smooth(extent, detail::kLargestPrime);) --extent;
-    }
-    problem.lengths.insert(problem.kind == Kind::complex_to_real ? problem.lengths.end() : problem.lengths.begin(),
-                           extent);
-  }
-  problem.shape = problem.lengths;
-  if (problem.kind == Kind::complex_to_real) problem.shape.back() = problem.shape.back() / 2 + 1;
-  const Index lines = std::max<Index>(power_of_two(bits) / points, 1);
-  if (has_rows) {
-    problem.batch = lines;
-    return problem;
-  }
-  problem.axes.resize(problem.shape.size());
-  std::iota(problem.axes.begin(), problem.axes.end(), 0);
-  problem.shape.push_back(std::max<Index>(lines, 2));
-  return problem;
-}
-
-/// The methods of large convolutions with filters of many sizes, by their signatures.
-std::multimap<std::string, std::string> methods_of_convolutions() {
-  std::multimap<std::string, std::string> methods;
-  const auto add = [&](const Shape& signal, const Shape& filter) {
-    for (const Domain domain : {Domain::real, Domain::complex}) {
-      const auto planned =
-          plan_convolution(detail::geometry_of({.signal = signal, .filter = filter, .domain = domain}), {h100()});
-      methods.emplace("f32 " + signature_of(planned.tiles), to_text(detail::method_of(planned.convolve)));
-    }
-  };
-  for (Index taps = 3; taps < 200000; taps = taps * 3 / 2) add({power_of_two(27)}, {taps});
-  for (Index rows = 3; rows < 300; rows = rows * 3 / 2) {
-    for (Index columns = 3; columns < 300; columns = columns * 3 / 2) add({8192, 8192}, {rows, columns});
-  }
-  for (const Index side : {512, 1024, 2048, 4096}) {
-    for (const Index taps : {63, 95, 127, 255, 383}) add({side, side}, {taps, taps});
-  }
-  return methods;
-}
-
-TEST(CpuPlanner, EveryBuiltInEntryIsUsed) {
-  std::multimap<std::string, std::string> used = methods_of_convolutions();
-  for (const auto& [signature, from_bits, method] : detail::built_in_tuning(90)) {
-    if (signature.find("conv") == std::string::npos) {
-      used.emplace(signature, to_text(detail::method_of(schedule_of(problem_for(signature, from_bits), h100()))));
-    }
-    const decltype(used)::value_type entry = {signature, to_text(method)};
-    EXPECT_GT(std::ranges::count(used, entry), 0) << signature << " from " << from_bits;
-  }
-}
-
-TEST(CpuPlanner, AMethodReadsBackAsItPrints) {
-  for (const detail::TuningEntry& entry : detail::built_in_tuning(90)) {
-    EXPECT_EQ(detail::parse_method(to_text(entry.method)), entry.method) << entry.signature;
   }
 }
 

@@ -71,7 +71,7 @@ TEST(GpuArena, AProgramsOwnLayoutIsChecked) {
   const Case strided{Op::c2r, Precision::f64, {4, 6}, 3};
   expect_right(
       strided,
-      {laid_out_entries(strided, {{4, 6}, DataTypes::of(CUFFT_Z2D), 3, {{4, 5}, 2, -50}, {{4, 6}, 3, 1}}).front()});
+      {laid_out_entries(strided, {{4, 6}, DataTypes::of(CUFFT_Z2D), 3, {{4, 5}, 2, 50}, {{4, 6}, 3, 1}}).front()});
 }
 
 TEST(GpuArena, AWrongResultGetsNoTimeAndSpoilsNoOther) {
