@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from perf.report import (
     batch_figure,
     csv_files,
+    overview,
     ranks,
     scaling,
     source_curves,
@@ -29,7 +30,6 @@ from perf.report.records import Record, load
 UNPUBLISHED = Path("build/report")
 
 FIGURES = {
-    "headline": sweep_figures.headline,
     "speed": lambda record: source_curves.speed(record) or sweep_figures.speed(record),
     "ratios": batch_figure.ratios,
     "sources": source_figures.sources,
@@ -103,6 +103,9 @@ def write_page(page: Path, records: dict[str, Record], figures: Path, paper: Pat
     ]
     figures.mkdir(parents=True, exist_ok=True)
     paper.mkdir(parents=True, exist_ok=True)
+    with blaming(*records.values()):
+        if figure := overview.figure(list(records.values())):
+            parts.append(save_figure(figure, page.parent.name, "overview", page, figures, paper))
     for stem, record in records.items():
         with blaming(record):
             parts += parts_of(record, stem, page, figures, paper)

@@ -102,13 +102,3 @@ def error(record: Record) -> Figure | None:
         axes.yaxis.set_major_formatter(lambda value, _: f"{value:.1e}" if value else "0")
     add_legend(figure)
     return figure
-
-
-def headline(record: Record) -> Figure | None:
-    groups = by_kind(record.groups).get("c2c f32, out of place, streaming")
-    if record.suite != "fft" or "gpu" not in record.run or not groups:
-        return None
-    figure, (axes,) = panels(record, "Batched complex FFTs in single precision, out of place", [""])
-    _plot_speed(axes, groups)
-    add_legend(figure)
-    return figure

@@ -9,6 +9,7 @@ import pytest
 from perf.report import (
     batch_figure,
     csv_files,
+    overview,
     scaling,
     source_curves,
     source_figures,
@@ -90,7 +91,7 @@ def test_a_reason_stays_text():
 
 
 def test_speed_is_drawn_from_zero():
-    figure = sweep_figures.headline(load(write("fft", [row("texfft", 1), row("cufft", 1.01), row("copy", 0.99)])))
+    figure = sweep_figures.speed(load(write("fft", [row("texfft", 1), row("cufft", 1.01), row("copy", 0.99)])))
     assert figure.axes[0].get_ylim()[0] == 0
     assert [line.get_ydata()[0] for line in figure.axes[0].lines] == pytest.approx([4.096, 4.096 / 1.01, 4.096 / 0.99])
 
@@ -223,3 +224,15 @@ def test_a_valid_record_that_cannot_be_shown_is_named(fields, cause, monkeypatch
     with pytest.raises(ValueError, match=rf"multigpu\.json: .*{cause}"):
         report([study(scaling_row=fields)], None)
     assert not Path("build/report/README.md").exists()
+
+
+def test_the_overview_joins_the_lengths_of_several_suites_with_the_random_quantiles():
+    def record(suite, *ratios):
+        pairs = [[row("texfft", 1, group=i), row("cufft", ratio, group=i)] for i, ratio in enumerate(ratios)]
+        return load(write(suite, [each for pair in pairs for each in pair]))
+
+    records = [record("fft", 2), record("smooth", 3), record("batches", 9), record("random", 4, 0.5, 1.5)]
+    lengths, quantiles = overview.figure(records).axes
+    assert list(lengths.lines[0].get_ydata()) == [2, 3]
+    assert {"least: 0.50x", "median: 1.50x", "most: 4.00x"} <= {text.get_text() for text in quantiles.texts}
+    assert overview.figure(records[:3]) is None
