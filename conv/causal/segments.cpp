@@ -34,9 +34,8 @@ std::optional<Segments> cut(const CausalProblem& problem, Index points) {
 /// grows with the stages, and passes that meet outside a block take twice as long.
 std::pair<bool, double> cost(const CausalProblem& problem, const Segments& segments, const Target& target) {
   const Index in_a_block = problem.is_forward() ? Rules{target, 0}.largest_tile() : longest_line(target);
-  // 256 points need one exchange each way, and fewer leave a thread too narrow a piece of the row.
-  const double narrow = segments.points < 256 ? 1.5 : segments.points == 256 ? 0.85 : 1;
-  const double of_a_point = segments.points > in_a_block ? 30 : std::max(ceil_log2(segments.points), 10) * narrow;
+  // Under 256 points a segment has too few threads to read its row in whole sectors.
+  const double of_a_point = segments.points > in_a_block ? 30 : segments.points < 256 ? 15 : ceil_log2(segments.points);
   // The filter is half a round trip.
   const auto points = (static_cast<double>(segments.per_channel) + 0.5) * static_cast<double>(segments.points);
   return {segments.tiles().table_stages > target.twiddle_stages, points * of_a_point};
