@@ -57,7 +57,9 @@ struct Prefetch {
   static TEXFFT_DEVICE void apply(Worker& worker) {
     using Single = typename Worker::template With<OnePoint>;
     if constexpr (requires(Single single) { Loader::request(single); }) {
-      if constexpr (Worker::Tile::kUniform && !Worker::Lines::kPadded) {
+      // A thread with a row to itself would ask once for each point.
+      constexpr bool kAlone = Worker::Tile::kIn == Order::along_line && Worker::Tile::kLineThreads == 1;
+      if constexpr (Worker::Tile::kUniform && !Worker::Lines::kPadded && !kAlone) {
         by_seats<Single>(worker);
       } else {
         by_cache_lines<Single>(worker);

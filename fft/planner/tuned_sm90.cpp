@@ -59,7 +59,9 @@ f64 complex rows 21  | 22 | 8*3 p8 t256 r4 ahead4096; 10 p16 t512 r1 ahead4096  
 f64 complex rows 26  | 26 | 8>7 p16 t128 r4; 7*4 p16 t128 r4 ahead4096   # 1.81
 
 # A real transform is named for the complex one of half its length.
-f32 r2c rows 3       | 22 | 3 p2 t256 r4                                 # 0.94
+f32 r2c rows 2       | 22 | 2 p2 t256 r8 coalesce-store                  # 0.77 on an H200
+f32 r2c rows 3       | 22 | 8/128 t128 r12 coalesce-load coalesce-store  # 0.65 on an H200
+f32 r2c rows 4       | 22 | 4 p4 t256 r8 coalesce-store                  # 0.60 on an H200
 f32 r2c rows 5       | 22 | 5 p2 t256 r4 ahead4096                       # 0.75
 f32 r2c rows 7       | 22 | 7 p4 t256 r4 ahead4096                       # 0.71
 f32 r2c rows 8       | 22 | 8 p8 t256 r4 ahead4096                       # 0.71
@@ -123,12 +125,15 @@ f32 complex columns n192 + complex columns n192 + c2r rows n96 | 23 | 8.24/48 t3
 f32 narrow complex rows 12    | 22 | 12 p16 t256 r5 ahead4096            # 0.72 for 1 GiB of fp16
 f32 narrow complex rows 16    | 22 | 8*8 p32 t128 r6 ahead4096           # 1.24
 f32 windowed r2c rows n200    | 22 | 10.10.2/8 t160 r6 ahead4096         # 0.165
+f32 windowed r2c rows 8       | 22 | 8 p16 t128 r5 ahead4096             # 0.174 on an H200, with a hop of 128
 f32 windowed r2c rows 9       | 22 | 9 p16 t128 r6 ahead4096             # 0.218
 f32 summed c2r rows 9         | 22 | 9 p16 t64 r10 ahead4096             # 0.284
 f32 summed complex rows 12    | 22 | 12 p32 t128 r3 ahead4096            # 0.387
 f32 trigonometric r2c rows 9  | 22 | 9 p16 t128 r6 ahead4096             # 0.71
+f32 trigonometric c2r rows 9  | 22 | 9 p8 t128 r8 ahead4096 coalesce-store  # 0.85
+f32 trigonometric r2c rows 5 + r2c columns 5 | 22 | 5*5 p8 t256 r2 ahead4096  # 0.89 on an H200
 f32 trigonometric r2c rows 2 + r2c columns 2 | 22 | 2*2 p4 t256 r6       # 0.75
-f32 causal 8                  | 22 | 8 p16 t64 r16 ahead4096             # 0.147
+f32 causal 8                  | 22 | 8 p16 t64 r14 ahead4096             # 0.143 on an H200
 f32 causal 10                 | 22 | 10 p32 t128 r4                      # 0.191
 f32 causal 12                 | 22 | 12 p16 t256 r4                      # 0.248
 f32 causal 15                 | 22 | 7*8*7 p16 t128 r8 ahead4096         # 0.558
