@@ -1,6 +1,7 @@
 """Joins the records of `texfft bench ranks`, one for each number of ranks, into a figure and a table."""
 
 from dataclasses import dataclass
+from math import ceil, floor, log2
 from statistics import median
 from typing import Any
 
@@ -75,6 +76,8 @@ def _draw(axes: Axes, rows: list[Fields], scaling: str) -> None:
             axes.plot(*zip(*points, strict=True), style, color=colour, label=label, markersize=4)
     axes.set_xscale("log", base=2)
     axes.set_yscale("log", base=2)
+    low, high = axes.get_ylim()
+    axes.set_ylim(2 ** floor(log2(low)), 2 ** ceil(log2(high)))  # so that there are two ticks or more
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")
     axes.set(xlabel="ranks", ylabel="ms")
