@@ -17,15 +17,17 @@ bool is_binary(StepRange steps) {
   return std::ranges::all_of(steps, [](const Step& step) { return is_power_of_two(step.algorithm.transformed); });
 }
 
-/// Whether a block has room for all axes of a real array and for its half spectrum. The columns of that spectrum come
-/// to no power of two, so the cost model shapes the block.
+/// Whether a block has room for all axes of a real array and for its half spectrum, in a batch that outgrows L2. The
+/// columns of that spectrum come to no power of two, so the cost model shapes the block.
 bool is_small_and_real(StepRange steps, const Target& target) {
   Index points = 1;
   for (const Step& step : steps) points *= step.algorithm.transformed;
   const auto is_real = [](const Step& step) {
     return step.kind != Kind::complex && step.to.port.trigonometry() == nullptr;
   };
-  return steps.size() > 1 && 2 * points <= Rules{target}.largest_tile() && std::ranges::any_of(steps, is_real);
+  const Rules rules = {target, points_of(steps.front())};
+  return steps.size() > 1 && rules.streams() && 2 * points <= rules.largest_tile() &&
+         std::ranges::any_of(steps, is_real);
 }
 
 /// Whether a step is short enough to share a launch with its neighbours.
