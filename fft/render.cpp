@@ -109,8 +109,7 @@ class KernelText {
     } else {
       if (in_ring && &leg == &launch_.legs.front()) policies.push_back(type("AwaitRoom", pace_type()));
       const std::string store = transfer_type(pass, *pass.store, false);
-      std::string manner = stores_once(*pass.store) ? "false, true" : pass.store->dense ? "true" : "false";
-      if (pass.store->columns > 1) manner = concat("false, false, ", pass.store->columns);
+      const char* manner = stores_once(*pass.store) ? "false, true" : pass.store->dense ? "true" : "false";
       policies.push_back(pass.store->coalesced ? type("CoalescedStore", store, manner) : store);
     }
     return type("Pass", tile_type(pass), line_order_type(pass),

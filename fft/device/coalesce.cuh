@@ -19,13 +19,11 @@ TEXFFT_DEVICE void deal(auto action, unsigned thread = thread_index()) {
   }
 }
 
-/// Point `number` of a tile whose lines of `Length` points lie end to end, in groups of `Width` side by side.
-template <class Tile, int Length, int Width = 1>
+/// Point `number` of a tile whose lines of `Length` points lie end to end.
+template <class Tile, int Length>
 TEXFFT_DEVICE Seat along_lines(unsigned number) {
-  constexpr Index kCount = Index{Tile::kLines} * Length;
-  const unsigned row = Width == 1 ? number : bounded_quotient<Width, kCount>(number);
-  const unsigned group = bounded_quotient<Length, kCount>(row);
-  return {static_cast<int>(row - group * Length), static_cast<int>((group - row) * Width + number)};
+  const unsigned line = bounded_quotient<Length, Index{Tile::kLines} * Length>(number);
+  return {static_cast<int>(number - line * Length), static_cast<int>(line)};
 }
 
 /// Writes the thread's points to shared memory, each at its place without padding, for all threads to read.
@@ -106,11 +104,10 @@ struct Prefetch {
 
 /// The worker that moves point `number` of a tile, or the last point if the tile ends before that: a repeat costs less
 /// than a branch. In a `Dense` array the lines lie end to end, so the tile passes for one long line.
-template <int Length, bool Dense, int Width = 1, class Worker>
+template <int Length, bool Dense, class Worker>
 TEXFFT_DEVICE auto mover_of(Worker& worker, unsigned& number) {
   number = lesser(number, Worker::places_in(worker.share) * Length - 1);
-  const Seat seat =
-      Dense ? Seat{static_cast<int>(number), 0} : along_lines<typename Worker::Tile, Length, Width>(number);
+  const Seat seat = Dense ? Seat{static_cast<int>(number), 0} : along_lines<typename Worker::Tile, Length>(number);
   return typename Worker::template With<OnePoint>(worker.block, worker.share, seat, true);
 }
 
@@ -138,8 +135,8 @@ struct CoalescedLoad {
 };
 
 /// The same for stores. One that reads other points of the tile has a `finish`, which is given them all. With
-/// `Once`, no store is repeated. The lines are columns if `Width` of them lie side by side.
-template <class Storer, bool Dense, bool Once = false, int Width = 1>
+/// `Once`, no store is repeated.
+template <class Storer, bool Dense, bool Once = false>
 struct CoalescedStore {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
@@ -147,8 +144,8 @@ struct CoalescedStore {
     const auto* shared = publish(worker);
     const auto store = [&](unsigned number, int /*turn*/) {
       if (Once && number >= Worker::places_in(worker.share) * Tile::kOutputs) return;
-      auto single = mover_of<Tile::kOutputs, Dense, Width>(worker, number);
-      const Seat seat = along_lines<Tile, Tile::kOutputs, Width>(number);
+      auto single = mover_of<Tile::kOutputs, Dense>(worker, number);
+      const Seat seat = along_lines<Tile, Tile::kOutputs>(number);
       single.points[0] = shared[Tile::place(seat.line, seat.thread)];
       if constexpr (requires { Storer::finish(single, shared); }) {
         Storer::finish(single, shared);

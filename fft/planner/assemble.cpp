@@ -119,8 +119,8 @@ bool is_dense(const Launch& launch, const TiledPass& pass, const Transfer& end, 
   return location.stride.n * location.position[pass.digit] == 1;
 }
 
-/// Only rows have anything to gain, and the columns of a half spectrum that a block holds whole. A mirrored line's
-/// partner must be the line itself. The method then says only what took effect.
+/// Only rows have anything to gain, and a mirrored line's partner must be the line itself. The method then says only
+/// what took effect.
 void set_coalescing(Launch& launch) {
   const auto coalesce = [&](TiledPass& pass, std::optional<Transfer>& end, Order order, Index points) {
     if (!end || order != Order::along_line || end->format == Format::foreign || end->chirp_most > 0) return false;
@@ -135,11 +135,6 @@ void set_coalescing(Launch& launch) {
     launch.method.coalesce_load |= loads && coalesce(first, first.load, first.tile.in, first.length());
     launch.method.coalesce_store |=
         stores && last.order.band == 0 && coalesce(last, last.store, last.tile.out, last.tile.kept(last.tile.runs));
-    if (stores && leg.array_bytes > 0 && last.tile.out == Order::across_lines && last.store &&
-        last.store->adaptors.empty()) {
-      launch.method.coalesce_store = last.store->coalesced = true;
-      last.store->columns = last.extents[last.line_digits.front()].n;
-    }
   }
 }
 

@@ -62,7 +62,6 @@ struct Transfer {
   Cache cache = Cache::ordinary;
   bool coalesced = false;
   bool dense = false;  ///< the lines lie end to end, each a plain run of its points
-  Index columns = 1;   ///< that lie side by side, in a coalesced store
 
   // See `Port`.
   std::optional<ElementType> stored;

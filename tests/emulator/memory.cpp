@@ -136,18 +136,3 @@ cudaError_t cudaHostRegister(void* ptr, size_t size, unsigned /*flags*/) {
 cudaError_t cudaHostUnregister(void* ptr) {
   return api([&] { release(ptr, /*on_host=*/true, /*allocated=*/false); });
 }
-
-cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* ptr) {
-  return api([&] {
-    const Region* region = region_at(ptr);
-    void* address = const_cast<void*>(ptr);
-    if (region == nullptr) {
-      *attributes = {.type = cudaMemoryTypeUnregistered, .device = cudaInvalidDeviceId, .hostPointer = address};
-    } else if (region->gpu == kHost) {
-      const cudaMemoryType type = region->managed ? cudaMemoryTypeManaged : cudaMemoryTypeHost;
-      *attributes = {.type = type, .device = 0, .devicePointer = address, .hostPointer = address};
-    } else {
-      *attributes = {.type = cudaMemoryTypeDevice, .device = region->gpu, .devicePointer = address};
-    }
-  });
-}

@@ -103,7 +103,7 @@ inline std::vector<ForcedMethod> real_and_chirp_methods() {
       {"RealPlanesOnChip",
        {.shape = {8, 16}, .batch = 7, .kind = kR2c},
        "f32 r2c rows 3 + complex columns 3",
-       "8/24*4.2/27 t64 r1 ahead4 coalesce-load coalesce-store",
+       "8/24*4.2/27 t64 r1 ahead4 coalesce-load",
        "one block"},
       {"InverseRealCubesOnChip",
        {.shape = {4, 6, 3}, .batch = 5, .kind = kC2r, .lengths = {4, 6, 5}},
