@@ -58,9 +58,7 @@ CUdevice device_of(int gpu) {
 
 /// A new thread has none until the runtime needs one.
 void require_context() {
-  CUcontext context = nullptr;
-  check_driver(driver().current(&context), "asking for the current context");
-  if (context == nullptr) check(cudaSetDevice(current_gpu()), "starting CUDA on a thread");
+  if (current_context() == nullptr) check(cudaSetDevice(current_gpu()), "starting CUDA on a thread");
 }
 
 }  // namespace
@@ -70,6 +68,12 @@ bool has_context(int gpu) {
   int active = 0;
   check_driver(driver().state(device_of(gpu), &flags, &active), "asking whether GPU ", gpu, " is in use");
   return active != 0;
+}
+
+CUcontext current_context() {
+  CUcontext context = nullptr;
+  check_driver(driver().current(&context), "asking for the current context");
+  return context;
 }
 
 void push_context(int gpu) {

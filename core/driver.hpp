@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 /// What CUDA's driver API does faster than the runtime, or without making a context on the thread's current GPU. That
@@ -9,6 +10,9 @@ namespace texfft::detail {
 
 /// Whether the process has a context on the GPU. Without one it has no work there.
 bool has_context(int gpu);
+
+/// Null if the thread has none.
+CUcontext current_context();
 
 /// Makes the GPU current for the runtime, until `pop_context` brings back the context that the thread had, or its
 /// having none. `cudaSetDevice` cannot do that: it makes a context on the GPU that it goes back to.

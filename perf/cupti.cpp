@@ -1,5 +1,6 @@
 #include <texfft/perf/cupti.hpp>
 
+#include <texfft/core/driver.hpp>
 #include <texfft/core/error.hpp>
 
 #ifdef TEXFFT_CUPTI
@@ -108,8 +109,9 @@ class Setup {
 class Session {
  public:
   Session(Setup& setup, std::size_t ranges) {
-    profiler_.reset(CALL_CUPTI(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params, .ctx = current_context())
-                        .pRangeProfilerObject);
+    profiler_.reset(
+        CALL_CUPTI(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params, .ctx = detail::current_context())
+            .pRangeProfilerObject);
     counts_.resize(CALL_CUPTI(cuptiRangeProfilerGetCounterDataSize, CUpti_RangeProfiler_GetCounterDataSize_Params,
                               .pRangeProfilerObject = profiler_.get(), .pMetricNames = setup.names().data(),
                               .numMetrics = setup.names().size(), .maxNumOfRanges = ranges,
@@ -163,15 +165,6 @@ class Session {
       });
     }
   };
-
-  static CUcontext current_context() {
-    void* function = nullptr;
-    detail::check(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &function, 12000, cudaEnableDefault),
-                  "finding cuCtxGetCurrent");
-    CUcontext context = nullptr;
-    if (function != nullptr) reinterpret_cast<decltype(&cuCtxGetCurrent)>(function)(&context);
-    return context;
-  }
 
   Image counts_;
   std::unique_ptr<CUpti_RangeProfiler_Object, Release> profiler_;

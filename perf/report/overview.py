@@ -18,11 +18,7 @@ Ratios = list[tuple[Case, float]]
 
 
 def _ratios(records: Iterable[Record]) -> Ratios:
-    """texfft's speed over cuFFT's, for each case that has both."""
-    groups = (group for record in records for group in record.groups)
-    return [
-        (group.case, peer.ms / own.ms) for group in groups if (own := group.own()) and (peer := group.best("cufft"))
-    ]
+    return [(own.case, peer.ms / own.ms) for record in records for own, peer in record.races]
 
 
 def _is_shown(case: Case) -> bool:

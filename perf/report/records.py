@@ -141,6 +141,11 @@ class Record:
     """The lists that a suite adds beside its rows."""
 
     @property
+    def races(self) -> list[tuple[Row, Row]]:
+        """texfft's row and cuFFT's best, of each group that has both."""
+        return [(own, peer) for group in self.groups if (own := group.own()) and (peer := group.best("cufft"))]
+
+    @property
     def of_named_jobs(self) -> bool:
         """Whether its rows go by `case.name`, and are no sweep over sizes."""
         return any("name" in row.fields["case"] for group in self.groups for row in group.rows)

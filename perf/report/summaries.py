@@ -24,7 +24,7 @@ def _race_line(own: Row, peer: Row) -> dict[str, str]:
 
 
 def _ratios(record: Record) -> list[str]:
-    races = [(own, peer) for group in record.groups if (own := group.own()) and (peer := group.best("cufft"))]
+    races = record.races
     if not races:
         return []
     races.sort(key=lambda race: race[1].ms / race[0].ms)
