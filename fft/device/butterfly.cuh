@@ -38,12 +38,18 @@ TEXFFT_DEVICE Complex<Real> turned(Complex<Real> z, int p) {
   return p / kQuarter < 2 ? v : Complex<Real>{-v.re, -v.im};
 }
 
+/// a + w b in four fused multiply-adds.
+template <class Real>
+TEXFFT_DEVICE Complex<Real> plus_product(Complex<Real> a, Complex<Real> w, Complex<Real> b) {
+  return {multiply_add(-w.im, b.im, multiply_add(w.re, b.re, a.re)),
+          multiply_add(w.im, b.re, multiply_add(w.re, b.im, a.im))};
+}
+
 /// (a + w b, a - w b) in six fused multiply-adds: the difference is 2 a minus the sum.
 template <class Real>
 TEXFFT_DEVICE void butterfly(Complex<Real> a, Complex<Real> b, Complex<Real> w, Complex<Real>& sum,
                              Complex<Real>& difference) {
-  sum.re = multiply_add(-w.im, b.im, multiply_add(w.re, b.re, a.re));
-  sum.im = multiply_add(w.im, b.re, multiply_add(w.re, b.im, a.im));
+  sum = plus_product(a, w, b);
   difference.re = multiply_add(Real{2}, a.re, -sum.re);
   difference.im = multiply_add(Real{2}, a.im, -sum.im);
 }

@@ -75,7 +75,7 @@ struct LoadHalfSpectrum : Load<Where, Axis, Use> {
       auto b = axis.template load<Use>({half - at.first, -at.ahead});
       (Conjugated ? a : b).im *= -1;
       if (i == 0 && at.first == 0) a.im = b.im = 0;
-      point = (a + b) - turns(i) * quarter_turn(a - b);
+      point = plus_product(a + b, turns(i), quarter_turn(b - a));
     });
   }
 };
