@@ -128,18 +128,21 @@ Exact convolved(const Case& subject, Index position) {
   const Noise signal = input_noise(subject);
   const Noise filter = filter_noise(subject);
   const auto border = static_cast<detail::Border>(convolution_of(subject).boundary);
-  const Index width = subject.shape.back();
-  const Index taps_x = subject.filter.back();
-  const Index height = product(subject.shape) / width;
-  const Index taps_y = product(subject.filter) / taps_x;
   Exact sum{};
-  for (Index j = 0; j < taps_y; ++j) {
-    const Index y = detail::fold(border, position / width + (taps_y - 1) / 2 - j, height);
-    for (Index i = 0; i < taps_x; ++i) {
-      const Index x = detail::fold(border, position % width + (taps_x - 1) / 2 - i, width);
-      if (x >= 0 && y >= 0)
-        sum = sum + element(filter, domain, j * taps_x + i) * element(signal, domain, y * width + x);
+  for (Index tap = 0; tap < product(subject.filter); ++tap) {
+    Index sample = 0;
+    bool exists = true;
+    for (Index axis = std::ssize(subject.shape) - 1, stride = 1, tap_stride = 1; axis >= 0; --axis) {
+      const Index extent = subject.shape[axis];
+      const Index taps = subject.filter[axis];
+      const Index at =
+          detail::fold(border, position / stride % extent + (taps - 1) / 2 - tap / tap_stride % taps, extent);
+      exists &= at >= 0;
+      sample += at * stride;
+      stride *= extent;
+      tap_stride *= taps;
     }
+    if (exists) sum = sum + element(filter, domain, tap) * element(signal, domain, sample);
   }
   return sum;
 }

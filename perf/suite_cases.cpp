@@ -70,7 +70,9 @@ std::vector<Line> full_lines(Suite suite) {
               {Op::conv_real, "2^28", "17 33 65 257 1025 4097 65537"},
               {Op::conv_real, "2000x2000", "7x6"},
               {Op::conv_real, "4096x4096", "3x3 7x7 11x11 15x15 63x63"},
-              {Op::conv_real, "8192x8192", "31x31 255x255"}};
+              {Op::conv_real, "8192x8192", "31x31 255x255"},
+              {Op::conv_real, "256x256x256", "5x5x5 15x15x15"},
+              {Op::conv_real, "512x512x512", "7x7x7 31x31x31"}};
     case Suite::lut:
       return {{Op::c2c, "2^4..2^14", "", f32, on_chip},           {Op::c2c, "2^4..2^13", "", f64, on_chip},
               {Op::c2c, "2^4..2^14 2^16 2^20", "", f32},          {Op::c2c, "2^4..2^13 2^16 2^20", "", f64},
@@ -167,8 +169,8 @@ void check_case(Suite suite, const Case& subject) {
   require(subject.regime != on_chip || (subject.op == Op::c2c && subject.shape.size() == 1),
           "on-chip is a regime of one-dimensional c2c");
   if (suite != Suite::conv) return require(subject.filter.empty(), "only a convolution has a filter");
-  require(subject.shape.size() <= 2 && subject.filter.size() == subject.shape.size(),
-          "a convolution needs a size and a filter that both have one axis, or both two");
+  require(subject.shape.size() <= 3 && subject.filter.size() == subject.shape.size(),
+          "a convolution needs a size and a filter with the same number of axes, from one to three");
   require(product(subject.filter) <= product(subject.shape), "the filter must be no larger than the signal");
 }
 

@@ -141,7 +141,8 @@ std::vector<Entry> gpu_entries(Suite suite, const Case& subject, const Selection
     if (suite == Suite::lut && in_study(subject, selection) && !compares_roots(subject, selection)) {
       append(entries, {textbook_entry(subject, "texture1d-strided"), textbook_entry(subject, "texture2d")});
     }
-    if (suite == Suite::conv && product(subject.filter) <= kMostDirectTaps) entries.push_back(direct_entry(subject));
+    if (suite == Suite::conv && subject.shape.size() <= 2 && product(subject.filter) <= kMostDirectTaps)
+      entries.push_back(direct_entry(subject));
     const std::vector<Entry> cufft = cufft_entries(subject);
     append(entries, finds_break_even(suite, subject, selection) ? first_of_each(cufft) : cufft);
   }

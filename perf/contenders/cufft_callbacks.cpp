@@ -95,8 +95,8 @@ std::string callback_definitions(const Case& subject, const Pipeline& pipeline) 
   text += concat("using Real = ", detail::real_type(subject.precision), ";\n");
   text += concat("using Sample = ", element_name(input_of(subject).type), ";\n");
   text += concat("using Point = ", element_name(point), ";\n");
-  text += concat("using Tiles = Overlap<Sample, Point, Tiling{", axis_text(tiling.y), ", ", axis_text(tiling.x), "}, ",
-                 nearest ? "true" : "false", ">;\n");
+  text += concat("using Tiles = Overlap<Sample, Point, Tiling{", axis_text(tiling.z), ", ", axis_text(tiling.y), ", ",
+                 axis_text(tiling.x), "}, ", nearest ? "true" : "false", ">;\n");
   return concat(text, "constexpr unsigned kBins = ",
                 product(point.domain == Domain::real ? halved(pipeline.shape) : pipeline.shape), ";\n");
 }

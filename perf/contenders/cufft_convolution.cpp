@@ -31,10 +31,10 @@ class CufftConvolution : public Contender {
         forward_(share_plan(real() ? Op::r2c : Op::c2c, precision, pipeline.shape, tile_count(tiling_),
                             cut_ == Cut::segments ? tiling_.x.step : 0)),
         inverse_(share_plan(real() ? Op::c2r : Op::c2c, precision, pipeline.shape, tile_count(tiling_))),
-        cut_signal_(load_cut(type_, convolution_of(subject).boundary)) {
-    const int gpu = detail::current_gpu();
-    multiply_ = load_kernel("tiles.cuh", concat("multiply<", detail::real_type(precision), ">"), gpu);
-    paste_ = load_kernel("tiles.cuh", concat("paste<", element_name(type_), ">"), gpu);
+        cut_signal_(load_cut(type_, convolution_of(subject).boundary, tiling_)),
+        multiply_(
+            load_kernel("tiles.cuh", concat("multiply<", detail::real_type(precision), ">"), detail::current_gpu())),
+        paste_(load_paste(type_, tiling_)) {
     lay_out_workspace();
   }
 

@@ -16,7 +16,8 @@ struct Pipeline {
     segments,
     /// The same, but the untimed padding also copies the segments apart, so that cuFFT reads its densest layout.
     dense_segments,
-    /// Overlap-save in two dimensions. cuFFT cannot address overlapping tiles, so kernels cut them out and paste the
+    /// Overlap-save in two or three dimensions. cuFFT cannot address overlapping tiles, so kernels cut them out and
+    /// paste the
     /// results together, and those are timed.
     tiles,
   };

@@ -15,6 +15,8 @@ using Pipelines = std::vector<Pipeline>;
 
 Index ceil_power_of_two(Index value) { return detail::power_of_two(detail::ceil_log2(value)); }
 
+bool is_volume(const Case& subject) { return subject.shape.size() == 3; }
+
 TileAxis tile_axis(Index extent, Index taps, Index tile, Cut cut) {
   Index step = tile - taps + 1;
   if (cut == Cut::segments) step -= step % 32;  // every segment starts on a cache line
@@ -51,8 +53,10 @@ Pipelines whole_sizes(const Case& subject) {
   });
   Pipelines pipelines = {{Cut::whole, least}};
   if (std::ranges::max(least) > kLongAxis) return pipelines;
-  for (const Shape& shape : {padded(subject, [](Index extent) { return detail::round_up(extent, 128); }),
-                             padded(subject, ceil_power_of_two)}) {
+  const auto rounder = [&](Index extent) {
+    return is_volume(subject) ? smooth_length(extent, 32) : detail::round_up(extent, 128);
+  };
+  for (const Shape& shape : {padded(subject, rounder), padded(subject, ceil_power_of_two)}) {
     const Pipeline pipeline{Cut::whole, shape};
     if (2 * product(shape) <= 3 * product(least) && std::ranges::count(pipelines, pipeline) == 0) {
       pipelines.push_back(pipeline);
@@ -86,7 +90,7 @@ double estimate(const Case& subject, const Pipeline& pipeline) {
 void add_overlap_save(const Case& subject, Cut cut, Glue glue, std::size_t count, Pipelines& pipelines) {
   const Index taps = std::ranges::max(subject.filter);
   // Below these cuFFT is no faster. With callbacks, version 12.0 leaves NaN in smaller tiles.
-  const Index least = cut != Cut::tiles ? 1 << 10 : glue == Glue::kernels ? 32 : 256;
+  const Index least = cut != Cut::tiles ? 1 << 10 : glue == Glue::kernels || is_volume(subject) ? 32 : 256;
   const Index most = cut == Cut::tiles ? std::max<Index>(512, 8 * taps) : std::max<Index>(1 << 15, 32 * taps);
   Pipelines all;
   for (Index length = std::max(least, ceil_power_of_two(2 * taps - 1));
@@ -100,7 +104,7 @@ void add_overlap_save(const Case& subject, Cut cut, Glue glue, std::size_t count
 
 Pipelines with_callbacks(const Case& subject) {
   const bool real = subject.op == Op::conv_real;
-  const bool image = subject.shape.size() == 2;
+  const bool image = subject.shape.size() > 1;
   Pipelines pipelines;
   add_overlap_save(subject, image ? Cut::tiles : Cut::segments, real ? Glue::paired_callbacks : Glue::callbacks,
                    real && !image ? 1 : 2, pipelines);
@@ -115,7 +119,7 @@ Pipelines with_callbacks(const Case& subject) {
 
 Pipelines with_kernels(const Case& subject) {
   Pipelines pipelines;
-  if (subject.shape.size() == 2) {
+  if (subject.shape.size() > 1) {
     add_overlap_save(subject, Cut::tiles, Glue::kernels, 1, pipelines);
   } else if (subject.op == Op::conv_real) {  // cuFFT's fastest real kernels need not serve every layout
     add_overlap_save(subject, Cut::dense_segments, Glue::kernels, 2, pipelines);
@@ -134,10 +138,9 @@ Pipelines with_kernels(const Case& subject) {
 }  // namespace
 
 Tiling tiling_of(const Case& subject, const Pipeline& pipeline) {
-  Tiling tiling{.x = tile_axis(subject.shape.back(), subject.filter.back(), pipeline.shape.back(), pipeline.cut)};
-  if (subject.shape.size() == 2)
-    tiling.y = tile_axis(subject.shape[0], subject.filter[0], pipeline.shape[0], pipeline.cut);
-  return tiling;
+  return tiling_with(subject.shape.size(), [&](std::size_t axis) {
+    return tile_axis(subject.shape[axis], subject.filter[axis], pipeline.shape[axis], pipeline.cut);
+  });
 }
 
 Pipelines cufft_pipelines(const Case& subject) {
@@ -150,7 +153,7 @@ Pipelines cufft_pipelines(const Case& subject) {
 Pipeline reference_pipeline(const Case& subject) {
   const bool image = subject.shape.size() == 2;
   const Index length = ceil_power_of_two(std::max<Index>(image ? 256 : 4096, 3 * std::ranges::max(subject.filter)));
-  if (length >= std::ranges::min(subject.shape)) return whole_sizes(subject).front();
+  if (is_volume(subject) || length >= std::ranges::min(subject.shape)) return whole_sizes(subject).front();
   return {image ? Cut::tiles : Cut::dense_segments, Shape(subject.shape.size(), length)};
 }
 

@@ -14,24 +14,31 @@ HostArray as_complex(const HostArray& real, std::size_t scalar_bytes) {
   return complex;
 }
 
+std::string chunk_arguments(ElementType type, const Tiling& tiling) {
+  return detail::concat(element_name(type), tiling.z.tile > 1 ? ", true" : ", false");
+}
+
 }  // namespace
 
 detail::Grid tile_grid(const Tiling& tiling) {
   return {tile_count(tiling) * detail::ceil_div(tile_size(tiling), kTileChunk), kThreads};
 }
 
-SharedKernel load_cut(ElementType type, Boundary boundary) {
-  return load_kernel("tiles.cuh",
-                     detail::concat("cut<", element_name(type), ", Border(", static_cast<int>(boundary), ")>"),
-                     detail::current_gpu());
+SharedKernel load_cut(ElementType type, Boundary boundary, const Tiling& tiling) {
+  const std::string arguments =
+      detail::concat(chunk_arguments(type, tiling), ", Border(", static_cast<int>(boundary), ")");
+  return load_kernel("tiles.cuh", "cut<" + arguments + ">", detail::current_gpu());
+}
+
+SharedKernel load_paste(ElementType type, const Tiling& tiling) {
+  return load_kernel("tiles.cuh", "paste<" + chunk_arguments(type, tiling) + ">", detail::current_gpu());
 }
 
 FilterSpectrum::FilterSpectrum(const Case& subject, ElementType type, const Shape& tile)
-    : tiling_{.x = {.extent = subject.filter.back(), .tile = tile.back()}},
+    : tiling_(tiling_with(tile.size(), [&](std::size_t axis) { return TileAxis{subject.filter[axis], tile[axis]}; })),
       spectrum_{{type.precision, Domain::complex}, product(type.domain == Domain::real ? halved(tile) : tile)},
       plan_(share_plan(type.domain == Domain::real ? Op::r2c : Op::c2c, type.precision, tile, 1)),
-      cut_(load_cut(type, Boundary::zero)) {
-  if (tile.size() == 2) tiling_.y = {.extent = subject.filter[0], .tile = tile[0]};
+      cut_(load_cut(type, Boundary::zero, tiling_)) {
   HostArray filter = filter_of(subject, type.precision, 1.0 / static_cast<double>(product(tile)));
   if (type.domain != input_of(subject).type.domain) filter = as_complex(filter, type.bytes() / 2);
   filter_ = detail::upload(detail::current_gpu(), filter.data(), filter.size());

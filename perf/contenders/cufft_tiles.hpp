@@ -10,13 +10,20 @@
 
 namespace texfft::perf {
 
-inline Index tile_count(const Tiling& tiling) { return tiling.y.count * tiling.x.count; }
-inline Index tile_size(const Tiling& tiling) { return tiling.y.tile * tiling.x.tile; }
+inline Index tile_count(const Tiling& tiling) { return tiling.z.count * tiling.y.count * tiling.x.count; }
+inline Index tile_size(const Tiling& tiling) { return tiling.z.tile * tiling.y.tile * tiling.x.tile; }
+
+/// The tiling of `rank` axes, slowest first, of which `axis_of(i)` gives each.
+Tiling tiling_with(std::size_t rank, auto axis_of) {
+  const auto from_end = [&](std::size_t back) { return back <= rank ? axis_of(rank - back) : TileAxis{}; };
+  return {from_end(3), from_end(2), from_end(1)};
+}
 
 /// For the kernels that cut and paste.
 detail::Grid tile_grid(const Tiling& tiling);
 
-SharedKernel load_cut(ElementType type, Boundary boundary);
+SharedKernel load_cut(ElementType type, Boundary boundary, const Tiling& tiling);
+SharedKernel load_paste(ElementType type, const Tiling& tiling);
 
 /// Hands out parts of a workspace, as offsets.
 struct Carving {

@@ -38,7 +38,8 @@ class Overlap {
 
  private:
   static constexpr bool kPaired = sizeof(Point) > sizeof(Sample);
-  static constexpr unsigned kWidth = Tiles.x.tile, kSize = Tiles.y.tile * kWidth, kAcross = Tiles.x.count;
+  static constexpr unsigned kWidth = Tiles.x.tile, kArea = Tiles.y.tile * kWidth, kSize = Tiles.z.tile * kArea;
+  static constexpr unsigned kAcross = Tiles.x.count, kDown = Tiles.y.count;
 
   /// Along one axis: which tile, and which of its elements. A position before the start wraps to a huge one.
   template <TileAxis Axis>
@@ -57,6 +58,7 @@ class Overlap {
   };
 
   struct Place {
+    Coordinate<Tiles.z> z;
     Coordinate<Tiles.y> y;
     Coordinate<Tiles.x> x;
   };
@@ -64,19 +66,27 @@ class Overlap {
   /// The partner of an odd last tile lies beyond the output.
   static TEXFFT_HOST_DEVICE Place place(unsigned offset, unsigned partner) {
     const unsigned tile = offset / kSize * (kPaired ? 2 : 1) + partner;
-    const unsigned row = Tiles.y.count == 1 ? 0 : tile / kAcross;
-    return {{row, offset % kSize / kWidth}, {tile - row * kAcross, offset % kWidth}};
+    const unsigned row = Tiles.z.count * kDown == 1 ? 0 : tile / kAcross;
+    const unsigned layer = Tiles.z.count == 1 ? 0 : row / kDown;
+    return {{layer, offset % kSize / kArea},
+            {row - layer * kDown, offset % kArea / kWidth},
+            {tile - row * kAcross, offset % kWidth}};
+  }
+
+  static TEXFFT_HOST_DEVICE unsigned index(unsigned z, unsigned y, unsigned x) {
+    return (z * Coordinate<Tiles.y>::kExtent + y) * Coordinate<Tiles.x>::kExtent + x;
   }
 
   /// It loads in any case, so that no branch keeps a thread's loads from being in flight together.
   static TEXFFT_HOST_DEVICE Sample read(const Sample* signal, Place at) {
-    const bool exists = at.y.has_source() && at.x.has_source();
-    const Sample value = signal[exists ? at.y.source() * at.x.kExtent + at.x.source() : 0];
+    const bool exists = at.z.has_source() && at.y.has_source() && at.x.has_source();
+    const Sample value = signal[exists ? index(at.z.source(), at.y.source(), at.x.source()) : 0];
     return exists ? value : Sample{};
   }
 
   static TEXFFT_HOST_DEVICE void write(Sample* output, Place at, Sample value) {
-    if (at.y.has_target() && at.x.has_target()) output[at.y.target() * at.x.kExtent + at.x.target()] = value;
+    if (at.z.has_target() && at.y.has_target() && at.x.has_target())
+      output[index(at.z.target(), at.y.target(), at.x.target())] = value;
   }
 };
 

@@ -31,9 +31,9 @@ struct TileAxis {
   Index skip = 0;
 };
 
-/// Tiles lie end to end, in C order. A signal is an image of one row.
+/// Tiles lie end to end, in C order. A signal is an image of one row, and an image is a volume of one plane.
 struct Tiling {
-  TileAxis y, x;
+  TileAxis z, y, x;
 };
 
 /// Elements of one tile that a block moves.

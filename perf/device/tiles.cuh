@@ -8,17 +8,23 @@
 
 namespace texfft::perf {
 
-/// The block's `kTileChunk` elements of one tile, of which each thread moves `kCount`.
+inline constexpr int kChunkCount = kTileChunk / kThreads;
+
+/// The block's `kTileChunk` elements of one tile, of which each thread moves `kChunkCount`. Only a `Volume` pays for
+/// the divisions of a third axis.
+template <bool Volume>
 class Chunk {
  public:
-  static constexpr int kCount = kTileChunk / kThreads;
-
   TEXFFT_DEVICE explicit Chunk(const Tiling& tiling)
-      : width_(static_cast<unsigned>(tiling.x.tile)), size_(static_cast<unsigned>(tiling.y.tile) * width_) {
+      : width_(static_cast<unsigned>(tiling.x.tile)),
+        height_(static_cast<unsigned>(tiling.y.tile)),
+        size_((Volume ? static_cast<unsigned>(tiling.z.tile) : 1) * height_ * width_) {
     const unsigned chunks = (size_ + kTileChunk - 1) / kTileChunk;
     const unsigned tile = detail::block_index() / chunks;
     const auto across = static_cast<unsigned>(tiling.x.count);
-    top = tile / across * tiling.y.step;
+    const unsigned layer = Volume ? tile / across / static_cast<unsigned>(tiling.y.count) : 0;
+    front = layer * tiling.z.step;
+    top = (tile / across - layer * tiling.y.count) * tiling.y.step;
     left = tile % across * tiling.x.step;
     start_ = tile * size_;
     first_ = detail::block_index() % chunks * kTileChunk + detail::thread_index();
@@ -26,49 +32,57 @@ class Chunk {
 
   // Of the thread's element `i`: whether the tile has it, its place in the tile, and its place in the array of tiles.
   [[nodiscard]] TEXFFT_DEVICE bool has(int i) const { return first_ + i * kThreads < size_; }
-  [[nodiscard]] TEXFFT_DEVICE Index row(int i) const { return (first_ + i * kThreads) / width_; }
+  [[nodiscard]] TEXFFT_DEVICE Index plane(int i) const {
+    return Volume ? (first_ + i * kThreads) / width_ / height_ : 0;
+  }
+  [[nodiscard]] TEXFFT_DEVICE Index row(int i) const { return (first_ + i * kThreads) / width_ - plane(i) * height_; }
   [[nodiscard]] TEXFFT_DEVICE Index column(int i) const { return (first_ + i * kThreads) % width_; }
   [[nodiscard]] TEXFFT_DEVICE unsigned offset(int i) const { return start_ + first_ + i * kThreads; }
 
   /// The tile's first output.
-  Index top, left;
+  Index front, top, left;
 
  private:
-  unsigned width_, size_, start_, first_;
+  unsigned width_, height_, size_, start_, first_;
 };
 
-template <class T, detail::Border Border>
+template <class T, bool Volume, detail::Border Border>
 TEXFFT_KERNEL(kThreads, 1)
 cut(const T* signal, T* tiles, Tiling tiling) {
-  const Chunk chunk(tiling);
-  T values[Chunk::kCount];
+  const Chunk<Volume> chunk(tiling);
+  T values[kChunkCount];
 #pragma unroll
-  for (int i = 0; i < Chunk::kCount; ++i) {
+  for (int i = 0; i < kChunkCount; ++i) {
+    const Index z = Volume ? detail::fold(Border, chunk.front + chunk.plane(i) - tiling.z.lead, tiling.z.extent) : 0;
     const Index y = detail::fold(Border, chunk.top + chunk.row(i) - tiling.y.lead, tiling.y.extent);
     const Index x = detail::fold(Border, chunk.left + chunk.column(i) - tiling.x.lead, tiling.x.extent);
-    values[i] = y >= 0 && x >= 0 ? signal[y * tiling.x.extent + x] : T{};
+    values[i] = z >= 0 && y >= 0 && x >= 0 ? signal[(z * tiling.y.extent + y) * tiling.x.extent + x] : T{};
   }
 #pragma unroll
-  for (int i = 0; i < Chunk::kCount; ++i) {
+  for (int i = 0; i < kChunkCount; ++i) {
     if (chunk.has(i)) tiles[chunk.offset(i)] = values[i];
   }
 }
 
-template <class T>
+/// The output that an element of a tile stands for, or -1. The tile's first output is `start`.
+TEXFFT_DEVICE Index output_along(const TileAxis& axis, Index start, Index element) {
+  const Index kept = element - axis.skip;
+  return kept >= 0 && kept < axis.step && start + kept < axis.extent ? start + kept : -1;
+}
+
+template <class T, bool Volume>
 TEXFFT_KERNEL(kThreads, 1)
 paste(const T* tiles, T* output, Tiling tiling) {
-  const Chunk chunk(tiling);
-  T values[Chunk::kCount];
+  const Chunk<Volume> chunk(tiling);
+  T values[kChunkCount];
 #pragma unroll
-  for (int i = 0; i < Chunk::kCount; ++i) values[i] = chunk.has(i) ? tiles[chunk.offset(i)] : T{};
+  for (int i = 0; i < kChunkCount; ++i) values[i] = chunk.has(i) ? tiles[chunk.offset(i)] : T{};
 #pragma unroll
-  for (int i = 0; i < Chunk::kCount; ++i) {
-    const Index y = chunk.row(i) - tiling.y.skip;
-    const Index x = chunk.column(i) - tiling.x.skip;
-    const bool valid = y >= 0 && y < tiling.y.step && x >= 0 && x < tiling.x.step;
-    if (valid && chunk.top + y < tiling.y.extent && chunk.left + x < tiling.x.extent) {
-      output[(chunk.top + y) * tiling.x.extent + chunk.left + x] = values[i];
-    }
+  for (int i = 0; i < kChunkCount; ++i) {
+    const Index z = Volume ? output_along(tiling.z, chunk.front, chunk.plane(i)) : 0;
+    const Index y = output_along(tiling.y, chunk.top, chunk.row(i));
+    const Index x = output_along(tiling.x, chunk.left, chunk.column(i));
+    if (z >= 0 && y >= 0 && x >= 0) output[(z * tiling.y.extent + y) * tiling.x.extent + x] = values[i];
   }
 }
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <texfft/core/error.hpp>
+#include <texfft/perf/contenders/cufft_tiles.hpp>
 #include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/contenders/laid_out.hpp>
 #include <texfft/perf/data.hpp>
@@ -105,6 +106,25 @@ TEST(GpuArena, TheDirectSumIsRightAcrossBlocksAndBorders) {
   for (const Case& subject : {signal, image}) expect_right(subject, {direct_entry(subject)});
 }
 
+TEST(CufftTiles, PastingWhatWasCutRestoresAnImageAndAVolume) {
+  const emulator::ScopedMachine machine({.gpus = {emulator::h100()}});
+  const TileAxis axis{.extent = 29, .tile = 14, .step = 11, .count = 3, .lead = 3, .skip = 3};
+  const TileAxis shorter{.extent = 13, .tile = 12, .step = 8, .count = 2, .lead = 1, .skip = 1};
+  const ElementType type{Precision::f32, Domain::real};
+  for (const Tiling& tiling : {Tiling{.y = shorter, .x = axis}, Tiling{axis, shorter, axis}}) {
+    const HostArray signal =
+        host_array({type, tiling.z.extent * tiling.y.extent * tiling.x.extent}, {.seed = 1, .bits = 24});
+    const auto input = detail::upload(0, signal.data(), signal.size());
+    const auto tiles = detail::allocate(0, tile_count(tiling) * tile_size(tiling) * type.bytes());
+    const auto output = detail::allocate(0, signal.size());
+    load_cut(type, Boundary::zero, tiling)->launch(tile_grid(tiling), nullptr, input.get(), tiles.get(), tiling);
+    load_paste(type, tiling)->launch(tile_grid(tiling), nullptr, tiles.get(), output.get(), tiling);
+    HostArray result(signal.size());
+    detail::check(cudaMemcpy(result.data(), output.get(), result.size(), cudaMemcpyDefault), "reading the result");
+    EXPECT_EQ(result, signal);
+  }
+}
+
 TEST(GpuArena, TheLibraryIsMeasuredWithItsTable) {
   const Case subject{Op::c2r, Precision::f64, {64}, 3};
   const Row row = measure(subject, {texfft_entry(subject, {})}).at(0);
@@ -130,6 +150,7 @@ TEST(ExactSample, AgreesWithTheCpuEngineOnEveryKindOfCase) {
   }
   add({.op = Op::conv_complex, .precision = Precision::f64, .shape = {500}, .filter = {18}});
   add({.op = Op::conv_real, .precision = Precision::f64, .shape = {20, 30}, .filter = {7, 6}});
+  add({.op = Op::conv_real, .precision = Precision::f64, .shape = {6, 9, 11}, .filter = {4, 3, 2}});
   add({Op::c2c, Precision::f64, {512}, 2, Placement::in_place});
   for (const Row& row : run_sweep(contests, {.samples = 1})) {
     ASSERT_EQ(row.status, Status::ok) << describe(row.subject) << ": " << row.reason;

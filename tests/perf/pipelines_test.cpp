@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include <texfft/conv/device/border.cuh>
-#include <texfft/perf/contenders/cufft_convolution.hpp>
+#include <texfft/perf/contenders/cufft_tiles.hpp>
 #include <texfft/perf/device/overlap.cuh>
 #include <texfft/perf/suites.hpp>
 
@@ -32,6 +32,8 @@ TEST(Pipelines, OfferCufftItsBestSizes) {
   expect_offered(
       {.op = Op::conv_complex, .shape = {1 << 27}, .filter = {65}},
       {{segments, {4096}}, {segments, {8192}}, {segments, {4096}, callbacks}, {segments, {8192}, callbacks}});
+  expect_offered({.op = Op::conv_real, .shape = {512, 512, 512}, .filter = {31, 31, 31}},
+                 {{whole, {560, 560, 560}}, {whole, {576, 576, 576}}, {tiles, {128, 128, 128}}});
   expect_offered({.op = Op::conv_real, .shape = {100}, .filter = {100}}, {{whole, {200}}, {whole, {256}, callbacks}});
 }
 
@@ -47,39 +49,51 @@ TEST(Pipelines, EveryCaseOfTheSuiteHasCallbacksAndFewPlans) {
   }
 }
 
-/// A filter whose only tap is at (`dy`, `dx`) rotates each tile, and must shift the signal over its border.
+/// A filter whose only tap is at (`dz`, `dy`, `dx`) rotates each tile, and must shift the signal over its border.
 template <class Point, Tiling Tiles, bool Nearest>
-void expect_shift(Index dy, Index dx) {
+void expect_shift(Index dz, Index dy, Index dx) {
   using Callbacks = Overlap<float, Point, Tiles, Nearest>;
-  const auto [y, x] = Tiles;
+  const auto [z, y, x] = Tiles;
+  const std::pair<TileAxis, Index> shifts[] = {{x, dx}, {y, dy}, {z, dz}};
   const Index pair = std::is_same_v<Point, float> ? 1 : 2;
-  std::vector<float> signal(y.extent * x.extent);
+  std::vector<float> signal(z.extent * y.extent * x.extent);
   std::iota(signal.begin(), signal.end(), 1.0F);
   std::vector<float> output(signal.size() + 1, -1);
-  for (Index offset = 0; offset < (y.count * x.count + pair - 1) / pair * y.tile * x.tile; ++offset) {
-    const Index row = offset / x.tile % y.tile;
-    const Index column = offset % x.tile;
-    const Index from =
-        offset + ((row + y.tile - dy) % y.tile - row) * x.tile + (column + x.tile - dx) % x.tile - column;
+  for (Index offset = 0; offset < (tile_count(Tiles) + pair - 1) / pair * tile_size(Tiles); ++offset) {
+    Index from = offset;
+    for (Index stride = 1; const auto& [axis, shift] : shifts) {
+      const Index element = offset / stride % axis.tile;
+      from += ((element + axis.tile - shift) % axis.tile - element) * stride;
+      stride *= axis.tile;
+    }
     Callbacks::store(output.data(), offset, Callbacks::load(signal.data(), from));
   }
   const auto border = Nearest ? detail::Border::nearest : detail::Border::zero;
   for (Index i = 0; i < std::ssize(signal); ++i) {
-    const Index row = detail::fold(border, i / x.extent + y.skip - y.lead - dy, y.extent);
-    const Index column = detail::fold(border, i % x.extent + x.skip - x.lead - dx, x.extent);
-    ASSERT_EQ(output[i], row < 0 || column < 0 ? 0 : signal[row * x.extent + column]) << i;
+    Index from = 0;
+    bool exists = true;
+    for (Index stride = 1; const auto& [axis, shift] : shifts) {
+      const Index at = detail::fold(border, i / stride % axis.extent + axis.skip - axis.lead - shift, axis.extent);
+      exists &= at >= 0;
+      from += at * stride;
+      stride *= axis.extent;
+    }
+    ASSERT_EQ(output[i], exists ? signal[from] : 0) << i;
   }
   EXPECT_EQ(output.back(), -1);
 }
 
-TEST(Callbacks, ShiftASignalAndAnImageOverTheirBorders) {
+TEST(Callbacks, ShiftASignalAnImageAndAVolumeOverTheirBorders) {
   constexpr Tiling kSignal{.x = {.extent = 47, .tile = 16, .step = 10, .count = 5, .lead = 3, .skip = 5}};
-  constexpr Tiling kImage{{.extent = 13, .tile = 8, .step = 5, .count = 3, .lead = 2, .skip = 3}, kSignal.x};
+  constexpr Tiling kImage{.y = {.extent = 13, .tile = 8, .step = 5, .count = 3, .lead = 2, .skip = 3}, .x = kSignal.x};
+  constexpr Tiling kVolume{{.extent = 5, .tile = 4, .step = 2, .count = 3, .lead = 1, .skip = 2}, kImage.y, kImage.x};
   for (const int last : {0, 1}) {
-    expect_shift<float, kSignal, false>(0, 5 * last);
-    expect_shift<Complex<float>, kSignal, false>(0, 5 * last);
-    expect_shift<float, kImage, true>(3 * last, 5 * last);
-    expect_shift<Complex<float>, kImage, true>(3 * last, 5 * last);
+    expect_shift<float, kSignal, false>(0, 0, 5 * last);
+    expect_shift<Complex<float>, kSignal, false>(0, 0, 5 * last);
+    expect_shift<float, kImage, true>(0, 3 * last, 5 * last);
+    expect_shift<Complex<float>, kImage, true>(0, 3 * last, 5 * last);
+    expect_shift<float, kVolume, true>(2 * last, 3 * last, 5 * last);
+    expect_shift<Complex<float>, kVolume, true>(2 * last, 3 * last, 5 * last);
   }
 }
 

@@ -98,7 +98,7 @@ def test_an_interrupted_sweep_keeps_its_rows():
         ("fft --precision f64 --regime latency", "name the sizes"),
         ("fft --sizes 8 --batch 1 -o .", "not a regular file"),
         ("shapes --sizes 8 --op r2c --placement in-place", "only c2c runs in place"),
-        ("conv --sizes 64x64 --filters 5", "both have one axis, or both two"),
+        ("conv --sizes 64x64 --filters 5", "the same number of axes"),
         ("lut", "need a GPU"),
         ("fft --twiddles texture2d", "choosing a twiddle source needs a GPU"),
         ("smooth --fetch each", "choosing a fetch mode needs a GPU"),
