@@ -1,8 +1,7 @@
 #include <texfft/conv/streaming.hpp>
 #include <texfft/multigpu/multi_convolver.hpp>
-#include <texfft/tests/conv/stored.hpp>
-#include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/device_test.hpp>
+#include <texfft/tests/support/narrow_convolution.hpp>
 
 namespace texfft::test {
 namespace {
@@ -11,31 +10,11 @@ TEXFFT_DEVICE_SUITE(ConvFormats);
 using GpuConvFormats = GpuTest;
 using enum ElementFormat;
 
-/// `run(filter, signal, output)` convolves arrays on `device`.
-void expect_rounded_once(const Convolution& convolution, Device device, const auto& run) {
-  const auto array = [&](ElementFormat format, const Shape& shape) {
-    return Stored(device, {convolution.precision, convolution.domain, format}, count_of(shape));
-  };
-  const Stored signal = array(convolution.signal_format, convolution.signal);
-  const Stored filter = array(convolution.filter_format, convolution.filter);
-  const Stored output = array(convolution.output_format, output_shape(convolution));
-  const Values exact = reference_convolution(convolution, signal.randomise(1, 40), filter.randomise(2, 40));
-  run(filter, signal, output);
-  EXPECT_TRUE(output.holds_rounded(exact, exact)) << text_of(convolution);
-}
-
 Convolution with_formats(Convolution convolution, ElementFormat signal, ElementFormat filter, ElementFormat output) {
   convolution.signal_format = signal;
   convolution.filter_format = filter;
   convolution.output_format = output;
   return convolution;
-}
-
-void expect_convolves(const Convolution& convolution, const Options& options) {
-  expect_rounded_once(convolution, options.device,
-                      [&](const Stored& filter, const Stored& signal, const Stored& output) {
-                        Convolver(convolution, filter.data(), options).execute(signal.data(), output.data());
-                      });
 }
 
 Convolution rows() { return with_formats({.signal = {6, 301}, .filter = {17}}, i16, bf16, native); }

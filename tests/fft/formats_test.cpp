@@ -3,10 +3,8 @@
 #include <span>
 
 #include <texfft/core/device/narrow.cuh>
-#include <texfft/fft/arrays.hpp>
 #include <texfft/tests/support/many_cases.hpp>
-#include <texfft/tests/support/random_problem.hpp>
-#include <texfft/tests/support/transform.hpp>
+#include <texfft/tests/support/ports.hpp>
 #include <texfft/tests/support/tuned.hpp>
 
 namespace texfft::test {
@@ -57,16 +55,7 @@ struct Case {
 void expect_right(const Case& one, const Options& options) {
   const Problem& problem = one.problem;
   const Plan plan = one.road.take(options, [&](const Options& tuned) { return Plan(problem, tuned); });
-  SCOPED_TRACE(plan.describe());
-  const Values input = random_input(problem);
-  const Direction direction = problem.kind == complex_to_real ? Direction::inverse : Direction::forward;
-  Values expected = reference_transform(problem, direction, input);
-  for (Exact& value : expected)
-    value = (problem.real_output ? value.real() : value) * static_cast<long double>(problem.scale);
-  for (const Index misalignment : {0, 1}) {
-    EXPECT_LE(relative_error(transformed(plan, direction, input, misalignment), expected),
-              tolerance_of(problem.precision, problem.output_format));
-  }
+  for (const Index misalignment : {0, 1}) expect_right_through_ports(plan, misalignment);
 }
 
 // An input that would overflow fp16 between the passes shows that only the last store narrows.
@@ -121,7 +110,6 @@ TEST_P(Formats, SeededProblems) {
       problem.real_input = dice.one_in(3);
       problem.real_output = dice.one_in(3);
     }
-    SCOPED_TRACE(text_of(problem));
     expect_right({problem}, options());
   });
 }

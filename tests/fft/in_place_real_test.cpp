@@ -1,13 +1,10 @@
 #include <texfft/tests/fft/methods.hpp>
 #include <texfft/tests/support/device_test.hpp>
 
-#include <cmath>
-#include <limits>
-
 #include <texfft/core/limits.hpp>
-#include <texfft/fft/arrays.hpp>
 #include <texfft/fft/planner/planner.hpp>
 #include <texfft/multigpu/multi_plan.hpp>
+#include <texfft/tests/support/in_place_real.hpp>
 
 namespace texfft::test {
 namespace {
@@ -16,53 +13,10 @@ constexpr auto kR2c = Kind::real_to_complex;
 constexpr auto kC2r = Kind::complex_to_real;
 constexpr auto kInPlace = Placement::in_place;
 
-/// `shape` is that of the reals, and the last axis is halved.
-Problem in_place(Kind kind, const Shape& shape, Index batch, Precision precision = Precision::f32) {
-  Problem problem = {
-      .shape = shape, .batch = batch, .precision = precision, .kind = kind, .lengths = shape, .placement = kInPlace};
-  if (kind == kC2r) problem.shape.back() = shape.back() / 2 + 1;
-  return problem;
-}
-
-/// Rows of `length` reals as the points that they lie in. The padding is NaN.
-Values packed(const Values& reals, Index length) {
-  const auto padding = std::numeric_limits<long double>::quiet_NaN();
-  Values points;
-  for (Index row = 0; row < std::ssize(reals); row += length) {
-    const auto at = [&](Index i) { return i < length ? reals[row + i].real() : padding; };
-    for (Index i = 0; i <= length; i += 2) points.emplace_back(at(i), at(i + 1));
-  }
-  return points;
-}
-
-Values unpacked(const Values& points, Index length) {
-  Values reals;
-  for (Index row = 0; row < std::ssize(points); row += length / 2 + 1) {
-    for (Index i = 0; i < length; ++i) {
-      const Exact point = points[row + i / 2];
-      reals.emplace_back(i % 2 == 0 ? point.real() : point.imag());
-    }
-  }
-  return reals;
-}
-
-void expect_right_in_place(const Plan& plan) {
-  const Problem& problem = plan.problem();
-  SCOPED_TRACE(text_of(problem) + "\n" + plan.describe());
-  const bool forward = problem.kind == kR2c;
-  const Index length = detail::arrays_of(problem).lengths.back();
-  const Values input = random_values(problem.batch * count_of(problem.shape), detail::input_type(problem), 1);
-  const Array array = forward ? output_array(problem, plan.device()) : input_array(problem, plan.device());
-  array.write(forward ? packed(input, length) : input);
-  forward ? plan.forward(array.data(), array.data()) : plan.inverse(array.data(), array.data());
-  const Values expected = reference_transform(problem, forward ? Direction::forward : Direction::inverse, input);
-  EXPECT_LE(relative_error(forward ? array.read() : unpacked(array.read(), length), expected), error_bound(problem));
-  EXPECT_TRUE(array.guards_intact());
-}
-
 void expect_right_both_ways(const Shape& shape, Index batch, const Options& options,
                             Precision precision = Precision::f32) {
-  for (const Kind kind : {kR2c, kC2r}) expect_right_in_place(Plan(in_place(kind, shape, batch, precision), options));
+  for (const Kind kind : {kR2c, kC2r})
+    expect_right_in_place(Plan(real_in_place(kind, shape, batch, precision), options));
 }
 
 TEXFFT_DEVICE_SUITE(InPlaceReal);
@@ -86,7 +40,7 @@ TEST_P(InPlaceReal, SeveralAxes) {
 }
 
 TEST_P(InPlaceReal, RowsMayHaveMorePadding) {
-  Problem problem = in_place(kR2c, {5, 64}, 3);
+  Problem problem = real_in_place(kR2c, {5, 64}, 3);
   problem.axes = {1};
   problem.lengths = {};
   problem.input_strides = {-500, 80, 1};
@@ -100,10 +54,11 @@ std::vector<ForcedMethod> real_methods() {
   std::erase_if(methods, [](const ForcedMethod& forced) { return forced.problem.kind == Kind::complex; });
   methods.insert(
       methods.end(),
-      {{"InverseRing", in_place(kC2r, {2048}, 11), "f32 c2r rows 10", "5>5 p8 t32 r1 lag16 ahead8", "through a ring"},
-       {"InverseTwoLaunches", in_place(kC2r, {1024}, 3), "f32 c2r rows 9", "4 p4 t32 r1; 5 p8 t64 r1", "launch 2"},
-       {"InverseChirpRing", in_place(kC2r, {802}, 5), "f32 chirp rows 10", "4>6>4 p8 t32 r1 lag16", "ring"},
-       {"InversePlaneTrailing", in_place(kC2r, {32, 64}, 7), "f32 complex columns 5 + c2r rows 5",
+      {{"InverseRing", real_in_place(kC2r, {2048}, 11), "f32 c2r rows 10", "5>5 p8 t32 r1 lag16 ahead8",
+        "through a ring"},
+       {"InverseTwoLaunches", real_in_place(kC2r, {1024}, 3), "f32 c2r rows 9", "4 p4 t32 r1; 5 p8 t64 r1", "launch 2"},
+       {"InverseChirpRing", real_in_place(kC2r, {802}, 5), "f32 chirp rows 10", "4>6>4 p8 t32 r1 lag16", "ring"},
+       {"InversePlaneTrailing", real_in_place(kC2r, {32, 64}, 7), "f32 complex columns 5 + c2r rows 5",
         "5>5 p8 t32 r1 lag16", "trailing"}});
   for (ForcedMethod& forced : methods) forced.problem.placement = kInPlace;
   return methods;
@@ -125,7 +80,7 @@ INSTANTIATE_TEST_SUITE_P(, InPlaceRealMethods, testing::ValuesIn(real_methods())
 using InPlaceRealOnGpus = GpuTest;
 
 TEST_F(InPlaceRealOnGpus, IsNotSharedOut) {
-  EXPECT_TRUE(refuses([] { MultiPlan(in_place(kR2c, {8}, 1), {.gpus = {0}}); }, "cannot run in place"));
+  EXPECT_TRUE(refuses([] { MultiPlan(real_in_place(kR2c, {8}, 1), {.gpus = {0}}); }, "cannot run in place"));
 }
 
 TEST(CpuInPlaceReal, AnInputThatIsOverwrittenIsNotReadAsConstant) {
@@ -134,7 +89,7 @@ TEST(CpuInPlaceReal, AnInputThatIsOverwrittenIsNotReadAsConstant) {
     return plan_transform(detail::decompose(problem), target).launches[0].legs[0].passes[0].load->cache;
   };
   for (const Index length : {256, 45}) {
-    Problem problem = in_place(kC2r, {length}, 100);
+    Problem problem = real_in_place(kC2r, {length}, 100);
     EXPECT_EQ(first_load(problem), detail::Cache::ordinary);
     problem.placement = Placement::out_of_place;
     EXPECT_EQ(first_load(problem), detail::Cache::reused);

@@ -84,11 +84,16 @@ void expect_matches_reference(const Problem& problem, const Options& options, do
 
 std::string text_of(const Problem& problem) {
   using detail::shape_text;
+  std::string ports = detail::concat(", ", detail::name_of(detail::input_type(problem)), " to ",
+                                     detail::name_of(detail::output_type(problem)));
+  for (const Trigonometric kind : problem.trigonometric)
+    ports += detail::concat(", trigonometric ", static_cast<int>(kind));
   return detail::concat("shape ", shape_text(problem.shape), ", batch ", problem.batch, ", ",
                         detail::name_of(problem.precision), ", kind ", static_cast<int>(problem.kind), ", axes (",
                         detail::join(problem.axes), "), lengths ", shape_text(problem.lengths), ", norm ",
                         static_cast<int>(problem.norm), problem.placement == Placement::in_place ? ", in place" : "",
-                        ", strides ", shape_text(problem.input_strides), " to ", shape_text(problem.output_strides));
+                        ", strides ", shape_text(problem.input_strides), " to ", shape_text(problem.output_strides),
+                        ports);
 }
 
 }  // namespace texfft::test

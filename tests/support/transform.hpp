@@ -11,6 +11,11 @@ namespace texfft::test {
 
 using detail::Direction;
 
+/// Inverse for `complex_to_real`, and otherwise forward.
+inline Direction direction_of(const Problem& problem) {
+  return problem.kind == Kind::complex_to_real ? Direction::inverse : Direction::forward;
+}
+
 /// exp(-2 j pi k / length), for k >= 0.
 Exact unit_root(Index k, Index length);
 
