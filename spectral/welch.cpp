@@ -37,14 +37,18 @@ std::vector<double> window_of(const WelchProblem& problem) {
   return hann;
 }
 
+/// The rounding of these sums scales every bin. In double it would outweigh that of the transform.
+long double norm_of(const std::vector<double>& window, const WelchProblem& problem) {
+  if (problem.scaling == Scaling::spectrum) return std::accumulate(window.begin(), window.end(), 0.0L);
+  return std::sqrt(std::inner_product(window.begin(), window.end(), window.begin(), 0.0L) * problem.sample_rate);
+}
+
 /// The window where the engine reads it, scaled so that a squared bin is a periodogram's.
 class Window {
  public:
   Window(const WelchProblem& problem, Device device) : doubles_(window_of(problem)) {
-    const double squares = std::inner_product(doubles_.begin(), doubles_.end(), doubles_.begin(), 0.0);
-    const double norm = problem.scaling == Scaling::density ? std::sqrt(squares * problem.sample_rate)
-                                                            : std::accumulate(doubles_.begin(), doubles_.end(), 0.0);
-    for (double& value : doubles_) value /= norm;
+    const long double norm = norm_of(doubles_, problem);
+    for (double& value : doubles_) value = static_cast<double>(value / norm);
     if (problem.frames.type.precision == Precision::f32) floats_.assign(doubles_.begin(), doubles_.end());
     const std::size_t bytes = doubles_.size() * (floats_.empty() ? sizeof(double) : sizeof(float));
     if (device.is_gpu()) on_gpu_ = upload(device.ordinal(), address(), bytes);

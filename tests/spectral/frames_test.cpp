@@ -58,6 +58,14 @@ TEST_P(Framed, WelchMatchesItsDefinitionWithTheSameBitsAgain) {
   expect_welch({.frames = {400000, 1, 65536, 32768}}, options());
 }
 
+TEST(CpuFramed, ALongWindowsNormCostsWelchNoAccuracy) {
+  for (const Scaling scaling : {Scaling::density, Scaling::spectrum}) {
+    for (const Index length : {4096, 65536}) {
+      expect_welch({.frames = {length, 1, length, length, kDouble}, .scaling = scaling}, {.device = Device::cpu()});
+    }
+  }
+}
+
 TEST(CpuFramed, BadProblemsAreRefused) {
   const Options cpu = {.device = Device::cpu()};
   EXPECT_TRUE(refuses([&] { Stft({{100, 1, 16, 0}}, cpu); }, "its hop 0"));
