@@ -1,4 +1,5 @@
-// A trailing pass waits for other blocks of its own launch. Whoever else uses the GPU, it must end, with the same bits.
+// In a trailing pass or a cluster, blocks wait for others of their launch. Whoever else uses the GPU, they must end,
+// with the same bits.
 
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <iostream>
 
 #include <texfft/core/kernel.hpp>
+#include <texfft/core/limits.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/tests/stress/stress.hpp>
 #include <texfft/tests/support/transform.hpp>
@@ -89,8 +91,7 @@ class Crowd {
   std::vector<std::future<void>> threads_;
 };
 
-void expect_same_bits_in_a_crowd(Placement placement, const std::string& words) {
-  const Job job(kLength, placement);
+void expect_same_bits_in_a_crowd(const Job& job, const std::string& words, int runs) {
   ASSERT_NE(job.plan.describe().find(words), std::string::npos) << job.plan;
   const auto compare = detail::Kernel::load({{"compare.cuh"}, "compare", {{"compare.cuh", kCompare}}}, 0);
   const Buffer alone(Device::gpu(0), job.input.size());
@@ -99,7 +100,7 @@ void expect_same_bits_in_a_crowd(Placement placement, const std::string& words) 
   job.enqueue(alone);
   job.wait();
 
-  const int times = scaled(10000);
+  const int times = scaled(runs);
   {
     const Crowd crowd;
     for (int time = 1; time <= times; ++time) {
@@ -117,10 +118,19 @@ void expect_same_bits_in_a_crowd(Placement placement, const std::string& words) 
 }
 
 using Crowded = GpuTest;
+using enum Placement;
 
-TEST_F(Crowded, TrailingPass) { expect_same_bits_in_a_crowd(Placement::out_of_place, "trailing pass,"); }
+TEST_F(Crowded, TrailingPass) { expect_same_bits_in_a_crowd({kLength, out_of_place}, "trailing pass,", 10000); }
 
-TEST_F(Crowded, Ring) { expect_same_bits_in_a_crowd(Placement::in_place, "through a ring"); }
+TEST_F(Crowded, Ring) { expect_same_bits_in_a_crowd({kLength, in_place}, "through a ring", 10000); }
+
+TEST_F(Crowded, SmoothTrailingPass) { expect_same_bits_in_a_crowd({360000, out_of_place}, "trailing pass,", 5000); }
+
+// Neither 375 lines nor 75 divide evenly among the blocks.
+TEST_F(Crowded, OddCluster) {
+  if (detail::limits_of(0).cluster_blocks == 1) GTEST_SKIP() << "no clusters";
+  expect_same_bits_in_a_crowd({28125, out_of_place}, "cluster of 7,", 5000);
+}
 
 }  // namespace
 
