@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
 
 #include <texfft/perf/energy.hpp>
 #include <texfft/perf/names.hpp>
@@ -40,6 +41,25 @@ Json rounded(double value, int digits) {
 }
 
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+template <class Integer>
+Integer integer_of(const Json& json) {
+  const auto value = json.get<long double>();  // which holds every 64-bit integer
+  using Limits = std::numeric_limits<Integer>;
+  if (value != std::trunc(value) || value < Limits::min() || value > Limits::max()) {
+    throw InvalidArgument(detail::concat(dump(json), " is not an integer of ", Limits::digits + 1, " bits"));
+  }
+  return static_cast<Integer>(value);
+}
+
+template int integer_of(const Json&);
+template Index integer_of(const Json&);
+
+Shape shape_of(const Json& json) {
+  Shape shape;
+  for (const Json& extent : json.get_ref<const Json::array_t&>()) shape.push_back(integer_of(extent));
+  return shape;
+}
 
 Json timing_json(const Timing& timing) {
   const Quartiles times = quartiles(timing.samples);

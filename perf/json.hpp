@@ -5,7 +5,7 @@
 
 #include <texfft/perf/row.hpp>
 
-/// How every record writes its numbers and its times.
+/// How every record writes its numbers and its times, and reads its integers.
 namespace texfft::perf {
 
 using Json = nlohmann::ordered_json;
@@ -15,6 +15,13 @@ Json rounded(double value, int digits = 3);
 
 /// On one line.
 std::string dump(const Json& json);
+
+/// Takes 8.0 for 8. Throws InvalidArgument for a fraction, or a number beyond the type, which `Json::get` would cast.
+template <class Integer = Index>
+Integer integer_of(const Json& json);
+
+/// A list of such integers.
+Shape shape_of(const Json& json);
 
 Json timing_json(const Timing& timing);
 

@@ -25,8 +25,8 @@ Index count_of(const Json& value) {
 }
 
 detail::dropin::Layout layout_of(const Json& json, const Shape& shape) {
-  detail::dropin::Layout layout = {json.at("embed").get<Shape>(), count_of(json.at("stride")),
-                                   json.at("distance").get<Index>()};
+  detail::dropin::Layout layout = {shape_of(json.at("embed")), count_of(json.at("stride")),
+                                   integer_of(json.at("distance"))};
   if (layout.embed.size() != shape.size())
     throw InvalidArgument(concat(dump(json), " has not one extent for each axis"));
   return layout;

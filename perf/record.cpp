@@ -94,14 +94,14 @@ Enum word_at(const Json& json, const char* key) {
 Row parse_row(const Json& json) {
   const Json& subject = json.at("case");
   Row row{
-      .group = json.at("group"),
+      .group = integer_of<int>(json.at("group")),
       .subject = {.op = word_at<Op>(subject, "op"),
                   .precision = word_at<Precision>(subject, "precision"),
-                  .shape = subject.at("shape").get<Shape>(),
-                  .batch = subject.at("batch"),
+                  .shape = shape_of(subject.at("shape")),
+                  .batch = integer_of(subject.at("batch")),
                   .placement = word_at<Placement>(subject, "placement"),
                   .regime = word_at<Regime>(subject, "regime"),
-                  .filter = subject.value("filter", Shape{})},
+                  .filter = shape_of(subject.value("filter", Json::array()))},
       .label = {json.at("contender"), json.value("variant", ""), json.value("twiddles", ""), json.value("fetch", "")},
       .status = word_at<Status>(json, "status")};
   if (row.status != Status::ok) return row;

@@ -64,6 +64,11 @@ TEST(RecordedPlans, AFaultIsNamed) {
   EXPECT_TRUE(refused("[" + listed("dct", "[8]", rest) + "]", "'dct'"));
   EXPECT_TRUE(refused("[" + listed("c2c", "[-8]", rest) + "]", "-8 is not a count"));
   EXPECT_TRUE(refused("[" + listed("c2c", "[4294967296, 4294967296]", rest) + "]", "over 2^52"));
+  const auto laid_out = [&](const std::string& layout) {
+    return "[" + listed("c2c", "[8]", rest + R"(, "input": )" + layout + R"(, "output": )" + layout) + "]";
+  };
+  EXPECT_TRUE(refused(laid_out(R"({"embed": [1e308], "stride": 1, "distance": 8})"), "1e+308 is not an integer"));
+  EXPECT_TRUE(refused(laid_out(R"({"embed": [8], "stride": 1, "distance": 8.5})"), "8.5 is not an integer"));
 }
 
 }  // namespace

@@ -159,6 +159,22 @@ def test_compare_names_a_file_that_is_no_record(text):
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"group":0', '"group":4294967296', "4294967296 is not an integer of 32 bits"),
+        ('"shape":[8]', '"shape":[1e308]', "1e+308 is not an integer of 64 bits"),
+        ('"batch":2', '"batch":2.5', "2.5 is not an integer"),
+        ('"batch":2', '"batch":2.0', "2 the same"),
+    ],
+)
+def test_compare_reads_integers_exactly(old, new, words):
+    text = (Path(__file__).parents[1] / "fuzz/seeds/record.json").read_text()
+    Path("a.json").write_text(text)
+    Path("b.json").write_text(text.replace(old, new))
+    assert words in texfft("compare", "a.json", "b.json", status=int("integer" in words))
+
+
+@pytest.mark.parametrize(
     ("arguments", "words"),
     [
         ("--sizes 2", "at least 4 points"),
