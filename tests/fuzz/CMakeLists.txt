@@ -1,4 +1,4 @@
-# libFuzzer programs for the readers. Each is built from its reader's sources alone, so that it takes seconds.
+# libFuzzer programs for the readers. Each compiles its reader's sources anew, with the sanitizers.
 function(texfft_fuzzer name)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
   add_executable(fuzz_${name} ${name}.cpp ${ARGN})
@@ -10,3 +10,16 @@ endfunction()
 texfft_fuzzer(npy cli/formats/npy.cpp cli/formats/npy_header.cpp cli/array.cpp)
 texfft_fuzzer(table cli/formats/table.cpp cli/formats/plain_text.cpp cli/array.cpp)
 texfft_fuzzer(tuning fft/planner/tuning.cpp fft/planner/method.cpp core/text_file.cpp)
+texfft_fuzzer(raw cli/formats/raw.cpp cli/array.cpp)
+
+# These take the rest of what they call from the libraries.
+if(TEXFFT_COMMAND)
+  texfft_fuzzer(sizes perf/case.cpp)
+  texfft_fuzzer(sources perf/source_lists.cpp lut/catalogue.cpp lut/user_files.cpp core/text_file.cpp)
+  texfft_fuzzer(record perf/record.cpp perf/json.cpp perf/compare.cpp perf/case.cpp perf/statistics.cpp perf/table.cpp)
+  texfft_fuzzer(plans perf/plans.cpp perf/json.cpp perf/case.cpp perf/suite_contests.cpp dropin/request.cpp
+                fft/arrays.cpp fft/layout.cpp)
+  foreach(name sources record plans)
+    target_link_libraries(fuzz_${name} PRIVATE texfft_perf texfft)
+  endforeach()
+endif()
