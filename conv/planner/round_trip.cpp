@@ -35,10 +35,23 @@ Expected<std::vector<Shape>> digits_of(const Tiles& tiles, const Method& method)
   return digits;
 }
 
+/// Whether the middle pass shares a leg with its neighbours.
+bool hands_over(const Method& method) {
+  const LaunchMethod& middle = method[method.size() / 2];
+  return middle.legs[middle.legs.size() / 2].size() > 1;
+}
+
+/// Whether the tiles never go through scratch.
+bool is_one_leg(const Method& method) { return method.size() == 1 && method[0].legs.size() == 1; }
+
 class Chains {
  public:
-  Chains(const Tiles& tiles, const TilePolicies& policies, const std::vector<Shape>& digits, bool handed_over)
-      : tiles_(tiles), policies_(policies), extents_({{tiles.count, false}, {1}}), handed_over_(handed_over) {
+  Chains(const Tiles& tiles, const TilePolicies& policies, const std::vector<Shape>& digits, const Method& method)
+      : tiles_(tiles),
+        policies_(policies),
+        extents_({{tiles.count, false}, {1}}),
+        handed_over_(hands_over(method)),
+        one_leg_(is_one_leg(method)) {
     for (const Shape& lengths : digits) {
       extents_.emplace_back();
       splits_.push_back(Split::of(static_cast<int>(extents_.size()) - 1, lengths, extents_));
@@ -92,7 +105,7 @@ class Chains {
   }
 
   [[nodiscard]] Chain make_chain(std::vector<Pass> passes, Index filters) const {
-    return {std::move(passes), locate(handed_over_, filters).distances(), tiles_.table_stages};
+    return {std::move(passes), locate(handed_over_ && one_leg_, filters).distances(), tiles_.table_stages};
   }
 
   /// Each tile is transformed once, and its spectrum waits in scratch for every filter.
@@ -112,11 +125,31 @@ class Chains {
   Values extents_;
   std::vector<Split> splits_;
   bool handed_over_;
+  bool one_leg_;
 };
+
+/// The slowest axis there and back, around a round trip over each plane in a block.
+Method method_for_planes(const Tiles& tiles, const Rules& rules) {
+  const Shape lengths = tiles.lengths();
+  const Index block_points = std::max(lengths[1] * lengths[2], rules.cluster_tile());
+  LaunchMethod planes = rules.one_leg({lengths[1], lengths[2], lengths[1]}, block_points);
+  const LaunchMethod back = rules.launch({lengths[0]}, Access::columns);
+  LaunchMethod there = with_room_for_a_round_trip(back);  // borders take as many registers
+  there.ahead_kib = 0;
+  // Apart they measured a fifth faster than through a ring, but their scratch holds every tile: up to
+  // 2.3 GiB on an H100.
+  if (tiles.points() <= rules.points_in(48 * rules.target.limits.l2_bytes)) return {there, planes, back};
+  planes = with_room_for_a_round_trip(planes);
+  planes.legs = {there.legs[0], planes.legs[0], back.legs[0]};
+  planes.ahead_kib = 0;
+  planes.lag_kib = planes.lag_kib * 5 / 4;
+  return {planes};
+}
 
 Method method_by_rule(const Tiles& tiles, const Target& target) {
   const Rules rules = {target, tiles.points()};
   const Meeting meeting = meeting_of(tiles, target);
+  if (meeting == Meeting::planes) return method_for_planes(tiles, rules);
   Shape digits;
   if (meeting == Meeting::memory) {
     for (const AxisTiles& axis : tiles.axes) {
@@ -152,7 +185,8 @@ Method forward_half(const Method& method, const Chain& chain, const Target& targ
   }
   const Rules rules = {target, chain.passes[0].extents[kTile].n * chain.order[kTile]};
   for (const Pass& pass : chain.passes) {
-    half.push_back(rules.launch({pass.length()}, &pass == &chain.passes.back() ? Access::rows : Access::columns));
+    const bool contiguous = &pass == &chain.passes.back() && !hands_over(method);
+    half.push_back(rules.launch({pass.length()}, contiguous ? Access::rows : Access::columns));
   }
   return half;
 }
@@ -166,7 +200,7 @@ RoundTrip plan_round_trip(const Tiles& tiles, const TilePolicies& policies, std:
   for (const Method& method : methods) {
     const Expected<std::vector<Shape>> digits = digits_of(tiles, method);
     if (!digits) continue;
-    const Chains chains(tiles, policies, *digits, method[0].legs[0].size() > 1);
+    const Chains chains(tiles, policies, *digits, method);
     const Chain filters = chains.transform_filters();
     const Expected<Schedule> convolve = assemble(chains.convolve(), method, target);
     const Expected<Schedule> transform = assemble(filters, forward_half(method, filters, target), target);

@@ -41,12 +41,27 @@ std::optional<Tiles> cut(const Geometry& geometry, const Shape& lengths) {
   return tiles;
 }
 
+/// Of a tile within a block, over one with long rows.
+double shape_penalty(const Tiles& tiles, const Rules& rules) {
+  const bool narrow_rows = tiles.axes.back().length < (tiles.axes.size() > 1 ? 32 : 256);
+  if (tiles.axes.size() < 3) return narrow_rows ? 1.5 : 1;
+  // A thread's points lie along the slowest axis, and a large tile wants it to hold 32.
+  const bool few_points = tiles.axes.front().length < 32 && 2 * tiles.tile_points() >= rules.largest_tile();
+  return 1.25 * (narrow_rows ? 1.08 : 1) * (few_points ? 1.2 : 1);
+}
+
 /// In milliseconds for each GiB of tiles, as measured on an H100. Only the ratios matter.
 double cost_of_a_point(const Tiles& tiles, const Target& target) {
   const int stages = ceil_log2(tiles.tile_points());
   const Rules rules = {target, tiles.points()};
   const Meeting meeting = meeting_of(tiles, target);
   if (meeting == Meeting::cluster) return 0.105 * stages;
+  // The first and the last pass are slower where they are long, and the planes where they fill a multiprocessor.
+  if (meeting == Meeting::planes) {
+    const Index slowest = tiles.axes.front().length;
+    const bool crowded = tiles.tile_points() / slowest == rules.largest_tile();
+    return 1.9 * (slowest > 128 ? 1.1 : 1) * (crowded ? 1.06 : 1) * (tiles.axes.back().length < 32 ? 1.15 : 1);
+  }
   if (meeting == Meeting::memory) {
     std::size_t digits = 0;
     for (const AxisTiles& axis : tiles.axes) {
@@ -62,8 +77,7 @@ double cost_of_a_point(const Tiles& tiles, const Target& target) {
   // Arithmetic grows with the stages, until so few blocks are resident that they no longer hide each other's waits.
   constexpr std::array kCrowding = {1.3, 1.15, 1.05, 1.0};
   const double crowding = kCrowding[std::min(ceil_log2(rules.largest_tile()) - stages, 3)];
-  const double narrow_rows = tiles.axes.back().length < (tiles.axes.size() > 1 ? 32 : 256) ? 1.5 : 1;
-  return 0.052 * std::max(stages, 11) * crowding * narrow_rows;
+  return 0.052 * std::max(stages, 11) * crowding * shape_penalty(tiles, rules);
 }
 
 /// Tiles that the twiddle source can serve come before all that it cannot.
@@ -73,7 +87,7 @@ std::pair<bool, double> cost(const Tiles& tiles, const Target& target) {
   const Index points = std::max(tiles.points(), target.limits.multiprocessors * block_points);
   // Passes that meet in memory leave the chip part idle as they start and end.
   const Index idle =
-      meeting_of(tiles, target) == Meeting::memory ? target.limits.l2_bytes / 3 / target.point_bytes() : 0;
+      meeting_of(tiles, target) >= Meeting::planes ? target.limits.l2_bytes / 3 / target.point_bytes() : 0;
   return {tiles.table_stages > target.twiddle_stages,
           static_cast<double>(points + idle) * cost_of_a_point(tiles, target)};
 }
@@ -109,8 +123,15 @@ Index Tiles::tile_points() const { return product_of(lengths()); }
 Meeting meeting_of(const Tiles& tiles, const Target& target) {
   const Rules rules = {target, 0};
   if (tiles.tile_points() <= rules.largest_tile()) return Meeting::block;
-  // A cluster's blocks each need whole lines, several of them side by side.
-  const bool lines_fit = tiles.axes.size() == 1 || 8 * std::ranges::max(tiles.lengths()) <= rules.cluster_tile();
+  const Shape lengths = tiles.lengths();
+  if (lengths.size() == 3 && tiles.filters == 1 && lengths[1] * lengths[2] <= rules.largest_tile() &&
+      lengths[0] < rules.longest_pass(Access::columns)) {
+    return Meeting::planes;
+  }
+  // A cluster's blocks each need whole lines, several of them side by side. The lines of a volume are so short that its
+  // handovers measured twice as slow as passes through memory.
+  const bool lines_fit =
+      tiles.axes.size() == 1 || (tiles.axes.size() == 2 && 8 * std::ranges::max(lengths) <= rules.cluster_tile());
   return rules.fits_a_cluster(tiles.tile_points()) && lines_fit && tiles.filters == 1 ? Meeting::cluster
                                                                                       : Meeting::memory;
 }

@@ -33,8 +33,9 @@ struct Tiles {
 /// Whether a batch axis runs over filters for one signal.
 inline bool is_bank(const ConvAxis& axis) { return axis.signal == 1; }
 
-/// Where a tile's passes meet.
-enum class Meeting { block, cluster, memory };
+/// Where a tile's passes meet. With `planes`, those of a volume's last two axes meet in a block, and the others in
+/// memory.
+enum class Meeting { block, cluster, planes, memory };
 
 Meeting meeting_of(const Tiles& tiles, const Target& target);
 
