@@ -23,10 +23,21 @@ Target target_for(Precision precision, const Options& options) {
   return target_for(precision, options, limits_of(options.device.ordinal()));
 }
 
+// A dependent launch whose kernel divides L1 and shared memory otherwise than the one before it must wait for an idle
+// multiprocessor, and the first few then take all the blocks that fit. That measured up to 2.9 times as slow. Asking
+// for more shared memory leaves each room for its share alone. Where many are idle anyway, doing so measured up to 10%
+// slower.
+Grid as_dependent(Grid grid, const Grid& before, const Limits& limits) {
+  grid.dependent = true;
+  if (grid.cluster_blocks > 1 || 4 * before.blocks < Index{3} * limits.multiprocessors) return grid;
+  const Index share = ceil_div(grid.blocks, limits.multiprocessors);
+  const Index room = std::min(limits.shared_bytes_per_multiprocessor / share, limits.shared_bytes_per_block * 3 / 4);
+  grid.shared_bytes = std::max(grid.shared_bytes, room / kCacheLineBytes * kCacheLineBytes - kReservedSharedBytes);
+  return grid;
+}
+
 Program::Program(const Planner& planner, Target target, const Options& options)
-    : gpu_(options.device.ordinal()),
-      source_(find_source(options.twiddles)),
-      overlaps_launches_(target.limits.architecture >= 90) {
+    : gpu_(options.device.ordinal()), source_(find_source(options.twiddles)) {
   do {
     schedule_ = planner(target);
     table_ = Table::get(source_, schedule_.precision, schedule_.table_stages, gpu_);
@@ -37,15 +48,20 @@ Program::Program(const Planner& planner, Target target, const Options& options)
 
 /// Kernels compile side by side, while this thread builds the tables.
 void Program::load() {
-  const Index available = limits_of(gpu_).shared_bytes_per_block;
+  const Limits& limits = limits_of(gpu_);
+  const Index available = limits.shared_bytes_per_block;
   std::vector<Loaded> loaded;
   for (const Launch& launch : schedule_.launches) {
-    if (grid_of(launch).shared_bytes > available) {
+    Grid grid = launch.grid;
+    grid.shared_bytes += table_->shared_bytes();
+    if (grid.shared_bytes > available) {
       throw Unsupported(concat("twiddle source '", source_.name, "' cannot serve this size: its table takes ",
                                table_->shared_bytes(), " bytes of shared memory and the transform ",
                                launch.grid.shared_bytes, ", but a block has ", available));
     }
-    loaded.push_back({render(schedule_, launch, source_)});
+    if (limits.architecture >= 90 && !loaded.empty() && !launch.trails())
+      grid = as_dependent(grid, loaded.back().grid, limits);
+    loaded.push_back({grid, render(schedule_, launch, source_)});
   }
   std::vector<std::future<void>> compiling;
   compiling.reserve(loaded.size());
@@ -86,16 +102,10 @@ void Program::build_tables(const Launch& launch, Loaded& loaded) const {
   }
 }
 
-Grid Program::grid_of(const Launch& launch) const {
-  Grid grid = launch.grid;
-  grid.shared_bytes += table_->shared_bytes();
-  return grid;
-}
-
 /// The size of a cluster that cannot be launched, or 0.
 int Program::cluster_without_room() const {
   for (std::size_t i = 0; i < loaded_.size(); ++i) {
-    const Grid grid = grid_of(schedule_.launches[i]);
+    const Grid grid = loaded_[i].grid;
     if (!loaded_[i].kernel->can_launch(grid)) return grid.cluster_blocks;
   }
   return 0;
@@ -122,9 +132,7 @@ void Program::run(Arguments& arguments, void* workspace, Stream stream) const {
       check(cudaMemsetAsync(arguments.array(Slot::counters), 0, launch.pace.counters * sizeof(unsigned), stream),
             "clearing counters");
     }
-    Grid grid = grid_of(launch);
-    grid.dependent = overlaps_launches_ && i > 0 && !launch.trails();
-    loaded.kernel->launch(grid, stream, arguments);
+    loaded.kernel->launch(loaded.grid, stream, arguments);
   }
 }
 

@@ -13,6 +13,9 @@ namespace texfft::detail {
 Target target_for(Precision precision, const Options& options, const Limits& limits);
 Target target_for(Precision precision, const Options& options);
 
+/// `grid` as a programmatic dependent launch that follows one of `before`.
+Grid as_dependent(Grid grid, const Grid& before, const Limits& limits);
+
 /// A schedule on a GPU: its kernels compiled and its tables built. Transforms and convolutions both run as one.
 class Program {
  public:
@@ -38,6 +41,7 @@ class Program {
  private:
   /// A launch with what it reads.
   struct Loaded {
+    Grid grid;
     RenderedLaunch rendered;
     std::shared_ptr<const Kernel> kernel;
     TableHandle roots;
@@ -48,12 +52,10 @@ class Program {
 
   void load();
   void build_tables(const Launch& launch, Loaded& loaded) const;
-  [[nodiscard]] Grid grid_of(const Launch& launch) const;
   [[nodiscard]] int cluster_without_room() const;
 
   int gpu_;
   Source source_;
-  bool overlaps_launches_;
   Schedule schedule_;
   std::shared_ptr<const Table> table_;
   std::vector<Loaded> loaded_;

@@ -52,6 +52,11 @@ bool stores_once(const Transfer& store) {
   return store.sums > 0 || std::ranges::any_of(store.adaptors, is_hook);
 }
 
+/// Whether the last run could sink behind the store's branch. A coalesced store puts a barrier between the two.
+bool branches_on_liveness(const Transfer& store) {
+  return store.format != Format::foreign && (!store.coalesced || store.buffered > 0);
+}
+
 class KernelText {
  public:
   KernelText(const Schedule& schedule, const Launch& launch)
@@ -91,10 +96,15 @@ class KernelText {
       if (&pass != &leg.passes.back()) policies.emplace_back("Barrier");
     } else {
       const std::string load = transfer_type(pass, *pass.load, true);
-      policies.push_back(pass.load->coalesced ? type("CoalescedLoad", load, pass.load->dense) : load);
+      policies.push_back(pass.load->buffered > 0 ? buffered_type(pass, *pass.load, true)
+                         : pass.load->coalesced  ? type("CoalescedLoad", load, pass.load->dense)
+                                                 : load);
       if (&leg == &launch_.legs.front() && launch_.ahead_tiles > 0) {
         policies.push_back(launch_.line_sum_bytes > 0 ? type("PrefetchNextTurn", load)
                                                       : type("Prefetch", load, launch_.ahead_tiles));
+      }
+      if (launch_.method.discard && &leg == &launch_.legs.back()) {
+        policies.push_back(type("DiscardTile", where(pass, pass.load->location), axis_type(pass, *pass.load, true)));
       }
       if (in_ring && &leg == &launch_.legs.back()) policies.push_back(type("FreeRoom", pace_type()));
     }
@@ -108,12 +118,28 @@ class KernelText {
       policies.insert(policies.end(), {transfer_type(pass, *pass.store, false), "Barrier"});
     } else {
       if (in_ring && &leg == &launch_.legs.front()) policies.push_back(type("AwaitRoom", pace_type()));
-      const std::string store = transfer_type(pass, *pass.store, false);
-      const char* manner = stores_once(*pass.store) ? "false, true" : pass.store->dense ? "true" : "false";
-      policies.push_back(pass.store->coalesced ? type("CoalescedStore", store, manner) : store);
+      if (launch_.fits_l2 && !launch_.trails() && branches_on_liveness(*pass.store))
+        policies.emplace_back("FinishLastRun");
+      policies.push_back(store_type(pass, *pass.store));
     }
     return type("Pass", tile_type(pass), line_order_type(pass),
                 concat(pass.unit_places, launch_.wide_lines ? "UL" : "U"), join(policies));
+  }
+
+  std::string store_type(const TiledPass& pass, const Transfer& store) {
+    if (store.buffered > 0) return buffered_type(pass, store, false);
+    const std::string plain = transfer_type(pass, store, false);
+    const char* manner = stores_once(store) ? "false, true" : store.dense ? "true" : "false";
+    return store.coalesced ? type("CoalescedStore", plain, manner) : plain;
+  }
+
+  std::string buffered_type(const TiledPass& pass, const Transfer& transfer, bool loads) {
+    const std::string own = policy_over(type("BufferedRow", transfer.buffered), pass, transfer, loads);
+    Transfer plain = transfer;
+    plain.format = transfer.format == Format::hartley ? Format::reals : Format::points;
+    const std::string both = concat(own, ", ", transfer_type(pass, plain, loads));
+    return loads ? type("BufferedLoad", both, transfer.buffered, transfer.dense)
+                 : type("BufferedStore", both, transfer.buffered, transfer.dense, plain.format == Format::reals);
   }
 
   [[nodiscard]] std::string pace_type() const {
@@ -132,15 +158,21 @@ class KernelText {
     return addresses_.where(numbering_of(launch_, pass), location);
   }
 
+  std::string axis_type(const TiledPass& pass, const Transfer& transfer, bool loads) {
+    if (transfer.format == Format::foreign) return type(transfer.foreign.parameter, join(transfer.foreign.arguments));
+    return ports_.axis(numbering_of(launch_, pass), transfer, loads);
+  }
+
   std::string transfer_type(const TiledPass& pass, const Transfer& transfer, bool loads) {
+    return policy_over(axis_type(pass, transfer, loads), pass, transfer, loads);
+  }
+
+  /// The load or store of the transfer's format, through `axis`.
+  std::string policy_over(const std::string& axis, const TiledPass& pass, const Transfer& transfer, bool loads) {
     const std::string place = where(pass, transfer.location);
     const std::string cache = name_in(kCaches, transfer.cache);
-    if (transfer.format == Format::foreign) {
-      return type(transfer.foreign.name, place, type(transfer.foreign.parameter, join(transfer.foreign.arguments)),
-                  cache);
-    }
+    if (transfer.format == Format::foreign) return type(transfer.foreign.name, place, axis, cache);
     const std::string name = loads ? name_in(kLoads, transfer.format) : name_in(kStores, transfer.format);
-    const std::string axis = ports_.axis(numbering_of(launch_, pass), transfer, loads);
     if (transfer.format == Format::half_spectrum) {
       const bool binary = transfer.chirp_most > 0 || is_power_of_two(transfer.length);
       const int roots = binary ? kBinaryRoots : roots_.add_half_turn(transfer.length);

@@ -28,6 +28,11 @@ struct TiledPass : Pass {
   Index unit_places = 1;
 
   [[nodiscard]] Index tile_points() const { return tile.lines * length(); }
+  /// Whether its store of a half spectrum goes through shared memory, as no thread holds a whole transform.
+  [[nodiscard]] bool trades_mirror_images() const {
+    return store && store->format == Format::half_spectrum &&
+           (tile.line_threads > 1 || store->length != length() || store->chirp_most > 0);
+  }
 };
 
 /// Passes that one block, or one cluster, runs on the same points without going back to memory.
@@ -64,6 +69,7 @@ struct Launch {
   Pace pace;
   Index ahead_tiles = 0;    ///< how far its first pass prefetches
   bool wide_lines = false;  ///< the numbers of its lines need 64 bits
+  bool fits_l2 = false;     ///< with room to spare, so that latency and not bandwidth sets its time
   Index chirp_length = 0;
   std::vector<TableUse> tables;
   // Where its leg runs in turns: see fft/device/serial.cuh.

@@ -88,7 +88,7 @@ struct Energy {
   Clocks clocks;
 };
 
-/// Hardware counters over one call: docs/twiddles.md names the metric behind each.
+/// Hardware counters over one call: docs/counters.md names the metric behind each.
 struct Counters {
   /// None without such reads.
   std::optional<double> texture_hit_rate, l1_hit_rate;

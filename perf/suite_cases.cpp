@@ -71,7 +71,7 @@ std::vector<Line> full_lines(Suite suite) {
               {Op::conv_real, "2000x2000", "7x6"},
               {Op::conv_real, "4096x4096", "3x3 7x7 11x11 15x15 63x63"},
               {Op::conv_real, "8192x8192", "31x31 255x255"},
-              {Op::conv_real, "256x256x256", "5x5x5 15x15x15"},
+              {Op::conv_real, "256x256x256", "5x5x5 15x15x15 63x63x63"},
               {Op::conv_real, "512x512x512", "7x7x7 31x31x31"}};
     case Suite::lut:
       return {{Op::c2c, "2^4..2^14", "", f32, on_chip},           {Op::c2c, "2^4..2^13", "", f64, on_chip},

@@ -187,6 +187,13 @@ TEXFFT_DEVICE T* pinned(T* address) {
 /// Starts bringing the cache line at `address` into L2.
 TEXFFT_DEVICE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
+/// Lets L2 drop the aligned cache line at `address` without writing it back. It counts as a store of unknown values.
+TEXFFT_DEVICE void discard([[maybe_unused]] void* address) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("discard.global.L2 [%0], 128;" ::"l"(address) : "memory");
+#endif
+}
+
 template <class T>
 TEXFFT_DEVICE void store_streaming(T* address, T value) {
   using Type = typename Native<T>::Type;

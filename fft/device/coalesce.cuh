@@ -111,50 +111,67 @@ TEXFFT_DEVICE auto mover_of(Worker& worker, unsigned& number) {
   return typename Worker::template With<OnePoint>(worker.block, worker.share, seat, true);
 }
 
+/// Loads the tile's rows of `Length` points in the order of memory, each point to `place(seat)` in shared memory.
+template <class Loader, int Length, bool Dense, class Worker>
+TEXFFT_DEVICE const typename Worker::Point* load_rows(Worker& worker, auto place) {
+  using Tile = typename Worker::Tile;
+  constexpr int kCount = Tile::kLines * Length;
+  typename Worker::Point loaded[ceil_div(kCount, Tile::kThreads)];
+  deal<Tile, kCount>([&](unsigned number, int turn) {
+    auto single = mover_of<Length, Dense>(worker, number);
+    Loader::apply(single);
+    loaded[turn] = single.points[0];
+  });
+  auto* shared = worker.block.exchange.template claim<typename Worker::Point>();
+  deal<Tile, kCount>(
+      [&](unsigned number, int turn) { shared[place(along_lines<Tile, Length>(number))] = loaded[turn]; });
+  block_barrier();
+  return shared;
+}
+
+/// Calls `store(single, seat)` for each point of the tile's rows of `Length`, in the order of memory. With `Once`, no
+/// point is repeated.
+template <int Length, bool Dense, bool Once, class Worker>
+TEXFFT_DEVICE void store_rows(Worker& worker, auto store) {
+  using Tile = typename Worker::Tile;
+  const auto store_one = [&](unsigned number, int /*turn*/) {
+    if (Once && number >= Worker::places_in(worker.share) * Length) return;
+    auto single = mover_of<Length, Dense>(worker, number);
+    store(single, along_lines<Tile, Length>(number));
+  };
+  // The compiler would keep every index of the load alive for the store, and spill them.
+  deal<Tile, Tile::kLines * Length>(store_one, thread_index() + worker.block.arguments.table.zero);
+}
+
 /// Loads through shared memory, so that a warp reads neighbouring points even if a line has few threads.
 template <class Loader, bool Dense>
 struct CoalescedLoad {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
     using Tile = typename Worker::Tile;
-    constexpr int kCount = Tile::kLines * Tile::kLength;
-    typename Worker::Point loaded[ceil_div(kCount, Tile::kThreads)];
-    deal<Tile, kCount>([&](unsigned number, int turn) {
-      auto single = mover_of<Tile::kLength, Dense>(worker, number);
-      Loader::apply(single);
-      loaded[turn] = single.points[0];
-    });
-    auto* shared = worker.block.exchange.template claim<typename Worker::Point>();
-    deal<Tile, kCount>([&](unsigned number, int turn) {
-      const Seat seat = along_lines<Tile, Tile::kLength>(number);
-      shared[Tile::place(seat.line, seat.thread)] = loaded[turn];
-    });
-    block_barrier();
-    collect(worker, shared);
+    const auto place = [](Seat seat) { return Tile::place(seat.line, seat.thread); };
+    collect(worker, load_rows<Loader, Tile::kLength, Dense>(worker, place));
   }
 };
 
-/// The same for stores. One that reads other points of the tile has a `finish`, which is given them all. With
-/// `Once`, no store is repeated.
+/// The same for stores. One that reads other points of the tile has a `finish`, which is given them all.
 template <class Storer, bool Dense, bool Once = false>
 struct CoalescedStore {
   template <class Worker>
   static TEXFFT_DEVICE void apply(Worker& worker) {
     using Tile = typename Worker::Tile;
     const auto* shared = publish(worker);
-    const auto store = [&](unsigned number, int /*turn*/) {
-      if (Once && number >= Worker::places_in(worker.share) * Tile::kOutputs) return;
-      auto single = mover_of<Tile::kOutputs, Dense>(worker, number);
-      const Seat seat = along_lines<Tile, Tile::kOutputs>(number);
+    // Within the generic lambda, NVRTC would report a missing `finish` as an error.
+    constexpr bool kFinishes =
+        requires(typename Worker::template With<OnePoint> single) { Storer::finish(single, shared); };
+    store_rows<Tile::kOutputs, Dense, Once>(worker, [&](auto& single, Seat seat) {
       single.points[0] = shared[Tile::place(seat.line, seat.thread)];
-      if constexpr (requires { Storer::finish(single, shared); }) {
+      if constexpr (kFinishes) {
         Storer::finish(single, shared);
       } else {
         Storer::apply(single);
       }
-    };
-    // The compiler would keep every index of the load alive for the store, and spill them.
-    deal<Tile, Tile::kLines * Tile::kOutputs>(store, thread_index() + worker.block.arguments.table.zero);
+    });
   }
 };
 

@@ -20,10 +20,11 @@ class HalfTurns {
   using Real = typename Worker::Real;
   using Point = typename Worker::Point;
   using Layout = typename Worker::Layout;
+  static constexpr bool kOneButterfly = kIsFixed<Half> && Layout::kRadix == Half::kMost;
 
  public:
   TEXFFT_DEVICE HalfTurns(const Worker& worker, Real factor) : worker_(worker), factor_(factor) {
-    if constexpr (kIsFixed<Half>) {
+    if constexpr (kIsFixed<Half> && !kOneButterfly) {
 #pragma unroll
       for (int turn = 0; turn < Layout::kTurns; ++turn) {
         if (Layout::has_turn(worker.seat.thread, turn))
@@ -33,6 +34,7 @@ class HalfTurns {
   }
 
   TEXFFT_DEVICE Point operator()(int i) const {
+    if constexpr (kOneButterfly) return fixed_root<Real, 2 * Layout::kRadix>(i) * factor_;
     if constexpr (kIsFixed<Half>) return turned<2 * Layout::kRadix>(first_[i % Layout::kTurns], i / Layout::kTurns);
     const auto table = Axis<Slot::turns, Fixed<1>>::at<Point>(worker_.block.arguments, 0);
     return table.template load<Cache::reused>(Where::position(worker_, i)) * factor_;
@@ -80,27 +82,46 @@ struct LoadHalfSpectrum : Load<Where, Axis, Use> {
   }
 };
 
-/// Trades mirror images through shared memory, and stores the H + 1 points of the half spectrum.
+/// Stores the H + 1 points of the half spectrum. Mirror images are traded through shared memory, unless one thread
+/// holds the whole transform.
 template <class Where, class Axis, Cache Use, class Half, int Roots, bool Scaled>
 struct StoreHalfSpectrum {
-  static TEXFFT_DEVICE void apply(auto& worker) { finish(worker, publish(worker)); }
+  template <class Worker>
+  static TEXFFT_DEVICE void apply(Worker& worker) {
+    if constexpr (kIsFixed<Half> && Worker::Tile::kLineThreads == 1 && Worker::kPoints == Half::kMost) {
+      const Worker unmixed = worker;
+      store(worker, [&](int i) { return unmixed.points[(Half::kMost - i) % Half::kMost]; });
+    } else {
+      finish(worker, publish(worker));
+    }
+  }
 
   template <class Worker>
   static TEXFFT_DEVICE void finish(Worker& worker, const typename Worker::Point* shared) {
     using Tile = typename Worker::Tile;
-    using Point = typename Worker::Point;
-    using Real = typename Worker::Real;
     constexpr int kColumns = Worker::Lines::kColumns;
-    if (!worker.live) return;
-
     const auto half = static_cast<int>(Half::of(worker.block.arguments));
     const int first = Where::position(worker, 0).first;
     const bool own_mirror = (half - 2 * first) % kColumns == 0;
     const int line = own_mirror ? worker.seat.line : Worker::Lines::partner(worker.seat.line);
-    const Point* mirror = shared + Tile::place(line, static_cast<unsigned>(half - first) / kColumns);
+    const auto* mirror = shared + Tile::place(line, static_cast<unsigned>(half - first) / kColumns);
+    store(worker, [&](int i) { return mirror[-Tile::place(0, worker.position(i).ahead)]; });
+  }
 
+ private:
+  /// `mirror_of(i)` gives the mirror image of the thread's point `i`.
+  template <class Worker>
+  static TEXFFT_DEVICE void store(Worker& worker, auto mirror_of) {
+    using Point = typename Worker::Point;
+    using Real = typename Worker::Real;
     const Real factor = Scaled ? worker.factors().output_re / 2 : Real{0.5};
     const HalfTurns<Where, Half, Roots, Worker> turns(worker, factor);
+    // Only data that stays on the chip is stored as `ordinary`, and there the wait for a late twiddle shows.
+    if constexpr (Use == Cache::ordinary && kIsFixed<Half>) worker.compute_before_branching(turns(0).re);
+    if (!worker.live) return;
+
+    const auto half = static_cast<int>(Half::of(worker.block.arguments));
+    const int first = Where::position(worker, 0).first;
     const auto axis = Axis::template of<Point, Where>(worker);
     const auto mix = [&](Point& a, int i) {
       if (is_past<Half>(Where::position(worker, i), half)) return;
@@ -108,7 +129,7 @@ struct StoreHalfSpectrum {
         axis.template store<Use>({half, 0}, Point{(a.re - a.im) * (2 * factor), 0});
         a = {(a.re + a.im) * (2 * factor), 0};
       } else {
-        const Point b = conjugate(mirror[-Tile::place(0, worker.position(i).ahead)]);
+        const Point b = conjugate(mirror_of(i));
         a = (a + b) * factor + turns(i) * quarter_turn(a - b);
       }
     };

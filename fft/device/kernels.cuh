@@ -2,6 +2,7 @@
 
 // The two kernels of the library. `Twiddles` is the source's reader, and a leg is a list of passes (see pass.cuh).
 
+#include <texfft/fft/device/buffered.cuh>
 #include <texfft/fft/device/coalesce.cuh>
 #include <texfft/fft/device/half_spectrum.cuh>
 #include <texfft/fft/device/handover.cuh>

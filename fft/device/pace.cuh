@@ -9,7 +9,7 @@
 // The planner sets the lag and the ring so that a block waits only for lower tickets. Those belong to blocks that are
 // already running, so no order of scheduling can deadlock.
 
-#include <texfft/fft/device/pass.cuh>
+#include <texfft/fft/device/coalesce.cuh>
 
 namespace texfft::detail {
 
@@ -85,6 +85,30 @@ class Pace {
 template <class Pace>
 struct AwaitRoom {
   static TEXFFT_DEVICE void apply(auto& worker) { Pace::await_room(worker.block.arguments); }
+};
+
+/// Discards the tile that the block has just loaded from a ring, so that L2 need neither keep it nor write it to DRAM.
+/// The tile consists of whole cache lines, and no other block reads them.
+template <class Where, class Axis>
+struct DiscardTile {
+  template <class Worker>
+  static TEXFFT_DEVICE void apply(Worker& worker) {
+    using Tile = typename Worker::Tile;
+    using Single = typename Worker::template With<OnePoint>;
+    constexpr int kPerCacheLine = 128 / sizeof(typename Tile::Point);
+    constexpr int kPerRow = Tile::kLines / kPerCacheLine;
+    block_barrier();
+    deal<Tile, Tile::kLines * Tile::kLength / kPerCacheLine>([&](unsigned number, int /*turn*/) {
+      Seat seat = along_lines<Tile, Tile::kLength>(number * kPerCacheLine);
+      if constexpr (Tile::kIn == Order::across_lines)
+        seat = {static_cast<int>(number / kPerRow), static_cast<int>(number % kPerRow * kPerCacheLine)};
+      const Single single(worker.block, worker.share, seat);
+      const auto axis = Axis::template of<typename Tile::Point, Where>(single);
+      auto* start = (axis.start + Where::position(single, 0).value() * axis.stride).address;
+      // A workspace that the caller lends may start anywhere in a cache line.
+      if (single.live && reinterpret_cast<unsigned long>(start) % 128 == 0) discard(start);
+    });
+  }
 };
 
 /// The policy after the last leg's load from a ring.

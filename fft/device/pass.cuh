@@ -80,6 +80,12 @@ struct Worker {
 
   [[nodiscard]] TEXFFT_DEVICE const Factors<Real>& factors() const { return block.arguments.template factors<Real>(); }
 
+  /// Makes `live` seem to depend on `value`, which keeps the work behind `value` ahead of any branch on `live`. The
+  /// compiler can then fetch that work's twiddles along with the points, instead of waiting for L2 a second time.
+  TEXFFT_DEVICE void compute_before_branching(Real value) {
+    live |= (static_cast<int>(value > 0) & block.arguments.table.zero) != 0;
+  }
+
   /// Of point `i`, in the line.
   [[nodiscard]] TEXFFT_DEVICE Position position(int i) const { return Layout::position(seat.thread, i); }
 

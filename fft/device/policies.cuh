@@ -50,6 +50,11 @@ struct Transform {
   }
 };
 
+/// Comes before the store of a launch that is small enough to feel each wait for a twiddle.
+struct FinishLastRun {
+  static TEXFFT_DEVICE void apply(auto& worker) { worker.compute_before_branching(worker.points[0].re); }
+};
+
 /// Multiplies by a table. Points beyond its end are zeros, or will not be stored.
 template <class Where, class Axis>
 struct Multiply {

@@ -86,7 +86,8 @@ void set_caches(const Target& target, Launch& launch) {
   TiledPass& last = launch.legs.back().passes.back();
   const Index bytes =
       launch.units * product_of(first.extents, first.line_digits) * first.length() * target.point_bytes();
-  const Cache outer = bytes <= target.limits.l2_bytes / 6 ? Cache::ordinary : Cache::streaming;
+  launch.fits_l2 = bytes <= target.limits.l2_bytes / 6;
+  const Cache outer = launch.fits_l2 ? Cache::ordinary : Cache::streaming;
   const bool whole_lines = &first != &last || first.tile.in == Order::along_line;
   const bool plain = !launch.trails() && (whole_lines || launch.method.ahead_kib > 0);
   if (first.load) {
@@ -105,7 +106,8 @@ void set_caches(const Target& target, Launch& launch) {
 /// `points` are those of a line at that end.
 bool is_dense(const Launch& launch, const TiledPass& pass, const Transfer& end, Index points) {
   const Location& location = end.location;
-  const bool plain = end.format == Format::points || end.format == Format::reals || end.format == Format::pairs;
+  const bool plain =
+      end.format == Format::points || end.format == Format::reals || end.format == Format::pairs || end.buffered > 0;
   if (!plain || end.bound || !end.adaptors.empty() || location.ring_units > 0 || pass.order.count != pass.order.places)
     return false;
   Index distance = end.format == Format::pairs ? 2 * points : points;
@@ -119,12 +121,22 @@ bool is_dense(const Launch& launch, const TiledPass& pass, const Transfer& end, 
   return location.stride.n * location.position[pass.digit] == 1;
 }
 
+/// The elements of a row that is better buffered than coalesced point by point, and else 0.
+Index buffered_elements(const TiledPass& pass, const Transfer& end, bool loads) {
+  if (end.length != pass.length() || !end.adaptors.empty()) return 0;
+  if (end.format == Format::hermitian) return pass.length() / 2 + 1;
+  if (end.format == Format::hartley) return pass.length();
+  // Threads that trade mirror images have no room for a buffer beside them.
+  return end.format == Format::half_spectrum && (loads || pass.tile.line_threads == 1) ? pass.length() + 1 : 0;
+}
+
 /// Only rows have anything to gain, and a mirrored line's partner must be the line itself. The method then says only
 /// what took effect.
 void set_coalescing(Launch& launch) {
   const auto coalesce = [&](TiledPass& pass, std::optional<Transfer>& end, Order order, Index points) {
     if (!end || order != Order::along_line || end->format == Format::foreign || end->chirp_most > 0) return false;
-    end->dense = is_dense(launch, pass, *end, points);
+    end->buffered = buffered_elements(pass, *end, &end == &pass.load);
+    end->dense = is_dense(launch, pass, *end, end->buffered > 0 ? end->buffered : points);
     return end->coalesced = true;
   };
   const bool loads = std::exchange(launch.method.coalesce_load, false);
@@ -136,6 +148,20 @@ void set_coalescing(Launch& launch) {
     launch.method.coalesce_store |=
         stores && last.order.band == 0 && coalesce(last, last.store, last.tile.out, last.tile.kept(last.tile.runs));
   }
+}
+
+/// Whether the tile that `pass` loads from a ring consists of whole cache lines, which no other tile reads.
+bool loads_own_cache_lines(const TiledPass& pass) {
+  if (!pass.load || pass.load->location.ring_units == 0 || pass.order.count != pass.order.places || pass.order.band > 0)
+    return false;
+  const Location& ring = pass.load->location;
+  const auto fills_lines = [&](Index points) { return points * pass.tile.point_bytes % kCacheLineBytes == 0; };
+  Digits digits = pass.line_digits;
+  std::erase_if(digits, [&](int digit) { return pass.extents[digit].n == 1; });
+  if (std::ranges::any_of(digits, [&](int digit) { return ring.offset[digit].n == 0; })) return false;  // a broadcast
+  if (pass.tile.in == Order::along_line) return ring.stride.n == 1 && fills_lines(pass.length());
+  return !digits.empty() && ring.offset[digits[0]].n == 1 && fills_lines(pass.extents[digits[0]].n) &&
+         fills_lines(pass.tile.lines);
 }
 
 /// Gives each line of the tile room for its sums. Threads that share a warp but not a line get different banks.
@@ -173,6 +199,7 @@ Expected<Launch> launch_of(const Unit& unit, const LaunchMethod& method, const T
   if (launch.trails()) set_pace(unit, target, launch, schedule);
   set_caches(target, launch);
   set_coalescing(launch);
+  launch.method.discard = method.discard && loads_own_cache_lines(launch.legs.back().passes.front());
   for (const Leg& leg : launch.legs) {
     launch.grid.shared_bytes = std::max(launch.grid.shared_bytes, kHeaderBytes + exchange_bytes(leg) + leg.array_bytes);
     for (const TiledPass& pass : leg.passes) {

@@ -61,7 +61,8 @@ struct Transfer {
   // Set as the pass joins a launch.
   Cache cache = Cache::ordinary;
   bool coalesced = false;
-  bool dense = false;  ///< the lines lie end to end, each a plain run of its points
+  Index buffered = 0;  ///< the elements of a row, if it is coalesced as fft/device/buffered.cuh does it
+  bool dense = false;  ///< the lines lie end to end, each a plain run of its points or buffered elements
 
   // See `Port`.
   std::optional<ElementType> stored;

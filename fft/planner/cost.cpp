@@ -13,7 +13,6 @@ namespace {
 constexpr int kSchedulers = 4;
 constexpr int kMostBlocks = 16;
 constexpr double kL1BeyondShared = 28 << 10;
-constexpr double kReservedSharedBytes = 1 << 10;  // for each block
 
 constexpr int kRegisterStep = 8;
 constexpr int kMostRegisters = 255;

@@ -157,12 +157,6 @@ void LaunchSpace::offer(std::optional<LaunchMethod> method, bool fresh, PricedLa
   Schedule unused;
   const Expected<Launch> launch = launch_of(unit_, *method, *target_, unused);
   if (!launch) return;
-  // The model was fitted without half spectra that stay in a block, and they are timed only on data that outgrows L2.
-  const auto keeps_spectrum = [](const Leg& leg) {
-    const std::optional<Transfer>& store = leg.passes.front().store;
-    return leg.array_bytes > 0 && store && store->trigonometry() == nullptr;
-  };
-  if (!Rules{*target_, points_}.streams() && std::ranges::any_of(launch->legs, keeps_spectrum)) return;
   Usage usage = usage_of(*launch);
   if (fresh) usage.residents = most_residents(usage, registers_needed(usage), target_->limits);
   if (usage.residents < 1 || usage.residents > most_residents(usage, 0, target_->limits)) return;

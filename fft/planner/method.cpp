@@ -29,10 +29,11 @@ constexpr std::array<Setting, 6> kSettings = {{
     {"ahead", &LaunchMethod::ahead_kib, 1 << 20, false, false},
 }};
 
-constexpr std::array<std::pair<std::string_view, bool LaunchMethod::*>, 3> kSwitches = {{
+constexpr std::array<std::pair<std::string_view, bool LaunchMethod::*>, 4> kSwitches = {{
     {"each", &LaunchMethod::fetch_each},
     {"coalesce-load", &LaunchMethod::coalesce_load},
     {"coalesce-store", &LaunchMethod::coalesce_store},
+    {"discard", &LaunchMethod::discard},
 }};
 
 constexpr int kLargestExponent = 30;

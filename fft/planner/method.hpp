@@ -35,6 +35,8 @@ struct LaunchMethod {
   /// Whether rows go through shared memory on their way in, or out, so that a warp touches neighbouring points.
   bool coalesce_load = false;
   bool coalesce_store = false;
+  /// Whether the last leg discards what it has read from a ring, which pays where the ring outgrows L2.
+  bool discard = false;
 
   /// Of every pass, in order.
   [[nodiscard]] Shape lengths() const;

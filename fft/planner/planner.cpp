@@ -30,6 +30,32 @@ bool is_small_and_real(StepRange steps, const Target& target) {
          std::ranges::any_of(steps, is_real);
 }
 
+/// Whether the cost model measured faster than the rules, which were made for complex rows and for large batches. It
+/// knows neither round trips nor adaptors, nor a length of 1.
+bool suits_the_model(StepRange steps, const Target& target) {
+  constexpr Index kLongRowBytes = 32 << 10;
+  const auto is_bare = [](const Step& step) {
+    return step.algorithm.transformed > 1 && !returns(step) && step.from.port.adaptors.empty() &&
+           step.to.port.adaptors.empty();
+  };
+  if (!std::ranges::all_of(steps, is_bare)) return false;
+  const Step& step = steps.front();
+  const Rules rules = {target, points_of(step)};
+  if (!step.first || !step.last) return !rules.streams();  // one of several axes
+  const Index length = step.algorithm.transformed;
+  if (access_of(step) != Access::rows) return false;
+  // One thread can hold so short a real row, and needs no exchange for its mirror images.
+  if (step.kind != Kind::complex && length >= 4 && length <= 16) return true;
+  const bool few = rules.points / length * 4 < target.limits.multiprocessors;
+  return few && !rules.streams() && length >= rules.points_in(kLongRowBytes) &&
+         (step.kind == Kind::real_to_complex || target.precision == Precision::f64);
+}
+
+/// Whether the cost model chooses the method, and not the rules.
+bool is_modelled(StepRange steps, const Target& target) {
+  return !is_binary(steps) || is_small_and_real(steps, target) || suits_the_model(steps, target);
+}
+
 /// Whether a step is short enough to share a launch with its neighbours.
 bool has_single_pass(const Step& step, const Target& target) {
   const Rules rules = {target, points_of(step)};
@@ -78,7 +104,7 @@ std::vector<Schedule> ways_to_run(StepRange steps, const Target& target) {
   std::vector<Schedule> ways;
   if (steps.size() == 1) {
     if (Expected<Schedule> parts = in_whole_strips(steps[0], target)) ways.push_back(std::move(*parts));
-  } else if (is_binary(steps) &&
+  } else if (is_binary(steps) && !suits_the_model(steps, target) &&
              !std::ranges::all_of(steps, [&](const Step& step) { return has_single_pass(step, target); })) {
     return {};
   }
@@ -129,7 +155,7 @@ Expected<Schedule> schedule_by(StepRange steps, const Method& method, const Targ
 
 Expected<Schedule> schedule_of(StepRange steps, const Target& target) {
   if (std::optional<Schedule> tuned = by_the_tables(steps, target)) return std::move(*tuned);
-  if (is_binary(steps) && !is_small_and_real(steps, target)) return by_the_rules(steps, target);
+  if (!is_modelled(steps, target)) return by_the_rules(steps, target);
   const Expected<Method> cheapest = cheapest_method(steps, target);
   if (!cheapest) return cheapest.refusal();
   Expected<Schedule> schedule = schedule_by(steps, *cheapest, target);
@@ -148,9 +174,10 @@ Method method_of(const Schedule& schedule) {
 Schedule plan_transform(const Steps& steps, const Target& target) {
   const std::vector<Step> joined = with_middle_joined(steps, target);
   const StepRange all = joined;
-  // Among powers of two, a launch takes as many axes as it can. Elsewhere the cost model decides, unless a tuning
+  // Under the rules, a launch takes as many axes as it can. Elsewhere the cost model decides, unless a tuning
   // entry names the axes together. It also does where that would part an inverse real transform from its small planes.
-  const bool modelled = !is_binary(all) || (all.size() > 2 && is_small_and_real(all.last(2), target));
+  const bool modelled =
+      !is_binary(all) || suits_the_model(all, target) || (all.size() > 2 && is_small_and_real(all.last(2), target));
   std::vector<Schedule> from(all.size() + 1);  // the best schedule for the steps from each on
   for (std::size_t first = all.size(); first-- > 0;) {
     std::vector<Schedule> ways;

@@ -10,6 +10,7 @@ namespace texfft::detail {
 
 // What all GPUs have in common.
 inline constexpr Index kSectorBytes = 32;
+inline constexpr Index kReservedSharedBytes = 1 << 10;  ///< CUDA takes this much for each block
 inline constexpr Index kCacheLineBytes = 128;
 inline constexpr int kWarpThreads = 32;
 inline constexpr int kRegisters = 65536;  ///< of a multiprocessor

@@ -199,10 +199,14 @@ Expected<Leg> tile_leg(const Unit& unit, std::span<const Pass> passes, const Leg
 Index exchange_bytes(const Leg& leg) {
   Index points = 0;
   for (const TiledPass& pass : leg.passes) {
-    const bool publishes = pass.store && (pass.store->coalesced || pass.store->format == Format::half_spectrum);
-    if (pass.tile.runs > 1 || publishes || pass.operates_on_spectrum() || (pass.load && pass.load->coalesced)) {
-      points = std::max(points, Index{pass.tile.lines} * pass.tile.pitch());
+    bool trades = pass.tile.runs > 1 || pass.operates_on_spectrum() || pass.trades_mirror_images();
+    for (const std::optional<Transfer>* end : {&pass.load, &pass.store}) {
+      if (!*end || !(*end)->coalesced) continue;
+      const Index elements = pass.tile.lines * ((*end)->buffered | 1);
+      points = std::max(points, (*end)->format == Format::hartley ? ceil_div(elements, 2) : elements);
+      trades |= (*end)->buffered == 0;
     }
+    if (trades) points = std::max(points, Index{pass.tile.lines} * pass.tile.pitch());
     if (!pass.load && &pass != &leg.passes.front()) points = std::max(points, leg.handover_pitch(pass) * pass.length());
   }
   return points * leg.passes.front().tile.point_bytes;

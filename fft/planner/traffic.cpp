@@ -89,7 +89,7 @@ Traffic load_traffic(const Launch& launch, const TiledPass& pass, const Transfer
   if (load.format == Format::half_spectrum && load.length == pass.length()) ++count;
   Traffic traffic =
       traffic_of(launch, pass, footprint_of(load, pass.tile.point_bytes, count), pass.tile.in, load.coalesced);
-  if (!twice) return traffic;
+  if (!twice || load.buffered > 0) return traffic;
   traffic.requests *= 2;
   traffic.asked_sectors *= 2;
   if (load.length > pass.length()) traffic.sectors *= 2;  // the mirror images are another tile's points

@@ -43,7 +43,7 @@ f32 complex rows 27  | 27 | 8>7 p16 t256 r4; 8*4 p16 t256 r4 ahead4096   # 1.87
 
 f32 in-place rows 18 | 22 | 9>9 p32 t256 r2 ahead2048                    # 1.02
 f32 in-place rows 19 | 22 | 9>10 p32 t256 r2 ahead3072                   # 1.10
-f32 in-place rows 20 | 22 | 10>10 p32 t512 r1 lag13312 ahead4096         # 1.21
+f32 in-place rows 20 | 22 | 10>10 p32 t512 r1 lag13312 ahead4096 discard # 1.06 on an H200
 f32 in-place rows 21 | 22 | 7*4 p16 t256 r4 ahead4096; 10 p16 t1024 r1 ahead4096  # 1.48
 f32 in-place rows 26 | 26 | 8*4 p16 t256 r5 ahead4096; 7>7 p16 t256 r4   # 1.81
 f32 in-place rows 27 | 27 | 8*4 p16 t256 r4 ahead4096; 7>8 p16 t256 r4   # 1.89
@@ -59,29 +59,27 @@ f64 complex rows 21  | 22 | 8*3 p8 t256 r4 ahead4096; 10 p16 t512 r1 ahead4096  
 f64 complex rows 26  | 26 | 8>7 p16 t128 r4; 7*4 p16 t128 r4 ahead4096   # 1.81
 
 # A real transform is named for the complex one of half its length.
-f32 r2c rows 2       | 22 | 2 p2 t256 r8 coalesce-store                  # 0.77 on an H200
-f32 r2c rows 3       | 22 | 8/128 t128 r12 coalesce-load coalesce-store  # 0.65 on an H200
-f32 r2c rows 4       | 22 | 4 p4 t256 r8 coalesce-store                  # 0.60 on an H200
-f32 r2c rows 5       | 22 | 5 p2 t256 r4 ahead4096                       # 0.75
+f32 r2c rows 5       | 22 | 32/128 t128 r4 ahead4096 coalesce-load coalesce-store  # 0.53 on an H200
 f32 r2c rows 7       | 22 | 7 p4 t256 r4 ahead4096                       # 0.71
 f32 r2c rows 8       | 22 | 8 p8 t256 r4 ahead4096                       # 0.71
 f32 r2c rows 9       | 22 | 9 p16 t128 r8 ahead4096                      # 0.71
-f32 r2c rows 10      | 22 | 10 p8 t128 r8 ahead4096                      # 0.71
-f32 r2c rows 11      | 22 | 11 p8 t256 r4 ahead4096                      # 0.71
-f32 r2c rows 12      | 22 | 12 p8 t512 r2 ahead4096                      # 0.71
-f32 r2c rows 13      | 22 | 13 p16 t512 r2 ahead8192                     # 0.73
+f32 r2c rows 10      | 22 | 10 p16 t64 r10 ahead4096                     # 0.53 on an H200
+f32 r2c rows 11      | 22 | 11 p16 t128 r5 ahead4096                     # 0.53 on an H200
+f32 r2c rows 12      | 22 | 12 p16 t256 r2 ahead4096                     # 0.53 on an H200
+f32 r2c rows 13      | 22 | 13 p32 t256 r2 ahead8192                     # 0.53 on an H200
 f32 r2c rows 15      | 22 | 8*7 p16 t256 r5 ahead8192                    # 0.79
 f32 r2c rows 16      | 22 | 9*7 p32 t256 r3 ahead6144                    # 0.90
 f32 r2c rows 17      | 22 | 9*8 p32 t256 r3 ahead8192                    # 1.04
 f32 r2c rows 18      | 22 | 10>8 p32 t512 r1 lag6144 ahead4096           # 1.19
 f32 r2c rows 19      | 22 | 10>9 p32 t512 r1 ahead4096                   # 1.22
 f32 r2c rows 21      | 22 | 9*4 p16 t256 r5 strip64 ahead4096; 8 p32 t512 r1 ahead6144  # 1.65
+f32 c2r rows 5       | 22 | 32/128 t128 r4 ahead4096 coalesce-load coalesce-store  # 0.52 on an H200
 f32 c2r rows 8       | 22 | 8 p8 t256 r4                                 # 0.72
-f32 c2r rows 9       | 22 | 9 p8 t256 r4                                 # 0.72
-f32 c2r rows 10      | 22 | 10 p8 t128 r8 ahead4096                      # 0.71
-f32 c2r rows 11      | 22 | 11 p8 t256 r4 ahead4096                      # 0.70
+f32 c2r rows 9       | 22 | 9 p8 t256 r4 ahead4096                       # 0.52 on an H200
+f32 c2r rows 10      | 22 | 10 p16 t64 r10 ahead4096                     # 0.52 on an H200
+f32 c2r rows 11      | 22 | 11 p16 t128 r5 ahead4096                     # 0.52 on an H200
 f32 c2r rows 12      | 22 | 12 p16 t256 r3 ahead8192                     # 0.71
-f32 c2r rows 13      | 22 | 13 p16 t512 r2 ahead8192                     # 0.73
+f32 c2r rows 13      | 22 | 13 p32 t256 r2 ahead8192                     # 0.55 on an H200
 f32 c2r rows 14      | 22 | 7*7 p16 t128 r8 ahead8192                    # 0.74
 f32 c2r rows 15      | 22 | 7*8 p16 t128 r8 ahead8192                    # 0.77
 f32 c2r rows 16      | 22 | 8*8 p16 t256 r5 ahead8192                    # 0.91
@@ -118,12 +116,15 @@ f32 r2c rows n22050        | 23 | 30.15.7.7/1 t800 r1 ahead4096                 
 f32 r2c rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.03
 f32 r2c rows n1323000      | 24 | 8.15/64>15.21/24 t512 r2 lag12288 strip280; 5.7/256 t768 r1 ahead4096  # 1.84
 f32 c2r rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.01
+f32 r2c rows n80 + complex columns n160 | 21 | 20.4/16 t64 r12 coalesce-store; 20.8/27 t224 r4  # 32 us for 160^3 on an H200
+f32 r2c rows n80 + complex columns n160 | 22 | 4.20/160*8.20/81 t672 r1 ahead4096  # the model's choice
 f32 complex columns n192 + complex columns n192 + c2r rows n96 | 22 | 8.24/48>8.24/48 t384 r2 lag24576 strip776; 6.8.2/40 t640 r2 ahead4096  # 59 us for one
 f32 complex columns n192 + complex columns n192 + c2r rows n96 | 23 | 8.24/48 t384 r2 ahead4096; 8.24/40>24.4/96 t384 r2 coalesce-store  # the model's choice
 
 # Fused work. The comments are the times of the benchmark's jobs.
 f32 narrow complex rows 12    | 22 | 12 p16 t256 r5 ahead4096            # 0.72 for 1 GiB of fp16
 f32 narrow complex rows 16    | 22 | 8*8 p32 t128 r6 ahead4096           # 1.24
+f32 narrow complex rows 20    | 22 | 10>10 p32 t512 r1 lag14336 ahead4096 discard  # 1.80 on an H200
 f32 windowed r2c rows n200    | 22 | 10.10.2/8 t160 r6 ahead4096         # 0.165
 f32 windowed r2c rows 8       | 22 | 8 p16 t128 r5 ahead4096             # 0.174 on an H200, with a hop of 128
 f32 windowed r2c rows 9       | 22 | 9 p16 t128 r6 ahead4096             # 0.218

@@ -86,11 +86,11 @@ void count_trip_through_shared_memory(double points, const TileShape& tile, LegU
   usage.barriers += 2;
 }
 
-void count_end(const Transfer& end, bool stores, const TileShape& tile, LegUsage& usage) {
+void count_end(const Transfer& end, bool stores, const TiledPass& pass, LegUsage& usage) {
+  const TileShape& tile = pass.tile;
   const int run = stores ? tile.runs - 1 : 0;
   const double points = warp_turns(tile, usage.warps, run, stores ? tile.out : tile.in) * tile.radices[run];
-  if (end.coalesced || (stores && end.format == Format::half_spectrum))
-    count_trip_through_shared_memory(points, tile, usage);
+  if (end.coalesced || (stores && pass.trades_mirror_images())) count_trip_through_shared_memory(points, tile, usage);
   const int held = tile.turns(run) * tile.radices[run];
   if (end.coalesced && !end.dense) {
     usage.lone_transfers += tile.lines * (stores ? tile.kept(tile.runs) : tile.length()) / double{kWarpThreads};
@@ -102,7 +102,11 @@ void count_end(const Transfer& end, bool stores, const TileShape& tile, LegUsage
   usage.flops += points * kRealFlops;
   usage.serial += held * kRealFlops;
   if (!stores) usage.mirror_registers = held * tile.point_bytes / 4.0;
-  usage.fetches += end.coalesced ? points : points / tile.radices[run];
+  if (end.coalesced && end.buffered == 0) {
+    usage.fetches += points;
+  } else if (tile.radices[run] != end.length) {
+    usage.fetches += points / tile.radices[run];
+  }
 }
 
 void count_handover(const TiledPass& sender, const TiledPass& receiver, int blocks, LegUsage& usage) {
@@ -130,8 +134,8 @@ void count_handover(const TiledPass& sender, const TiledPass& receiver, int bloc
 
 void count_array(const TiledPass& writer, const TiledPass& reader, LegUsage& usage) {
   if (!writer.store || !reader.load) return;
-  count_end(*writer.store, true, writer.tile, usage);
-  count_end(*reader.load, false, reader.tile, usage);
+  count_end(*writer.store, true, writer, usage);
+  count_end(*reader.load, false, reader, usage);
   const double points = static_cast<double>(reader.tile_points()) / kWarpThreads;
   const double reads = reader.load->format == Format::half_spectrum ? 2 : 1;
   usage.wavefronts += (1 + reads) * points * kWarpThreads / reader.tile.bank_points();
@@ -167,8 +171,8 @@ LegUsage usage_of(const Launch& launch, const Leg& leg) {
     return traffic;
   };
   if (first.load && last.store) {
-    count_end(*first.load, false, first.tile, usage);
-    count_end(*last.store, true, last.tile, usage);
+    count_end(*first.load, false, first, usage);
+    count_end(*last.store, true, last, usage);
     usage.load = filled(load_traffic(launch, first, *first.load), first);
     usage.store = filled(store_traffic(launch, last, *last.store), last);
   }

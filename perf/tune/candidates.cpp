@@ -103,6 +103,7 @@ std::vector<LaunchMethod> paces(const LaunchMethod& launch, const Rules& rules) 
   const int twelfth_of_l2_kib = static_cast<int>(std::max<Index>(rules.target.limits.l2_bytes / 12 >> 18, 1) << 8);
   for (const int twelfths : {0, 1, 2}) launches.emplace_back(launch).ahead_kib = twelfths * twelfth_of_l2_kib;
   for (const int quarters : {2, 3, 6}) launches.emplace_back(launch).lag_kib = launch.lag_kib * quarters / 4;
+  launches.emplace_back(launch).discard = !launch.discard;
   return launches;
 }
 

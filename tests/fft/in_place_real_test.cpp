@@ -51,7 +51,11 @@ TEST_P(InPlaceReal, RowsMayHaveMorePadding) {
 /// The real problems that reach each kind of launch, and the inverse ones that those leave out.
 std::vector<ForcedMethod> real_methods() {
   std::vector<ForcedMethod> methods = forced_methods();
-  std::erase_if(methods, [](const ForcedMethod& forced) { return forced.problem.kind == Kind::complex; });
+  std::erase_if(methods, [](const ForcedMethod& forced) {
+    const Problem& problem = forced.problem;
+    const bool padded = !problem.lengths.empty() && problem.lengths.back() / 2 >= problem.shape.back();
+    return problem.kind == Kind::complex || padded;
+  });
   methods.insert(
       methods.end(),
       {{"InverseRing", real_in_place(kC2r, {2048}, 11), "f32 c2r rows 10", "5>5 p8 t32 r1 lag16 ahead8",

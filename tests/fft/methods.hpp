@@ -43,6 +43,16 @@ inline std::vector<ForcedMethod> complex_methods() {
        "f32 in-place rows 10",
        "4>6 p8 t32 r1 lag16 each",
        "through a ring"},
+      {"RingDiscardingColumns",
+       {.shape = {1024}, .batch = 23, .placement = kInPlace},
+       "f32 in-place rows 10",
+       "5>5 p8 t64 r1 lag16 discard",
+       "discard"},
+      {"RingTooNarrowToDiscard",
+       {.shape = {1024}, .batch = 23, .placement = kInPlace},
+       "f32 in-place rows 10",
+       "5>5 p8 t32 r1 lag16 discard",
+       "lag16]"},
       {"TwoLaunches",
        {.shape = {512}, .batch = 3, .placement = kInPlace},
        "f32 in-place rows 9",
@@ -241,10 +251,39 @@ inline std::vector<ForcedMethod> prime_methods() {
   return methods;
 }
 
+/// Real rows that one thread holds, or that are coalesced through a buffer.
+inline std::vector<ForcedMethod> short_real_methods() {
+  constexpr auto kR2c = Kind::real_to_complex;
+  constexpr auto kC2r = Kind::complex_to_real;
+  return {
+      {"RealInRegisters", {.shape = {24}, .batch = 37, .kind = kR2c}, "f32 r2c rows n12", "4.3/32 t32 r1", "4.3/32"},
+      {"BufferedRealApart",
+       {.shape = {14}, .batch = 37, .kind = kR2c, .output_strides = {11, 1}},
+       "f32 r2c rows n7",
+       "7/24 t32 r1 coalesce-store",
+       "coalesce-store"},
+      {"BufferedInverseReal",
+       {.shape = {31}, .batch = 37, .kind = kC2r},
+       "f32 c2r rows n30",
+       "6.5/6 t32 r1 ahead4 coalesce-load",
+       "coalesce-load"},
+      {"BufferedInverseRealPadded",
+       {.shape = {5}, .batch = 37, .kind = kC2r, .lengths = {14}},
+       "f32 c2r rows n7",
+       "7/32 t32 r1 coalesce-load coalesce-store",
+       "coalesce-load"},
+      {"BufferedOddInverse",
+       {.shape = {11}, .batch = 37, .kind = kC2r, .lengths = {21}},
+       "f32 odd-c2r rows n21",
+       "7.3/10 t32 r1 coalesce-load coalesce-store",
+       "coalesce-load coalesce-store"},
+  };
+}
+
 /// Every kind of launch and of handover, with batches that leave a last tile or group part empty and go round the ring.
 inline std::vector<ForcedMethod> forced_methods() {
   std::vector<ForcedMethod> methods = complex_methods();
-  for (const auto& more : {real_and_chirp_methods(), mixed_radix_methods(), prime_methods()}) {
+  for (const auto& more : {real_and_chirp_methods(), mixed_radix_methods(), short_real_methods(), prime_methods()}) {
     methods.insert(methods.end(), more.begin(), more.end());
   }
   return methods;

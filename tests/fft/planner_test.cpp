@@ -4,6 +4,7 @@
 
 #include <texfft/conv/planner/planner.hpp>
 #include <texfft/core/integers.hpp>
+#include <texfft/fft/program.hpp>
 #include <texfft/fft/render.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/device_test.hpp>
@@ -141,6 +142,30 @@ TEST(CpuPlanner, SmallRealPlanesStayOnChip) {
     EXPECT_FALSE(schedule.launches[0].trails());
     EXPECT_EQ(schedule.region_start(detail::Slot::count), 0);
   }
+}
+
+TEST(CpuPlanner, OnePlaneIsSpreadOverTheChip) {
+  for (const Index side : {128, 256}) {
+    for (const detail::Launch& launch : schedule_of({.shape = {side, side}}, h100()).launches) {
+      EXPECT_GE(launch.grid.blocks, 32) << side;
+    }
+  }
+}
+
+TEST(CpuPlanner, AMultiprocessorHasRoomForOnlyItsShareOfADependentLaunch) {
+  const detail::Limits& gpu = h100();
+  const auto residents = [&](Index blocks, Index blocks_before) {
+    const detail::Grid grid =
+        detail::as_dependent({.blocks = blocks, .shared_bytes = 2048}, {.blocks = blocks_before}, gpu);
+    EXPECT_TRUE(grid.dependent);
+    EXPECT_LE(grid.shared_bytes, gpu.shared_bytes_per_block);
+    return gpu.shared_bytes_per_multiprocessor / (grid.shared_bytes + detail::kReservedSharedBytes);
+  };
+  EXPECT_EQ(residents(100, 240), 1);
+  EXPECT_EQ(residents(133, 240), 2);
+  EXPECT_EQ(residents(900, 240), 7);
+  EXPECT_EQ(residents(100, 64), 76);      // the launch before leaves half the chip idle
+  EXPECT_EQ(residents(100000, 240), 76);  // a block keeps what it needs
 }
 
 std::vector<std::string> kernels_of(const detail::Schedule& schedule) {

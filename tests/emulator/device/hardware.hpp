@@ -148,6 +148,9 @@ inline double square_root(double x) { return sqrt(x); }
 inline float raised(float x, float exponent) { return powf(x, exponent); }
 inline double raised(double x, double exponent) { return pow(x, exponent); }
 
+/// What was there reads as NaN.
+inline void discard(void* address) { __builtin_memset(address, 0xff, 128); }
+
 template <class T>
 T* pinned(T* address) {
   return address;
