@@ -115,7 +115,7 @@ void add_tune(CLI::App& program) {
   const auto request = std::make_shared<BenchRequest>(BenchRequest{.output = "texfft.tuning"});
   CLI::App& tune = *program.add_subcommand("tune", "Search launch shapes on this GPU, and save them for --tuning");
   tune.callback([request] { run_tune(*request); });
-  add_list(tune, "--sizes", request->sizes, "Powers of two (2^8..2^24; 2^10..2^20 for real transforms)");
+  add_list(tune, "--sizes", request->sizes, "Lengths (2^8..2^24; 2^10..2^20 for real transforms)");
   add_list(tune, "--op", request->ops, "c2c, r2c, c2r (all; c2c if in place)");
   add_list(tune, "--precision", request->precisions, "f32 (the default), f64");
   add_list(tune, "--placement", request->placements, "out-of-place (the default), in-place");
