@@ -17,6 +17,7 @@ texfft_python_test(python Python::Interpreter ${PROJECT_BINARY_DIR}/python "${ho
 texfft_python_test(python.gpu Python::Interpreter ${PROJECT_BINARY_DIR}/python "${gpu_tests}")
 texfft_python_test(python.torch ${TEXFFT_TORCH_PYTHON} ${PROJECT_BINARY_DIR}/python "${torch_tests}"
                    TORCHINDUCTOR_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/inductor-cache)
+set_tests_properties(python.torch PROPERTIES COST 100) # the longest test starts first, so that no core idles at the end
 
 # The same extension on the emulator, whose CUDA runtime it exports for fake_cupy.py.
 add_library(texfft_emulated_core MODULE $<TARGET_OBJECTS:_core>)
