@@ -124,10 +124,10 @@ bool is_dense(const Launch& launch, const TiledPass& pass, const Transfer& end, 
 /// The elements of a row that is better buffered than coalesced point by point, and else 0.
 Index buffered_elements(const TiledPass& pass, const Transfer& end, bool loads) {
   if (end.length != pass.length() || !end.adaptors.empty()) return 0;
-  if (end.format == Format::hermitian) return pass.length() / 2 + 1;
-  if (end.format == Format::hartley) return pass.length();
+  const bool odd = end.format == Format::hermitian || end.format == Format::hartley;
   // Threads that trade mirror images have no room for a buffer beside them.
-  return end.format == Format::half_spectrum && (loads || pass.tile.line_threads == 1) ? pass.length() + 1 : 0;
+  const bool even = end.format == Format::half_spectrum && (loads || pass.tile.line_threads == 1);
+  return odd || even ? elements_in(end.format, pass.length()) : 0;
 }
 
 /// Only rows have anything to gain, and a mirrored line's partner must be the line itself. The method then says only

@@ -37,6 +37,13 @@ enum class Format {
   foreign,
 };
 
+/// The elements that a transform of `points` needs in an array of that format.
+inline Index elements_in(Format format, Index points) {
+  if (format == Format::pairs) return 2 * points;
+  if (format == Format::half_spectrum) return points + 1;
+  return format == Format::hermitian ? points / 2 + 1 : points;
+}
+
 /// An adaptor, with its `index_sums`. The `stride` of each weighs the position along the pass's axis.
 struct Adapted {
   Adaptor adaptor;

@@ -58,6 +58,8 @@ bool Rules::streams() const { return points > points_in(target.limits.l2_bytes /
 
 bool Rules::fills_the_chip(Index tile) const { return points / tile * 4 >= Index{3} * target.limits.multiprocessors; }
 
+bool Rules::has_few_rows(Index length) const { return points / length * 4 < target.limits.multiprocessors; }
+
 bool Rules::stays_in_l2(Index group_bytes) const { return group_bytes <= target.limits.l2_bytes / 3; }
 
 int Rules::sixth_of_l2_kib() const {

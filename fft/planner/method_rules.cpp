@@ -65,8 +65,7 @@ Method Rules::two_passes(Index length, Access access) const {
 /// Of three passes, joining the first two measured faster unless it costs scratch.
 std::vector<Method> Rules::for_transform(Index length, Access access, bool joins_first) const {
   // A few long rows are better spread over the chip than each given to one block.
-  const bool few =
-      access == Access::rows && 2 * length >= largest_tile() && points / length * 4 < target.limits.multiprocessors;
+  const bool few = access == Access::rows && 2 * length >= largest_tile() && has_few_rows(length);
   if (length <= longest_pass(access) && !few) return {{launch({length}, access)}};
 
   const Index longest = longest_pass(Access::columns);

@@ -46,8 +46,7 @@ bool suits_the_model(StepRange steps, const Target& target) {
   if (access_of(step) != Access::rows) return false;
   // One thread can hold so short a real row, and needs no exchange for its mirror images.
   if (step.kind != Kind::complex && length >= 4 && length <= 16) return true;
-  const bool few = rules.points / length * 4 < target.limits.multiprocessors;
-  return few && !rules.streams() && length >= rules.points_in(kLongRowBytes) &&
+  return rules.has_few_rows(length) && !rules.streams() && length >= rules.points_in(kLongRowBytes) &&
          (step.kind == Kind::real_to_complex || target.precision == Precision::f64);
 }
 

@@ -28,6 +28,8 @@ struct Rules {
   [[nodiscard]] bool streams() const;
   /// Whether such tiles give most multiprocessors a block.
   [[nodiscard]] bool fills_the_chip(Index tile) const;
+  /// Whether rows of that length, one to a block, would leave most multiprocessors idle.
+  [[nodiscard]] bool has_few_rows(Index length) const;
   /// Whether a trailing leg still finds a group of this size in L2.
   [[nodiscard]] bool stays_in_l2(Index group_bytes) const;
   /// The lag and the prefetch distance that measured best: 8 MiB of an H100's 50.

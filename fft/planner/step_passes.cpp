@@ -45,13 +45,6 @@ Index chirp_most(const Step& step) {
   return step.algorithm.bluestein ? std::max(step.algorithm.transformed / 2, step.algorithm.points) : 0;
 }
 
-/// The elements that a transform of `points` needs in an array of that format.
-Index elements_in(Format format, Index points) {
-  if (format == Format::pairs) return 2 * points;
-  if (format == Format::half_spectrum) return points + 1;
-  return format == Format::hermitian ? points / 2 + 1 : points;
-}
-
 /// The offset that weighs each index of a line by its entry in `weights`.
 Location weighted(const Step& step, Values weights, const Weights& position, Index origin) {
   const Value stride = std::exchange(weights[step.axis], {});

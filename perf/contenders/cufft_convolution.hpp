@@ -17,8 +17,7 @@ struct Pipeline {
     /// The same, but the untimed padding also copies the segments apart, so that cuFFT reads its densest layout.
     dense_segments,
     /// Overlap-save in two or three dimensions. cuFFT cannot address overlapping tiles, so kernels cut them out and
-    /// paste the
-    /// results together, and those are timed.
+    /// paste the results together, and those are timed.
     tiles,
   };
 
