@@ -48,9 +48,9 @@ TEXFFT_DEVICE void odd_stage(const Complex<Real> (&points)[Radix], Complex<Real>
   }
 }
 
-/// Natural order in, natural order out. `run` is a RunTwiddles.
+/// The stages from `Span` points on.
 template <int Span = 1, int Radix, class Real, class Run>
-TEXFFT_DEVICE void thread_fft(Complex<Real> (&points)[Radix], const Run& run) {
+TEXFFT_DEVICE void run_stages(Complex<Real> (&points)[Radix], const Run& run) {
   if constexpr (Span < Radix) {
     constexpr int kPrime = next_prime(Radix / Span);
     Complex<Real> next[Radix];
@@ -61,7 +61,44 @@ TEXFFT_DEVICE void thread_fft(Complex<Real> (&points)[Radix], const Run& run) {
     }
 #pragma unroll
     for (int i = 0; i < Radix; ++i) points[i] = next[i];
-    thread_fft<Span * kPrime>(points, run);
+    run_stages<Span * kPrime>(points, run);
+  }
+}
+
+/// The largest power of its largest prime that divides `radix`.
+TEXFFT_HOST_DEVICE constexpr int first_prime_power(int radix) {
+  const int prime = next_prime(radix);
+  int power = prime;
+  while (prime > 1 && radix / power % prime == 0) power *= prime;
+  return power;
+}
+
+/// Natural order in, natural order out. `run` is a RunTwiddles.
+///
+/// The first run of an axis has no twiddles of its own. If its radix is A B, with no common factor, Good's prime factor
+/// algorithm needs none between A and B either, which saves their rounding errors. Input B a + A b mod Radix is then
+/// point (a, b) of a two-dimensional transform, and output k is its point (k mod A, k mod B).
+template <int Radix, class Real, class Run>
+TEXFFT_DEVICE void thread_fft(Complex<Real> (&points)[Radix], const Run& run) {
+  constexpr int kA = first_prime_power(Radix);
+  constexpr int kB = Radix / kA;
+  if constexpr (kB == 1 || !Run::template kFixed<1>) {
+    run_stages(points, run);
+  } else {
+    Complex<Real> rows[kA][kB];
+#pragma unroll
+    for (int b = 0; b < kB; ++b) {
+      Complex<Real> column[kA];
+#pragma unroll
+      for (int a = 0; a < kA; ++a) column[a] = points[(kB * a + kA * b) % Radix];
+      run_stages(column, run);
+#pragma unroll
+      for (int a = 0; a < kA; ++a) rows[a][b] = column[a];
+    }
+#pragma unroll
+    for (int a = 0; a < kA; ++a) thread_fft(rows[a], run);
+#pragma unroll
+    for (int k = 0; k < Radix; ++k) points[k] = rows[k % kA][k % kB];
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace texfft::detail {
 
-/// Of one butterfly, as fft/device/thread_fft.cuh computes it.
+/// Of one butterfly, as `run_stages` in fft/device/thread_fft.cuh computes it.
 struct Arithmetic {
   int flops = 0;    ///< instructions, of which most are fused multiply-adds
   int fetches = 0;  ///< of twiddles
