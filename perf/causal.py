@@ -191,14 +191,17 @@ def measure_all(entries: list[Entry]) -> list[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("-o", "--output", type=Path, help="default: results/GPU/causal.json")
+    parser.add_argument(
+        "-o", "--output", type=Path, help="default: results/GPU/causal.json, or bench-causal.json with --jobs"
+    )
     parser.add_argument("--cudnn", default="libcudnn_ext.so.9", help="the library's path or name; default: %(default)s")
     parser.add_argument("--jobs", nargs="+", choices=[job.name for job in JOBS], help="default: all")
     arguments = parser.parse_args()
 
     start = time.perf_counter()
     record = new_record("causal")
-    path = arguments.output or Path("results", harness().gpu_slug(record["run"]["gpu"]), "causal.json")
+    whole = Path("results", harness().gpu_slug(record["run"]["gpu"]), "causal.json")
+    path = arguments.output or (Path("bench-causal.json") if arguments.jobs else whole)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with_cudnn = bool(cudnn_ext.Cudnn(arguments.cudnn))

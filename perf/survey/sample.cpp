@@ -35,14 +35,15 @@ std::string to_line(const Sample& sample) {
 
 Sample parse_sample(const std::string& line) {
   const Json json = Json::parse(line);
-  Sample sample = {{json.at("op"), json.at("precision"), json.at("shape"), json.at("batch")},
+  Sample sample = {{json.at("op"), json.at("precision"), shape_of(json.at("shape")), integer_of(json.at("batch"))},
                    {},
                    json.at("us"),
                    json.at("lone_graph"),
-                   json.at("registers"),
-                   json.at("local_bytes")};
+                   integer_of<int>(json.at("registers")),
+                   integer_of<int>(json.at("local_bytes"))};
   for (const Json& part : json.at("parts")) {
-    sample.parts.push_back({part.at(0), detail::parse_method(part.at(1).get<std::string>())});
+    sample.parts.push_back(
+        {static_cast<std::size_t>(integer_of(part.at(0))), detail::parse_method(part.at(1).get<std::string>())});
   }
   return sample;
 }
