@@ -99,8 +99,9 @@ std::string GpuConvEngine::describe() const {
 
 std::unique_ptr<ConvEngine> make_gpu_engine(const Geometry& geometry, const Options& options) {
   Target target = target_for(geometry.type.precision, options);
-  target.twiddle_stages =
-      Table::stages_with_room(find_source(options.twiddles), target.precision, options.device.ordinal());
+  const Source source = find_source(options.twiddles);
+  target.twiddle_stages = Table::stages_with_room(source, target.precision, options.device.ordinal());
+  target.only_binary = !source.only_binary.empty();
   return std::make_unique<GpuConvEngine>(geometry, target, options);
 }
 

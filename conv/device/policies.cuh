@@ -4,6 +4,7 @@
 
 #include <texfft/conv/device/load.cuh>
 #include <texfft/conv/device/store.cuh>
+#include <texfft/fft/device/coalesce.cuh>
 
 namespace texfft::detail {
 
@@ -18,8 +19,13 @@ struct Twist {
   static TEXFFT_DEVICE void apply(Worker& worker) {
     const auto turn = [&](int i) {
       const int n = Tiling::coordinate(Where::position(worker, i).value(), Tiling::kLast);
-      constexpr int kStages = ceil_log2(Tiling::kLastLength);
-      return conjugate(worker.block.twiddles.template at<kStages>(kStages + 1, n));
+      if constexpr (is_power_of_two(Tiling::kLastLength)) {
+        constexpr int kStages = ceil_log2(Tiling::kLastLength);
+        return conjugate(worker.block.twiddles.template at<kStages>(kStages + 1, n));
+      } else {
+        const auto table = Axis<Slot::turns, Fixed<1>>::at<typename Worker::Point>(worker.block.arguments, 0);
+        return conjugate(table.template load<Cache::reused>({n, 0}));
+      }
     };
     const auto first = turn(0);
     worker.each([&](auto& point, int i) {
@@ -34,16 +40,22 @@ struct Twist {
   }
 };
 
-/// Multiplies by the spectrum of the tile's own filter.
+/// Multiplies by the spectrum of the tile's own filter, and leaves the threads with the points that a transform starts
+/// from.
 template <class Where, class Tiling>
 struct MultiplyByFilter {
   template <class Worker>
-  static TEXFFT_DEVICE void apply(Worker& worker) {
+  static TEXFFT_DEVICE auto apply(Worker& worker) {
     using Spectrum = Axis<Slot::spectrum, Fixed<1>>;
     const Tiling tiling(worker.block.arguments, Where::offset(worker));
     const auto spectrum = Spectrum::at<typename Worker::Point>(worker.block.arguments, tiling.spectrum_offset);
     worker.each(
         [&](auto& point, int i) { point = point * spectrum.template load<Cache::reused>(Where::position(worker, i)); });
+    if constexpr (requires { Worker(at_the_start(worker)); }) {  // the points are those already
+      return worker;
+    } else {
+      return restarted(worker);
+    }
   }
 };
 

@@ -38,10 +38,21 @@ TEXFFT_DEVICE auto& part_of(Complex<Real>& point, int part) {
   }
 }
 
-/// How far apart a thread's points lie along the tile's slowest axis.
+/// How far a thread's point `i` lies beyond its first, along the tile's slowest axis. It grows with `i`.
 template <class Where, class Tiling>
-TEXFFT_DEVICE int point_distance(const auto& worker) {
-  return Tiling::coordinate(Where::position(worker, 1).ahead, 0);
+TEXFFT_DEVICE int distance_of(const auto& worker, int i) {
+  return Tiling::coordinate(Where::position(worker, i).ahead, 0);
+}
+
+/// Calls `action(point, i, sample)` for each of a thread's points, whose first is at `sample`.
+template <class Where, class Tiling, class Worker>
+TEXFFT_DEVICE void each_sample(Worker& worker, auto sample, int stride, auto action) {
+#pragma unroll
+  for (int i = 0; i < Worker::kPoints; ++i) {
+    if (Worker::Layout::holds(worker.seat.thread, i)) action(worker.points[i], i, sample);
+    const int step = distance_of<Where, Tiling>(worker, i + 1) - distance_of<Where, Tiling>(worker, i);
+    sample = sample + step * Tiling::stride(stride, 0);
+  }
 }
 
 }  // namespace texfft::detail

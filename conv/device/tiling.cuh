@@ -5,12 +5,14 @@
 
 namespace texfft::detail {
 
+TEXFFT_HOST_DEVICE constexpr int first_of(int first, auto... /*rest*/) { return first; }
+
 TEXFFT_HOST_DEVICE constexpr int last_of(int first, auto... rest) {
   ((first = rest), ...);
   return first;
 }
 
-/// Tiles of `Lengths` points along each axis, all powers of two. To the passes they look like a dense array of tiles,
+/// Tiles of `Lengths` points along each axis. To the passes they look like a dense array of tiles,
 /// `Filters` copies of each; this finds a tile's place in the real arrays.
 ///
 /// A tile of a real signal has two `Parts`. It is twice as long along the last axis, and its halves ride as the real
@@ -54,10 +56,13 @@ struct Tiling {
 
   /// Along `axis`, of part `part` of the point at `position` in the tile.
   static TEXFFT_DEVICE int coordinate(int position, int axis, int part = 0) {
-    constexpr int kBits[] = {ceil_log2(Lengths)...};
-#pragma unroll
-    for (int later = kLast; later > axis; --later) position >>= kBits[later];
-    return (axis == 0 ? position : position & ((1 << kBits[axis]) - 1)) + (axis == kLast ? part * kHalf : 0);
+    constexpr unsigned kSlice = (Lengths * ...) / first_of(Lengths...);
+    const auto place = static_cast<unsigned>(position);
+    // Each divisor is a constant, also where the compiler does not unroll the loop over `axis`.
+    const unsigned own = axis == 0       ? place / kSlice
+                         : axis == kLast ? place % kLastLength
+                                         : place % kSlice / kLastLength;
+    return static_cast<int>(own) + (axis == kLast ? part * kHalf : 0);
   }
 
   /// `t step + p` along `axis`, for that point of a part.

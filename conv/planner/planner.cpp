@@ -6,6 +6,7 @@
 
 #include <texfft/conv/device/arguments.cuh>
 #include <texfft/conv/planner/round_trip.hpp>
+#include <texfft/conv/planner/tile_search.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 
@@ -16,7 +17,7 @@ namespace {
 Foreign policy(std::string_view name, const Shape& tiling, ElementFormat format = ElementFormat::native) {
   constexpr std::array<std::string_view, 5> kTilings = {"Tiling", "Narrow<Float16>::Tiles", "Narrow<BFloat16>::Tiles",
                                                         "Narrow<Int8>::Tiles", "Narrow<Int16>::Tiles"};
-  return {name, kTilings.at(static_cast<std::size_t>(format)), tiling};
+  return {name, kTilings.at(static_cast<std::size_t>(format)), tiling, false};
 }
 
 TilePolicies policies_of(const Geometry& geometry, const Tiles& tiles) {
@@ -45,6 +46,8 @@ TilePolicies policies_of(const Geometry& geometry, const Tiles& tiles) {
     policies.after_load = {policy("Twist", signal)};
     policies.before_store = {policy("Twist", signal), Pointwise::conjugate};
     policies.after_filter_load = {policy("Twist", filter)};
+    const Index width = tiles.axes.back().length;
+    if (!is_power_of_two(width)) policies.tables = {{Slot::turns, RootRow{0, width, 1, 4 * width}}};
   }
   return policies;
 }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include <texfft/conv/planner/tile_methods.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/planner/assemble.hpp>
 #include <texfft/fft/planner/rules.hpp>
+#include <texfft/fft/planner/search.hpp>
 
 namespace texfft::detail {
 namespace {
@@ -105,7 +107,8 @@ class Chains {
   }
 
   [[nodiscard]] Chain make_chain(std::vector<Pass> passes, Index filters) const {
-    return {std::move(passes), locate(handed_over_ && one_leg_, filters).distances(), tiles_.table_stages};
+    return {std::move(passes), locate(handed_over_ && one_leg_, filters).distances(), tiles_.table_stages, 0,
+            policies_.tables};
   }
 
   /// Each tile is transformed once, and its spectrum waits in scratch for every filter.
@@ -128,60 +131,19 @@ class Chains {
   bool one_leg_;
 };
 
-/// The slowest axis there and back, around a round trip over each plane in a block.
-Method method_for_planes(const Tiles& tiles, const Rules& rules) {
-  const Shape lengths = tiles.lengths();
-  const Index block_points = std::max(lengths[1] * lengths[2], rules.cluster_tile());
-  LaunchMethod planes = rules.one_leg({lengths[1], lengths[2], lengths[1]}, block_points);
-  const LaunchMethod back = rules.launch({lengths[0]}, Access::columns);
-  LaunchMethod there = with_room_for_a_round_trip(back);  // borders take as many registers
-  there.ahead_kib = 0;
-  // Apart they measured a fifth faster than through a ring, but their scratch holds every tile: up to
-  // 2.3 GiB on an H100.
-  if (tiles.points() <= rules.points_in(48 * rules.target.limits.l2_bytes)) return {there, planes, back};
-  planes = with_room_for_a_round_trip(planes);
-  planes.legs = {there.legs[0], planes.legs[0], back.legs[0]};
-  planes.ahead_kib = 0;
-  planes.lag_kib = planes.lag_kib * 5 / 4;
-  return {planes};
-}
-
-Method method_by_rule(const Tiles& tiles, const Target& target) {
-  const Rules rules = {target, tiles.points()};
-  const Meeting meeting = meeting_of(tiles, target);
-  if (meeting == Meeting::planes) return method_for_planes(tiles, rules);
-  Shape digits;
-  if (meeting == Meeting::memory) {
-    for (const AxisTiles& axis : tiles.axes) {
-      const Access access = &axis == &tiles.axes.back() ? Access::rows : Access::columns;
-      std::ranges::copy(rules.split_for_round_trip(axis.length, access), std::back_inserter(digits));
-    }
-    return rules.for_round_trip(digits, Access::rows, tiles.filters == 1);
-  }
-  const Index points = tiles.tile_points();
-  if (meeting == Meeting::block) {
-    LaunchMethod launch = with_room_for_a_round_trip(rules.launch({points}, Access::rows));
-    for (; launch.points > tiles.axes.front().length; launch.points /= 2) launch.threads *= 2;
-    if (tiles.filters > 1) {
-      launch.legs = in_own_legs({points, points});
-      launch.ahead_kib = 0;  // L2 is for the spectra
-    }
-    return {launch};
-  }
-  digits = tiles.axes.size() == 1 ? even_factors(points, 2) : tiles.lengths();
-  Shape leg = digits;
-  leg.insert(leg.end(), digits.rbegin() + 1, digits.rend());
-  return {rules.one_leg(leg, points)};
-}
-
 /// The forward half of `method`: as one leg if its first holds all of it, and else a launch for each pass.
-Method forward_half(const Method& method, const Chain& chain, const Target& target) {
+Method forward_half(const Tiles& tiles, const Method& method, const Chain& chain, const Target& target) {
   Method half;
   if (method[0].legs[0].size() >= chain.passes.size()) {
     half = {method[0]};
     half[0].legs.resize(1);
     half[0].legs[0].resize(chain.passes.size());
     return half;
+  }
+  if (!tiles.is_binary()) {
+    for (const Pass& pass : chain.passes) half.push_back({.legs = in_one_leg({pass.length()})});
+    const PricedMethods best = best_layouts({half}, [&](const Method& /*layout*/) { return chain; }, target);
+    return best.empty() ? half : best.front().method;
   }
   const Rules rules = {target, chain.passes[0].extents[kTile].n * chain.order[kTile]};
   for (const Pass& pass : chain.passes) {
@@ -191,19 +153,32 @@ Method forward_half(const Method& method, const Chain& chain, const Target& targ
   return half;
 }
 
+/// The best of each layout, cheapest first.
+void add_modelled_methods(const Tiles& tiles, const TilePolicies& policies, const Target& target,
+                          std::vector<Method>& methods) {
+  const auto chain_of = [&](const Method& layout) -> Expected<Chain> {
+    const Expected<std::vector<Shape>> digits = digits_of(tiles, layout);
+    if (!digits) return digits.refusal();
+    return Chains(tiles, policies, *digits, layout).convolve();
+  };
+  for (Priced<Method>& best : best_layouts(layouts_of(tiles, target), chain_of, target))
+    methods.push_back(std::move(best.method));
+}
+
 }  // namespace
 
 RoundTrip plan_round_trip(const Tiles& tiles, const TilePolicies& policies, std::vector<Method> methods,
                           const Target& target) {
   std::ranges::copy(target.tuned({signature_of(tiles)}, tiles.points()), std::back_inserter(methods));
-  methods.push_back(method_by_rule(tiles, target));
+  if (is_modelled(tiles, target)) add_modelled_methods(tiles, policies, target, methods);
+  if (tiles.is_binary()) methods.push_back(method_by_rule(tiles, target));
   for (const Method& method : methods) {
     const Expected<std::vector<Shape>> digits = digits_of(tiles, method);
     if (!digits) continue;
     const Chains chains(tiles, policies, *digits, method);
     const Chain filters = chains.transform_filters();
     const Expected<Schedule> convolve = assemble(chains.convolve(), method, target);
-    const Expected<Schedule> transform = assemble(filters, forward_half(method, filters, target), target);
+    const Expected<Schedule> transform = assemble(filters, forward_half(tiles, method, filters, target), target);
     if (convolve && transform) return {*convolve, *transform};
   }
   throw Unsupported(concat("tiles of ", tiles.tile_points(), " points do not fit ", target.limits.name));

@@ -20,6 +20,7 @@ struct TilePolicies {
   Foreign load_filter;
   Actions after_filter_load;
   Actions before_filter_store;
+  std::vector<TableUse> tables;
 };
 
 struct RoundTrip {
@@ -29,7 +30,8 @@ struct RoundTrip {
   Schedule transform_filters;
 };
 
-/// By the first method that fits: one of `methods`, a tuned one, or the rule's. Throws Unsupported if none does.
+/// By the first method that fits: one of `methods`, a tuned one, the cost model's, or the rule's. Throws Unsupported if
+/// none does.
 RoundTrip plan_round_trip(const Tiles& tiles, const TilePolicies& policies, std::vector<Method> methods,
                           const Target& target);
 

@@ -26,6 +26,8 @@ struct Tiles {
 
   [[nodiscard]] Shape lengths() const;
   [[nodiscard]] Index tile_points() const;
+  /// Whether all lengths are powers of two.
+  [[nodiscard]] bool is_binary() const;
   /// That the inverse transforms move.
   [[nodiscard]] Index points() const { return count * filters * tile_points(); }
 };
@@ -39,9 +41,15 @@ enum class Meeting { block, cluster, planes, memory };
 
 Meeting meeting_of(const Tiles& tiles, const Target& target);
 
-/// The tiles that the cost model finds cheapest. A tuning entry "tile 15x15" for the filter's shape overrides it, its
-/// passes standing for the tile's lengths.
-Tiles choose_tiles(const Geometry& geometry, const Target& target);
+/// The digits of all axes, slowest first, for passes that meet in memory.
+Shape split_of(const Tiles& tiles, const Target& target);
+
+/// Whether the workspace may hold every tile, as it must between launches: up to 2.3 GiB on an H100.
+bool may_run_apart(const Tiles& tiles, const Target& target);
+
+/// Whether the cost model of fft/planner/ shapes the launches, and not a rule. Only then may the lengths be other than
+/// powers of two. It does so for large tiles of images and volumes, which meet one filter and may run apart.
+bool is_modelled(const Tiles& tiles, const Target& target);
 
 /// In a tuning file: "conv 6x5".
 std::string signature_of(const Tiles& tiles);

@@ -47,6 +47,19 @@ TEXFFT_DEVICE void collect(Worker& worker, const typename Worker::Point* shared)
   worker.each([&](auto& point, int i) { point = own[Tile::place(0, worker.position(i).ahead)]; });
 }
 
+/// The same thread, before it has its points.
+template <class Worker>
+TEXFFT_DEVICE auto at_the_start(const Worker& worker) {
+  return typename Worker::template With<typename Worker::Tile::Input>(worker.block, worker.share, worker.seat);
+}
+
+/// The same thread after an exchange, with the points that a transform starts from.
+TEXFFT_DEVICE auto restarted(auto& worker) {
+  auto next = at_the_start(worker);
+  collect(next, publish(worker, !worker.seat.spare));
+  return next;
+}
+
 /// Asks L2 for what `Loader` will read `Ahead` tiles on, in a later block, if it has a `request`. It keeps memory busy
 /// where too few blocks are resident to do so.
 template <class Loader, unsigned Ahead>

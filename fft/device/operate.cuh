@@ -23,12 +23,6 @@ TEXFFT_DEVICE auto composed(const auto& worker) {
   }
 }
 
-/// The same thread, before it has its points.
-template <class Worker>
-TEXFFT_DEVICE auto at_the_start(const Worker& worker) {
-  return typename Worker::template With<typename Worker::Tile::Input>(worker.block, worker.share, worker.seat);
-}
-
 template <class Where, class... Functions>
 struct Operate {
   template <class Worker>
@@ -39,9 +33,7 @@ struct Operate {
     if constexpr (Tile::kUniform && Tile::kSeats == Tile::kThreads) {
       return worker;
     } else {
-      auto next = at_the_start(worker);
-      collect(next, publish(worker, !worker.seat.spare));
-      return next;
+      return restarted(worker);
     }
   }
 };

@@ -18,6 +18,7 @@ struct Foreign {
   std::string_view name;
   std::string_view parameter;
   Shape arguments;
+  bool needs_uniform_tile = true;  ///< see TileShape::uniform
 };
 
 /// The end of an axis, which is given at run time and is at `most` so far.

@@ -118,10 +118,10 @@ std::string key_of(StepRange steps, const Target& target) {
 
 }  // namespace
 
-PricedMethods best_layouts(StepRange steps, const Target& target) {
-  std::vector<Priced<std::vector<Draft>>> layouts;
-  for (const Method& layout : layouts_of(steps, target)) {
-    const Expected<Chain> chain = chain_of(steps, layout);
+PricedMethods best_layouts(const std::vector<Method>& layouts, const ChainMaker& make_chain, const Target& target) {
+  std::vector<Priced<std::vector<Draft>>> drafted;
+  for (const Method& layout : layouts) {
+    const Expected<Chain> chain = make_chain(layout);
     if (!chain) continue;
     Schedule unused;
     std::vector<Draft> drafts;
@@ -131,18 +131,22 @@ PricedMethods best_layouts(StepRange steps, const Target& target) {
       drafts.push_back(std::move(*draft));
     }
     const double microseconds = method_of(drafts).microseconds;
-    if (drafts.size() == layout.size()) layouts.push_back({std::move(drafts), microseconds});
+    if (drafts.size() == layout.size()) drafted.push_back({std::move(drafts), microseconds});
   }
-  std::ranges::stable_sort(layouts, {}, kByTime);
+  std::ranges::stable_sort(drafted, {}, kByTime);
 
   PricedMethods methods;
-  for (auto& [drafts, microseconds] : layouts) {
-    const bool promising = methods.size() < kRefinedLayouts && microseconds < 1.4 * layouts.front().microseconds;
+  for (auto& [drafts, microseconds] : drafted) {
+    const bool promising = methods.size() < kRefinedLayouts && microseconds < 1.4 * drafted.front().microseconds;
     if (promising) std::ranges::for_each(drafts, &Draft::refine);
     methods.push_back(method_of(drafts));
   }
   std::ranges::stable_sort(methods, {}, kByTime);
   return methods;
+}
+
+PricedMethods best_layouts(StepRange steps, const Target& target) {
+  return best_layouts(layouts_of(steps, target), [&](const Method& layout) { return chain_of(steps, layout); }, target);
 }
 
 PricedMethods methods_around(StepRange steps, const Method& method, Knob knob, const Target& target) {

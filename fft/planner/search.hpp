@@ -2,6 +2,8 @@
 
 // Methods for lengths that are not powers of two: the cheapest in the cost model.
 
+#include <functional>
+
 #include <texfft/fft/planner/launch_space.hpp>
 #include <texfft/fft/planner/step_passes.hpp>
 
@@ -9,7 +11,13 @@ namespace texfft::detail {
 
 using PricedMethods = std::vector<Priced<Method>>;
 
-/// The best of each of the most promising layouts, cheapest first.
+/// The passes that a layout asks for.
+using ChainMaker = std::function<Expected<Chain>(const Method&)>;
+
+/// The best of each of the most promising `layouts`, cheapest first. See layouts.hpp.
+PricedMethods best_layouts(const std::vector<Method>& layouts, const ChainMaker& make_chain, const Target& target);
+
+/// The same among the layouts of a transform.
 PricedMethods best_layouts(StepRange steps, const Target& target);
 
 /// Methods that differ from `method` in one knob of one launch, cheapest first. For the layout, `best_layouts`.

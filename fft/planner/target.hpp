@@ -24,6 +24,8 @@ struct Target {
   Tuning tuning;
   /// Where the planner has a choice of lengths, it keeps to those that need no more stages of the twiddle table.
   int twiddle_stages = kTwiddleStages;
+  /// And to powers of two, if the twiddle source serves no others.
+  bool only_binary = false;
 
   [[nodiscard]] Index point_bytes() const {
     return static_cast<Index>(ElementType{precision, Domain::complex}.bytes());

@@ -102,13 +102,14 @@ void orient_tiles(const Unit& unit, Leg& leg) {
 
 /// Whether policies would get their points in another order than they expect. Only a uniform tile ends as it starts.
 bool needs_uniform_tile(const Pass& pass) {
-  if (pass.operates_on_spectrum()) return false;
-  const auto is_transform = [](const Policy& policy) { return std::holds_alternative<Butterflies>(policy.action); };
-  const auto is_pointwise = [](const Policy& policy) { return std::holds_alternative<Pointwise>(policy.action); };
-  const auto is_foreign = [](const std::optional<Transfer>& end) { return end && end->format == Format::foreign; };
-  return std::ranges::count_if(pass.body, is_transform) != 1 ||
-         std::ranges::count_if(pass.body, is_pointwise) + 1 != std::ssize(pass.body) || is_foreign(pass.load) ||
-         is_foreign(pass.store);
+  const auto at_an_end = [](const std::optional<Transfer>& end) {
+    return end && end->format == Format::foreign && end->foreign.needs_uniform_tile;
+  };
+  const auto in_the_body = [](const Policy& policy) {
+    const auto* foreign = std::get_if<Foreign>(&policy.action);
+    return foreign != nullptr ? foreign->needs_uniform_tile : std::holds_alternative<Product>(policy.action);
+  };
+  return at_an_end(pass.load) || at_an_end(pass.store) || std::ranges::any_of(pass.body, in_the_body);
 }
 
 }  // namespace

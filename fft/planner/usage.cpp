@@ -86,6 +86,19 @@ void count_trip_through_shared_memory(double points, const TileShape& tile, LegU
   usage.barriers += 2;
 }
 
+void count_body(const TiledPass& pass, LegUsage& usage) {
+  const TileShape& tile = pass.tile;
+  int transforms = 0;
+  for (const Policy& policy : pass.body) {
+    if (!std::holds_alternative<Butterflies>(policy.action)) continue;
+    count_runs(pass, usage);
+    // The middle of a round trip holds factors beside its points.
+    if (++transforms > 1)
+      usage.index_registers =
+          std::max<double>(usage.index_registers, tile.turns(tile.runs - 1) * tile.radices[tile.runs - 1]);
+  }
+}
+
 void count_end(const Transfer& end, bool stores, const TiledPass& pass, LegUsage& usage) {
   const TileShape& tile = pass.tile;
   const int run = stores ? tile.runs - 1 : 0;
@@ -96,6 +109,7 @@ void count_end(const Transfer& end, bool stores, const TiledPass& pass, LegUsage
     usage.lone_transfers += tile.lines * (stores ? tile.kept(tile.runs) : tile.length()) / double{kWarpThreads};
     usage.index_registers = std::max<double>(usage.index_registers, held);
   }
+  if (end.format == Format::foreign) usage.index_registers = std::max<double>(usage.index_registers, held);
   if (end.coalesced) usage.serial += held * (end.dense ? 8 : 20);
   if (end.format == Format::hermitian || end.format == Format::hartley) usage.transfers += 2 * points;
   if (end.format != Format::half_spectrum) return;
@@ -152,9 +166,7 @@ LegUsage usage_of(const Launch& launch, const Leg& leg) {
       .warps = ceil_div(launch.method.threads, kWarpThreads),
       .passes = static_cast<double>(leg.passes.size())};
   for (std::size_t i = 0; i < leg.passes.size(); ++i) {
-    for (const Policy& policy : leg.passes[i].body) {
-      if (std::holds_alternative<Butterflies>(policy.action)) count_runs(leg.passes[i], usage);
-    }
+    count_body(leg.passes[i], usage);
     if (i > 0 && leg.array_bytes > 0) {
       count_array(leg.passes[i - 1], leg.passes[i], usage);
     } else if (i > 0) {

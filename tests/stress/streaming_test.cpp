@@ -223,7 +223,7 @@ Variation draw_causal(int /*number*/, Dice& dice) {
 
 /// The signal's first extent is left to the variations. The last two families are filter banks.
 Convolution convolution_of_family(int number, Dice& dice) {
-  switch (number % 7) {
+  switch (number % 9) {
     case 0:
       return {.signal = {1}, .filter = {dice.between(100, 4000)}};
     case 1:
@@ -235,6 +235,11 @@ Convolution convolution_of_family(int number, Dice& dice) {
     case 4:
       return {.signal = {1, 150, 131}, .filter = {dice.between(2, 12), dice.between(2, 12), dice.between(2, 12)}};
     case 5:
+      return {.signal = {1, dice.between(60, 200), dice.between(60, 200)},
+              .filter = {dice.between(12, 60), dice.between(12, 60), dice.between(12, 60)}};
+    case 6:
+      return {.signal = {1, dice.between(1000, 3000)}, .filter = {dice.between(400, 900), dice.between(400, 900)}};
+    case 7:
       return {.signal = {1, 1, 200000}, .filter = {dice.between(2, 6), 30 + dice.extent(1 << 15)}, .axes = {-1}};
     default:
       return {.signal = {1, 1, 500, 610}, .filter = {3, dice.between(3, 40), dice.between(3, 40)}, .axes = {-2, -1}};
@@ -267,7 +272,7 @@ Variation draw_narrow_convolution(int number, Dice& dice) {
 
 TEST_F(Streaming, Transforms) { run_variations(scaled(56), kVariations, draw_transform); }
 
-TEST_F(Streaming, Convolutions) { run_variations(scaled(14), kVariations, draw_convolution); }
+TEST_F(Streaming, Convolutions) { run_variations(scaled(18), kVariations, draw_convolution); }
 
 TEST_F(Streaming, SmoothLengths) { run_variations(scaled(30), 1, draw_smooth); }
 
@@ -277,7 +282,7 @@ TEST_F(Streaming, Ports) { run_variations(scaled(32), 1, draw_ports); }
 
 TEST_F(Streaming, Spectral) { run_variations(scaled(16), 1, draw_spectral); }
 
-TEST_F(Streaming, NarrowConvolutions) { run_variations(scaled(14), 1, draw_narrow_convolution); }
+TEST_F(Streaming, NarrowConvolutions) { run_variations(scaled(18), 1, draw_narrow_convolution); }
 
 TEST_F(Streaming, Causal) { run_variations(scaled(12), 1, draw_causal); }
 
