@@ -14,6 +14,9 @@ namespace {
 /// Of real pre- or post-processing, for each point.
 constexpr double kRealFlops = 12;
 
+/// By a thread, during `run`.
+int points_held(const TileShape& tile, int run) { return tile.turns(run) * tile.radices[run]; }
+
 /// The warps that take each turn of a run, summed over the turns.
 double warp_turns(const TileShape& tile, int warps, int run, Order order) {
   const int seated = ceil_div(tile.lines * tile.line_threads, kWarpThreads);
@@ -63,7 +66,7 @@ void count_runs(const TiledPass& pass, LegUsage& usage) {
     usage.serial += tile.turns(run) * (arithmetic.flops + arithmetic.fetches + 2 * radix);
     usage.twiddle_bytes +=
         outer_rows(radix) * ((run > 0 ? tile.kept(run) : 0) + (outer ? tile.lines : 0)) * tile.point_bytes;
-    usage.held_registers = std::max(usage.held_registers, tile.turns(run) * radix * tile.point_bytes / 4.0);
+    usage.held_registers = std::max(usage.held_registers, points_held(tile, run) * tile.point_bytes / 4.0);
     usage.prime_registers = std::max(usage.prime_registers, next_prime(radix) * tile.point_bytes / 4.0);
     if (run + 1 == tile.runs) break;
 
@@ -94,8 +97,7 @@ void count_body(const TiledPass& pass, LegUsage& usage) {
     count_runs(pass, usage);
     // The middle of a round trip holds factors beside its points.
     if (++transforms > 1)
-      usage.index_registers =
-          std::max<double>(usage.index_registers, tile.turns(tile.runs - 1) * tile.radices[tile.runs - 1]);
+      usage.index_registers = std::max<double>(usage.index_registers, points_held(tile, tile.runs - 1));
   }
 }
 
@@ -104,7 +106,7 @@ void count_end(const Transfer& end, bool stores, const TiledPass& pass, LegUsage
   const int run = stores ? tile.runs - 1 : 0;
   const double points = warp_turns(tile, usage.warps, run, stores ? tile.out : tile.in) * tile.radices[run];
   if (end.coalesced || (stores && pass.trades_mirror_images())) count_trip_through_shared_memory(points, tile, usage);
-  const int held = tile.turns(run) * tile.radices[run];
+  const int held = points_held(tile, run);
   if (end.coalesced && !end.dense) {
     usage.lone_transfers += tile.lines * (stores ? tile.kept(tile.runs) : tile.length()) / double{kWarpThreads};
     usage.index_registers = std::max<double>(usage.index_registers, held);
@@ -127,7 +129,7 @@ void count_handover(const TiledPass& sender, const TiledPass& receiver, int bloc
   const TileShape& tile = sender.tile;
   const double points = tile.lines * tile.kept(tile.runs);
   usage.handed_points += points / kWarpThreads;
-  const int held = tile.turns(tile.runs - 1) * tile.radices[tile.runs - 1];
+  const int held = points_held(tile, tile.runs - 1);
   if (receiver.order.band > 0) usage.mirrored_points += points / kWarpThreads;
   const bool divides = receiver.order.band > 0 || (blocks > 1 && !(tile.uniform() && receiver.tile.uniform()));
   if (divides) usage.divided_points += points / kWarpThreads;
