@@ -53,6 +53,7 @@ class Filter:
             factor = beside(library, x, product.factor(NUMPY, self.taps), self._type)
             library.download(factor)  # waits for the upload, since later calls may be on other streams
             self._factors.setdefault(library, factor)
+        library.keep_own(self._factors[library])
         return self._factors[library]
 
     def replaced(self, taps: Array, near: Array | None) -> "Filter":

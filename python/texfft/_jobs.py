@@ -78,7 +78,8 @@ class Launch(NamedTuple):
         stream = library.stream(source.gpu)
         scratch = 0 if workspace is None else library.address(workspace)
         if job.run(source, output, scratch, stream, inverse, operand, hooks[0] if hooks else None):
-            _core.keep_for_graph(source.gpu, stream, (job, source, operand, hooks, result, workspace))
+            _core.keep_for_graph(source.gpu, stream, job)
+            library.keep(result, source, operand, hooks, workspace)
         if out is None or out is result:
             return result
         library.assign(out, result)

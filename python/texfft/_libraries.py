@@ -16,7 +16,7 @@ from ._elements import PART, name_of
 Array = Any
 
 _dtype = cache(np.dtype)
-TRACKED = "the tensor requires a gradient, has a tangent or is under torch.func"
+TRACKED = "the tensor requires a gradient, has a tangent or is under torch.func or a tracer"
 _UNTRACKED_CALL = (
     f"{TRACKED}, which this call cannot follow: use the functions of texfft.torch, or pass tensor.detach()"
 )
@@ -43,7 +43,7 @@ class Library:
         return x if whole and x.flags.aligned and x.dtype.isnative else x.astype(x.dtype.newbyteorder("="))
 
     def tracks(self, x: Array) -> bool:
-        """Whether a result that is computed from `x` must carry a derivative, or the batch of a `torch.vmap`."""
+        """Whether a result that is computed from `x` must carry a derivative, or be seen by `torch.vmap` or a tracer."""
         return False
 
     def gpu(self, x: Array) -> int:
@@ -58,8 +58,12 @@ class Library:
         """Lets the library compute with `x`."""
         return nullcontext()
 
-    def keep(self, x: Array, *others: Array) -> None:
-        """If the current stream is being captured, makes the arrays live as long as its graph."""
+    def keep(self, x: Array, *others: object) -> None:
+        """If the current stream is being captured, makes a call's arrays live as long as its graph."""
+        self.keep_own(x, *others)
+
+    def keep_own(self, x: Array, *others: object) -> None:
+        """The same for what texfft made before the call, and might free."""
         if (gpu := self.gpu(x)) >= 0:
             _core.keep_for_graph(gpu, self.stream(gpu), (x, others))
 
@@ -197,21 +201,41 @@ class CuPy(Library):
 
 
 class PyTorch(Library):
+    """A graph has a pool of its own, from which PyTorch reuses what a captured call frees. Keeping a tensor would waste
+    that pool, and `torch.compile` forbids it."""
+
     narrow_types = Library.narrow_types | {"complex32"}
 
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
         self.forward_ad = self.torch.autograd.forward_ad
-        self.under_torch_func = self.torch._C._functorch.is_functorch_wrapped_tensor
+        self.native = self.torch._C
+        self.before_dispatch = self.native.DispatchKey.PreDispatch
+        self.no_dispatch = self.torch.Tensor.__torch_dispatch__
 
     def check_has(self, name: str) -> None:
         pass
 
     def tracks(self, x: Array) -> bool:
-        if (x.requires_grad and self.torch.is_grad_enabled()) or self.under_torch_func(x):
+        if self.native._is_tracing():
+            raise ValueError("torch.jit.trace cannot follow this call: use the functions of texfft.torch")
+        if (x.requires_grad and self.torch.is_grad_enabled()) or self._is_watched(x):
             return True
         # `unpack_dual` looks at the level too, and then builds a tuple that every call would pay for.
-        return self.forward_ad._current_level >= 0 and self.forward_ad.unpack_dual(x).tangent is not None
+        forward_mode = self.forward_ad._current_level >= 0 and self.native._is_fwd_grad_enabled()
+        return forward_mode and self.forward_ad.unpack_dual(x).tangent is not None
+
+    def _is_watched(self, x: Array) -> bool:
+        """By something that sees PyTorch's operators alone, and would miss what a job writes."""
+        return bool(
+            self.native._are_functorch_transforms_active()
+            or self.native._len_torch_dispatch_stack()
+            or self.native._dispatch_tls_is_dispatch_key_included(self.before_dispatch)
+            or type(x).__torch_dispatch__ is not self.no_dispatch
+        )
+
+    def keep(self, x: Array, *others: object) -> None:
+        pass
 
     def adopt(self, x: Array) -> Array:
         if self.tracks(x):

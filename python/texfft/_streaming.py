@@ -69,7 +69,7 @@ class StreamingConvolver:
     def finish(self) -> Array:
         """Ends the signal and returns its last outputs, after waiting for the pieces. The next `push` starts anew."""
         with self._turn:
-            library = library_of(self._near)
+            library, _ = as_array(self._near)  # which refuses a tracer
             library.refuse_capture(self._near, _NOT_IN_A_GRAPH)
             result = library.empty(self._near, (*self._output_rows, self._job.finish_count()), self._type)
             self._job.finish(library.address(result), library.stream(self._gpu))

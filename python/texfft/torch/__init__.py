@@ -1,5 +1,12 @@
 """Transforms and convolutions as PyTorch operators, for autograd, torch.func and torch.compile."""
 
+import torch as _torch
+
+if _torch.__version__ < (2, 6):
+    raise ImportError(f"texfft.torch needs PyTorch 2.6 or later, but this is {_torch.__version__}")
+
+from torch.fft import fftfreq, fftshift, ifftshift, rfftfreq  # which compute no transform
+
 from ._causal import causal_conv
 from ._convolution import fftconvolve
 from ._functions import (
@@ -34,7 +41,9 @@ __all__ = [
     "fft",
     "fft2",
     "fftconvolve",
+    "fftfreq",
     "fftn",
+    "fftshift",
     "hfft",
     "hfft2",
     "hfftn",
@@ -45,6 +54,7 @@ __all__ = [
     "ifft",
     "ifft2",
     "ifftn",
+    "ifftshift",
     "ihfft",
     "ihfft2",
     "ihfftn",
@@ -54,6 +64,7 @@ __all__ = [
     "istft",
     "rfft",
     "rfft2",
+    "rfftfreq",
     "rfftn",
     "stft",
 ]

@@ -1,4 +1,7 @@
-"""A signal with its borders written out, and the adjoint of that. Each `dim` counts from the last axis."""
+"""A signal with its borders written out, and the adjoint of that. Each `dim` counts from the last axis.
+
+Adjoints keep to the views that the batching behind `jacobian(vectorize=True)` knows, such as `reshape` and `narrow`.
+"""
 
 import torch
 from torch import Tensor
@@ -11,6 +14,12 @@ def padded(x: Tensor, dim: int, before: int, after: int) -> Tensor:
     if before == 0 and after == 0:
         return x
     return torch.nn.functional.pad(x, (0, 0) * (-1 - dim) + (before, after))
+
+
+def cut(x: Tensor, dim: int, length: int) -> Tensor:
+    """`unflatten`, into pieces of that length."""
+    shape, axis = x.shape, x.ndim + dim
+    return x.reshape(*shape[:axis], shape[axis] // length, length, *shape[axis + 1 :])
 
 
 def _period(n: int, boundary: Boundary) -> int:
@@ -38,11 +47,11 @@ def folded(x: Tensor, dim: int, before: int, after: int, boundary: Boundary) -> 
     if boundary == "zero":
         return x.narrow(dim, before, n)
     if boundary == "nearest":
-        first, middle, last = x.split((before, n, after), dim)
+        first, middle, last = x.narrow(dim, 0, before), x.narrow(dim, before, n), x.narrow(dim, before + n, after)
         return middle + padded(first.sum(dim, True), dim, 0, n - 1) + padded(last.sum(dim, True), dim, n - 1, 0)
     period = _period(n, boundary)
     x = padded(x, dim, -before % period, -(n + after) % period)
-    x = x.unflatten(dim, (x.shape[dim] // period, period)).sum(dim - 1)
+    x = cut(x, dim, period).sum(dim - 1)
     if period == n:
         return x
     forth, back = x.split((n, period - n), dim)

@@ -7,6 +7,7 @@ from torch import Tensor
 from .._arguments import Twiddles
 from .._geometry import Convolution
 from ._borders import padded
+from ._calls import public
 from ._causal_operator import DY, gradients
 from ._convolution import convolve
 from ._types import checked, result_type, working_type
@@ -33,6 +34,7 @@ def _of_complex(
     return result if post_gate is None else result * post_gate
 
 
+@public
 def causal_conv(
     u: Tensor,
     k: Tensor,

@@ -68,12 +68,12 @@ def _on_gpu(arrays: Arrays, is_double: bool, twiddles: str | None) -> None:
     workspace = arrays.signal.new_empty(job.workspace_bytes, dtype=torch.uint8)
     stream = torch._C._cuda_getCurrentRawStream(gpu)
     _core.run_causal(job, [None if x is None else _place(x) for x in arrays], workspace.data_ptr(), stream)
-    _core.keep_for_graph(gpu, stream, job)  # PyTorch keeps a graph's memory itself
+    _core.keep_for_graph(gpu, stream, job)
 
 
 def _on_cpu(arrays: Arrays, twiddles: str | None) -> None:
     def valid(x: Tensor, taps: Tensor, before: int, after: int) -> Tensor:
-        return fftconvolve(padded(x, -1, before, after).detach(), taps.detach(), "valid", 2, twiddles=twiddles)
+        return fftconvolve(padded(x, -1, before, after), taps, "valid", 2, twiddles=twiddles)
 
     def gated(x: Tensor, gate: Tensor | None) -> Tensor:
         return x if gate is None else x * gate

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from ._causal_engines import Arrays, compute
-from ._linear import Operator, register
+from ._operators import LIBRARY, Operator, define
 
 DY, U, K, PRE_GATE, POST_GATE, SKIP = PLACES = range(6)
 
@@ -26,8 +26,7 @@ def _empty_results(*inputs: Any) -> list[Tensor]:
     return [u.new_empty(u.shape, dtype=dtype) if i == DY else factors[i].new_empty(factors[i].shape) for i in wanted]
 
 
-@torch.library.custom_op("texfft::causal_conv", mutates_args=())
-def _operator(
+def _kernel(
     dy: Tensor | None,
     u: Tensor,
     k: Tensor,
@@ -52,18 +51,14 @@ def _operator(
     return results
 
 
-_operator.register_fake(_empty_results)
-
-
-def _remember(ctx: Any, inputs: Sequence[Any], output: object) -> None:
+def _remember(ctx: Any, inputs: Sequence[Any]) -> Factors:
     *factors, ctx.wanted, ctx.dtype, ctx.twiddles = inputs
-    ctx.save_for_backward(*factors)
-    ctx.save_for_forward(*factors)
+    return factors
 
 
-def _along(ctx: Any, directions: dict[int, Tensor | None], wanted: Iterable[int]) -> dict[int, Tensor]:
+def _along(ctx: Any, saved: Sequence[Any], directions: dict[int, Tensor | None], wanted: Iterable[int]) -> dict[int, Tensor]:
     """The derivatives of the gradients at the places `wanted`, as the factors move in these directions."""
-    saved, wanted = ctx.saved_tensors, list(wanted)
+    wanted = list(wanted)
     sums: dict[int, Tensor] = {}
     for places in ((DY,), (U,), (K, SKIP), (PRE_GATE,), (POST_GATE,)):
         others = [place for place in wanted if place not in places]
@@ -72,20 +67,20 @@ def _along(ctx: Any, directions: dict[int, Tensor | None], wanted: Iterable[int]
         factors = [directions.get(place) if place in places else saved[place] for place in PLACES]
         if factors[K] is None:
             factors[K] = torch.zeros_like(saved[K][:, :1])
-        for place, term in zip(others, gradients(*factors, others, ctx.dtype, ctx.twiddles), strict=True):
+        for place, term in zip(others, _gradients(factors, others, ctx.dtype, ctx.twiddles), strict=True):
             sums[place] = sums[place] + term if place in sums else term
     return sums
 
 
-def _backward(ctx: Any, cotangents: Factors) -> tuple[Tensor | None, ...]:
+def _backward(ctx: Any, saved: Factors, *cotangents: Tensor | None) -> tuple[Tensor | None, ...]:
     needed = (place for place in PLACES if ctx.needs_input_grad[place])
-    sums = _along(ctx, dict(zip(ctx.wanted, cotangents, strict=True)), needed)
+    sums = _along(ctx, saved, dict(zip(ctx.wanted, cotangents, strict=True)), needed)
     return *map(sums.get, PLACES), None, None, None
 
 
-def _tangents(ctx: Any, tangents: Factors) -> tuple[Tensor, ...]:
-    sums = _along(ctx, dict(zip(PLACES, tangents, strict=False)), ctx.wanted)
-    return tuple(sums[place] if place in sums else torch.zeros_like(ctx.saved_tensors[place]) for place in ctx.wanted)
+def _tangents(ctx: Any, saved: Factors, tangents: Factors) -> tuple[Tensor, ...]:
+    sums = _along(ctx, saved, dict(zip(PLACES, tangents, strict=False)), ctx.wanted)
+    return tuple(sums[place] if place in sums else torch.zeros_like(saved[place]) for place in ctx.wanted)
 
 
 def _batched(run: Operator, info: Any, batch_dims: Sequence[int | None], *inputs: Any) -> tuple[Any, Any]:
@@ -103,7 +98,20 @@ def _batched(run: Operator, info: Any, batch_dims: Sequence[int | None], *inputs
     factors = [x if x is None else joined(x, batch_dims[place], channel_axis(place)) for place, x in enumerate(factors)]
     results, axes = run(*factors, wanted, dtype, twiddles), [channel_axis(place) for place in wanted]
     parted = (x.unflatten(axis, (info.batch_size, channels)) for x, axis in zip(results, axes, strict=True))
-    return type(results)(parted), type(results)(axes)
+    return list(parted), axes
 
 
-gradients: Operator = register(_operator, _remember, _backward, _tangents, _batched, gives_list=True)
+_FACTORS = "Tensor? dy, Tensor u, Tensor k, Tensor? pre_gate, Tensor? post_gate, Tensor? skip"
+_ARGUMENTS = f"({_FACTORS}, int[] wanted, ScalarType dtype, str? twiddles)"
+gradients = define(
+    f"causal_conv{_ARGUMENTS} -> Tensor[]", _kernel, _empty_results, _remember, _backward, _tangents, _batched
+)
+LIBRARY.define(f"causal_gradient{_ARGUMENTS} -> Tensor")
+LIBRARY.impl("causal_gradient", lambda *inputs: gradients(*inputs)[0], "CompositeImplicitAutograd")
+
+
+def _gradients(factors: Factors, wanted: Sequence[int], *rest: Any) -> Sequence[Tensor]:
+    """The batching behind `jacobian(vectorize=True)` takes no operator that gives a list."""
+    if any(x is not None and torch._C._functorch.is_legacy_batchedtensor(x) for x in factors):
+        return [torch.ops.texfft.causal_gradient(*factors, [place], *rest) for place in wanted]
+    return list(gradients(*factors, wanted, *rest))

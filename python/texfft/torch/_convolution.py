@@ -10,8 +10,8 @@ from .. import _convolution
 from .._arguments import Twiddles, choice, resolve_axes
 from .._geometry import BOUNDARIES, MODES, Boundary, Convolution, Mode, convolved_axes
 from ._borders import extended, folded
-from ._functions import Sizes, listed
-from ._linear import register_linear
+from ._calls import Sizes, listed, public
+from ._linear import define_linear
 from ._types import checked, result_type, working_type
 
 Dims = Sequence[int]
@@ -25,18 +25,14 @@ def _empty_result(x: Tensor, taps: Tensor, dims: Dims, mode: str, *_: object) ->
     return x.new_empty(torch.broadcast_shapes(n, m), dtype=working_type(x, taps))
 
 
-@torch.library.custom_op("texfft::convolve", mutates_args=())
-def _operator(
+def _kernel(
     x: Tensor, taps: Tensor, dims: Sequence[int], mode: str, boundary: str, anchor: Sequence[int], twiddles: str | None
 ) -> Tensor:
     """In mode "valid", `x` is the larger. An empty anchor is the mode's own."""
     if x.numel() == 0 or taps.numel() == 0:
         return _empty_result(x, taps, dims, mode)
     keywords = {"boundary": boundary, "anchor": anchor or None, "twiddles": twiddles}
-    return _convolution.fftconvolve(x.detach(), taps.detach(), mode, dims, **keywords).contiguous()  # type: ignore[arg-type]
-
-
-_operator.register_fake(_empty_result)
+    return _convolution.fftconvolve(x, taps, mode, dims, **keywords).contiguous()  # type: ignore[arg-type]
 
 
 def _borders(taps: Sequence[int], dims: Dims, mode: Mode, anchor: Dims) -> list[tuple[int, int]]:
@@ -84,7 +80,13 @@ def _filter_adjoint(
     return _convolve(x.flip(dims).conj_physical(), gradient, dims, "valid", "zero", [], twiddles)
 
 
-_convolve = register_linear(_operator, _signal_adjoint, _filter_adjoint)
+_convolve = define_linear(
+    "convolve(Tensor x, Tensor taps, int[] dims, str mode, str boundary, SymInt[] anchor, str? twiddles) -> Tensor",
+    _kernel,
+    _empty_result,
+    _signal_adjoint,
+    _filter_adjoint,
+)
 
 
 def convolve(what: Convolution, x: Tensor, taps: Tensor) -> Tensor:
@@ -120,6 +122,7 @@ def convolve(what: Convolution, x: Tensor, taps: Tensor) -> Tensor:
     return _convolve(x, taps, [axis - x.ndim for axis in axes], what.mode, boundary, anchor, twiddles)
 
 
+@public
 def fftconvolve(
     in1: Tensor,
     in2: Tensor,

@@ -9,7 +9,7 @@ from torch import Tensor
 from .._arrays import library_of
 from .._framing import Framing, require_overlap
 from .._geometry import Boundary
-from ._borders import extended, padded
+from ._borders import cut, extended, padded
 from ._transform import transform
 
 # By torch.stft's `pad_mode`.
@@ -33,9 +33,9 @@ def overlap_added(frames: Tensor, framing: Framing) -> Tensor:
     """
     count, hop = frames.shape[-2], framing.hop
     k = -(-framing.n_fft // hop)
-    rows = padded(frames, -1, 0, k * hop - framing.n_fft).unflatten(-1, (k, hop)).transpose(-3, -2)
-    shifted = padded(rows, -2, 0, k).flatten(-3)[..., : k * (count + k - 1) * hop]
-    return shifted.unflatten(-1, (k, (count + k - 1) * hop)).sum(-2)[..., : framing.span(count)]
+    rows = padded(cut(padded(frames, -1, 0, k * hop - framing.n_fft), -1, hop).transpose(-3, -2), -2, 0, k)
+    shifted = rows.reshape(*rows.shape[:-3], k * (count + k) * hop).narrow(-1, 0, k * (count + k - 1) * hop)
+    return cut(shifted, -1, (count + k - 1) * hop).sum(-2).narrow(-1, 0, framing.span(count))
 
 
 def signal_of(spectra: Tensor, window: Tensor, framing: Framing, is_complex: bool, twiddles: str | None) -> Tensor:
@@ -53,7 +53,7 @@ def overlap_of(window: Tensor, framing: Framing, count: int, samples: int) -> Te
 def _zero_once_checked(overlap: Tensor) -> Tensor:
     """An operator, so that a compiled graph keeps the check."""
     if not library_of(overlap).capturing(overlap):
-        require_overlap(float(overlap.min()))
+        require_overlap(float(overlap.abs().min()))
     return overlap.new_zeros(())
 
 
@@ -67,4 +67,4 @@ def checked_overlap(overlap: Tensor) -> Tensor:
 
 def divided(x: Tensor, overlap: Tensor) -> Tensor:
     """0 where the overlap is."""
-    return x / torch.where(overlap > 0, overlap, torch.inf)
+    return x / torch.where(overlap != 0, overlap, torch.inf)

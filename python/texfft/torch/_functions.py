@@ -1,52 +1,38 @@
 """The transforms of torch.fft. They differ only in family and default axes."""
 
 import os
-from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from torch import Tensor
 
 from .._arguments import Twiddles
 from .._transform import Norm, axes_and_lengths
+from ._calls import Function, Sizes, integer, listed, public
 from ._transform import transform
-from ._types import storable
+from ._types import check_norm, complex_type, storable, working_type
 
-Sizes = int | Sequence[int] | None
-Function = TypeVar("Function", bound=Callable[..., Tensor])
-
-_DOC = """torch.fft.{name}, without `out`. Half precision is computed and returned in single.
+_DOC = """torch.fft.{name}. Half precision is computed and returned in single.
 
 twiddles: a twiddle source by name, or the path of a .cuh file.
 """
 
 
-def listed(values: Sizes) -> tuple[int, ...] | None:
-    """Leaves the integers as they are, since reading a symbolic one would fix it in a compiled graph."""
-    if values is None:
-        return None
-    return tuple(values) if isinstance(values, Sequence) else (values,)
-
-
 def _run(family: str, x: Tensor, s: Sizes, dim: Sizes, norm: Norm, twiddles: Twiddles) -> Tensor:
-    x, given = storable(x, "input"), listed(s)
-    axes, lengths = axes_and_lengths(listed(dim), given, x.shape)
+    x, given, dims = storable(x, "input"), listed(s), listed(dim)
+    if family in ("fft", "ifft") and not dims and not given and (dims == () or given == () or x.ndim == 0):
+        check_norm(norm)
+        return x.to(complex_type(working_type(x)), copy=True)
+    axes, lengths = axes_and_lengths(dims, given, x.shape)
     lengths = lengths or [x.shape[axis] for axis in axes]
     if family in ("irfft", "hfft") and (not given or given[-1] == -1):
         lengths[-1] = 2 * (lengths[-1] - 1)
     return transform(x, family, axes, lengths, norm, None if twiddles is None else os.fspath(twiddles))
 
 
-def named(function: Function, name: str, doc: str = _DOC) -> Function:
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = doc.format(name=name)
-    return function
-
-
-def _forms(family: str) -> tuple[Callable[..., Tensor], ...]:
+def _forms(family: str) -> tuple[Function, ...]:
     def one(
         input: Tensor, n: int | None = None, dim: int = -1, norm: Norm = None, *, twiddles: Twiddles = None
     ) -> Tensor:
-        if n is not None and n < 1:
+        if n is not None and integer(n) < 1:
             raise ValueError(f"invalid number of data points ({n}) specified")
         return _run(family, input, n, dim, norm, twiddles)
 
@@ -60,7 +46,7 @@ def _forms(family: str) -> tuple[Callable[..., Tensor], ...]:
     ) -> Tensor:
         return _run(family, input, s, dim, norm, twiddles)
 
-    return named(one, family), named(two, family + "2"), named(many, family + "n")
+    return public(one, family, _DOC), public(two, family + "2", _DOC), public(many, family + "n", _DOC)
 
 
 fft, fft2, fftn = _forms("fft")

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from .._devices import Devices
 from .._elements import convolution_type, correlation_type
-from .._framing import Framing
+from .._framing import Framing, check_window
 from .._fusion import Fusion
 from .._geometry import Convolution
 from .._libraries import TRACKED, Array
@@ -18,6 +18,7 @@ from . import _stft
 from ._convolution import convolve
 from ._transform import transform
 from ._trigonometric import trigonometric
+from ._types import real_type, working_type
 
 
 def _refuse(out: Array | None, devices: Devices, fusion: Fusion) -> None:
@@ -56,6 +57,8 @@ def tracked_frames(
     _refuse(None, devices, fusion)
     if window is not None and isinstance(x, Tensor):
         window = torch.as_tensor(window, device=x.device)
+        check_window(window.shape, window.is_complex(), framing)
+        window = window.to(real_type(working_type(x)))
     return getattr(_stft, name)(x, framing.n_fft, framing.hop, framing.win_length, window, *arguments, **keywords)
 
 

@@ -1,11 +1,10 @@
 """The operators behind `stft` and `istft`, and their adjoints.
 
-An operator has reverse mode for its first tensor. A window's derivative, forward mode and torch.func go step by step.
+An operator takes a real window, and has derivatives for its first tensor. All else goes step by step.
 """
 
 import os
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import torch
@@ -16,7 +15,9 @@ from .. import _stft as plain
 from .._arguments import Twiddles
 from .._framing import Framing, PadMode, check_signal, check_stft, check_window, framing_of, is_one_sided, istft_samples
 from ._borders import folded, padded
+from ._calls import integer, public
 from ._frames import BOUNDARIES, checked_overlap, divided, overlap_of, signal_of, spectra_of
+from ._operators import Operator, define
 from ._transform import counts_of_bins
 from ._types import checked, complex_type, real_type, storable, working_type
 
@@ -29,8 +30,7 @@ def _stft_type(x: Tensor, power: float | None) -> torch.dtype:
     return (complex_type if power is None else real_type)(working_type(x))
 
 
-@torch.library.custom_op("texfft::stft", mutates_args=())
-def _stft(
+def _stft_kernel(
     x: Tensor,
     window: Tensor,
     hop: int,
@@ -41,13 +41,12 @@ def _stft(
     power: float | None,
     twiddles: str | None,
 ) -> Tensor:
-    """Its result is (..., frames, bins)."""
+    """Its result is (..., bins, frames), and a frame's bins are adjacent."""
     n_fft, dtype = window.shape[-1], _stft_type(x, power)
     keywords: dict[str, Any] = {"pad_mode": pad_mode, "onesided": one_sided, "power": power, "twiddles": twiddles}
-    return plain.stft(x.detach(), n_fft, hop, n_fft, window.detach(), center, dtype=dtype, scale=scale, **keywords).mT
+    return plain.stft(x, n_fft, hop, n_fft, window, center, dtype=dtype, scale=scale, **keywords)
 
 
-@_stft.register_fake
 def _stft_result(
     x: Tensor,
     window: Tensor,
@@ -61,11 +60,10 @@ def _stft_result(
 ) -> Tensor:
     framing = _framing(window, hop, center)
     bins = framing.n_fft // 2 + 1 if one_sided else framing.n_fft
-    return x.new_empty((*x.shape[:-1], framing.count(x.shape[-1]), bins), dtype=_stft_type(x, power))
+    return x.new_empty((*x.shape[:-1], framing.count(x.shape[-1]), bins), dtype=_stft_type(x, power)).transpose_(-1, -2)
 
 
-@torch.library.custom_op("texfft::istft", mutates_args=())
-def _istft(
+def _istft_kernel(
     spectra: Tensor,
     window: Tensor,
     hop: int,
@@ -78,10 +76,9 @@ def _istft(
     """`spectra` is (..., frames, bins), with the bins that are read."""
     n_fft = window.shape[-1]
     keywords: dict[str, Any] = {"length": samples, "return_complex": is_complex, "scale": scale, "twiddles": twiddles}
-    return plain.istft(spectra.detach().mT, n_fft, hop, n_fft, window.detach(), center, **keywords)
+    return plain.istft(spectra.mT, n_fft, hop, n_fft, window, center, **keywords)
 
 
-@_istft.register_fake
 def _istft_result(
     spectra: Tensor, window: Tensor, hop: int, center: bool, samples: int, is_complex: bool, *_: object
 ) -> Tensor:
@@ -89,23 +86,37 @@ def _istft_result(
     return spectra.new_empty((*spectra.shape[:-2], samples), dtype=dtype if is_complex else real_type(dtype))
 
 
-def _remember(ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
+def _remember(ctx: Any, inputs: Sequence[Any]) -> Sequence[Tensor]:
     x, window, *ctx.arguments = inputs
     ctx.shape, ctx.was_complex = x.shape, x.is_complex()
-    ctx.save_for_backward(window)
+    return [window]
 
 
-def _constant_window(ctx: Any) -> Tensor:
-    if ctx.needs_input_grad[1]:
-        raise NotImplementedError("this operator has no gradient for its window: call texfft.torch.stft or istft")
-    return ctx.saved_tensors[0]
+def _refuse_derivative(for_window: bool, power: float | None = None) -> None:
+    if for_window or power is not None:
+        raise NotImplementedError(
+            "this operator has no derivative for its window or with a power: call texfft.torch.stft or istft, "
+            "and trace or export them with the gradients that will be needed"
+        )
 
 
-def _stft_adjoint(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+def _stft_tangent(ctx: Any, saved: Sequence[Tensor], tangents: Sequence[Tensor | None]) -> Tensor:
+    *_, power, _ = ctx.arguments
+    _refuse_derivative(tangents[1] is not None, power)
+    return _stft(tangents[0], *saved, *ctx.arguments)
+
+
+def _istft_tangent(ctx: Any, saved: Sequence[Tensor], tangents: Sequence[Tensor | None]) -> Tensor:
+    _refuse_derivative(tangents[1] is not None)
+    return _istft(tangents[0], *saved, *ctx.arguments)
+
+
+def _stft_adjoint(ctx: Any, saved: Sequence[Tensor], gradient: Tensor | None) -> tuple[Tensor | None, ...]:
     hop, center, pad_mode, one_sided, scale, power, twiddles = ctx.arguments
-    if power is not None:
-        raise NotImplementedError("this operator has no gradient with a power: call texfft.torch.stft")
-    window = _constant_window(ctx)
+    _refuse_derivative(ctx.needs_input_grad[1], power)
+    if gradient is None:
+        return (None,) * 9
+    window, gradient = saved[0], gradient.transpose(-1, -2)
     framing = _framing(window, hop, center)
     if one_sided:
         gradient = gradient / counts_of_bins(gradient, -1, framing.n_fft)
@@ -116,27 +127,48 @@ def _stft_adjoint(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
     return result if ctx.was_complex else torch.real(result), *[None] * 8
 
 
-def _istft_adjoint(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+def _istft_adjoint(ctx: Any, saved: Sequence[Tensor], gradient: Tensor | None) -> tuple[Tensor | None, ...]:
     hop, center, samples, is_complex, scale, twiddles = ctx.arguments
-    window, count = _constant_window(ctx), ctx.shape[-2]
+    _refuse_derivative(ctx.needs_input_grad[1])
+    if gradient is None:
+        return (None,) * 8
+    window, count = saved[0], ctx.shape[-2]
     framing = _framing(window, hop, center)
     overlap = overlap_of(window, framing, count, samples)
-    covered = divided(gradient[..., : overlap.shape[0]], overlap)
+    covered = divided(gradient.narrow(-1, 0, overlap.shape[0]), overlap)
     covered = padded(covered, -1, framing.start, framing.span(count) - framing.start - overlap.shape[0])
     uncentred = _framing(window, hop, False)
     result = _spectra(covered, window, uncentred, "constant", not is_complex, scale / framing.n_fft, twiddles)
+    result = result.transpose(-1, -2)
     return result if is_complex else result * counts_of_bins(result, -1, framing.n_fft), *[None] * 7
 
 
-def _batched(operator: Any, info: object, dims: Sequence[int | None], x: Tensor, *rest: Any) -> tuple[Tensor, int]:
+def _batched(operator: Operator, info: object, dims: Sequence[int | None], x: Tensor, *rest: Any) -> tuple[Tensor, int]:
     if dims[1] is not None:
         raise NotImplementedError("this operator takes one window: call texfft.torch.stft or istft")
     return operator(x.movedim(dims[0], 0), *rest), 0
 
 
-for _operator, _adjoint in ((_stft, _stft_adjoint), (_istft, _istft_adjoint)):
-    _operator.register_autograd(_adjoint, setup_context=_remember)
-    _operator.register_vmap(partial(_batched, _operator))
+_stft = define(
+    "stft(Tensor x, Tensor window, SymInt hop, bool center, str pad_mode, bool one_sided, float scale, float? power,"
+    " str? twiddles) -> Tensor",
+    _stft_kernel,
+    _stft_result,
+    _remember,
+    _stft_adjoint,
+    _stft_tangent,
+    _batched,
+)
+_istft = define(
+    "istft(Tensor spectra, Tensor window, SymInt hop, bool center, SymInt samples, bool is_complex, float scale,"
+    " str? twiddles) -> Tensor",
+    _istft_kernel,
+    _istft_result,
+    _remember,
+    _istft_adjoint,
+    _istft_tangent,
+    _batched,
+)
 
 
 def _differentiated(x: Tensor) -> bool:
@@ -145,26 +177,39 @@ def _differentiated(x: Tensor) -> bool:
     return bool(transformed or (x.requires_grad and torch.is_grad_enabled()))
 
 
+def _fuses(window: Tensor) -> bool:
+    return not window.is_complex() and not _differentiated(window)
+
+
 def _spectra(
     x: Tensor, window: Tensor, framing: Framing, pad_mode: str, one_sided: bool, scale: float, twiddles: str | None
 ) -> Tensor:
-    if _differentiated(window):
-        return spectra_of(x, window * scale, framing, pad_mode, one_sided, twiddles)
+    if not _fuses(window):
+        return spectra_of(x, window * scale, framing, pad_mode, one_sided, twiddles).transpose(-1, -2)
     return _stft(x, window, framing.hop, framing.center, pad_mode, one_sided, scale, None, twiddles)
 
 
-def _whole_window(x: Tensor, window: Tensor | None, framing: Framing) -> Tensor:
-    dtype = real_type(working_type(x))
+def _with_window(x: Tensor, window: Tensor | None, framing: Framing) -> tuple[Tensor, Tensor]:
+    """Both in the wider precision of the two, and the window padded to a frame."""
     if window is None:
-        window = torch.ones(framing.win_length, dtype=dtype, device=x.device)
-    check_window(checked(window, "window").shape, window.is_complex(), framing)
+        window = torch.ones(framing.win_length, dtype=real_type(working_type(x)), device=x.device)
+    window = checked(window, "window")
+    check_window(window.shape, False, framing)
     if window.device != x.device:
         raise ValueError(
             f"the input is on {x.device} and the window on {window.device}, but they must be on one device"
         )
-    return padded(window.to(dtype), -1, *framing.margins)
+    real = real_type(working_type(x, window))
+    if real != real_type(working_type(x)):
+        x = x.to(torch.promote_types(x.dtype, real))
+    return x, padded(window.to(torch.promote_types(window.dtype, real)), -1, *framing.margins)
 
 
+def _given_framing(n_fft: int, hop_length: int | None, win_length: int | None, center: bool) -> Framing:
+    return framing_of(integer(n_fft), integer(hop_length), integer(win_length), center)
+
+
+@public
 def stft(
     input: Tensor,
     n_fft: int,
@@ -181,23 +226,27 @@ def stft(
     power: float | None = None,
     twiddles: Twiddles = None,
 ) -> Tensor:
-    """torch.stft, for any leading axes and always complex. Half precision is computed and returned in single.
+    """torch.stft, for any leading axes, and complex by default. Half precision is computed and returned in single.
 
     power: gives reals, the magnitude of each bin to this power.
     """
-    x, framing = storable(input, "input"), framing_of(n_fft, hop_length, win_length, center)
-    check_stft(framing, pad_mode, return_complex, align_to_window, power)
+    x, framing = storable(input, "input"), _given_framing(n_fft, hop_length, win_length, center)
+    if align_to_window and not center:
+        x, align_to_window = padded(x, -1, *framing.margins), None
+    check_stft(framing, pad_mode, None, align_to_window, power)
     check_signal(x.shape, framing, pad_mode)
-    window, one_sided = _whole_window(x, window, framing), is_one_sided(onesided, x.is_complex())
-    scale, source = n_fft**-0.5 if normalized else 1.0, None if twiddles is None else os.fspath(twiddles)
-    if power is not None and not _differentiated(x) and not _differentiated(window):
-        return _stft(x, window, framing.hop, framing.center, pad_mode, one_sided, scale, float(power), source).mT
-    spectra = _spectra(x, window, framing, pad_mode, one_sided, scale, source).mT
+    x, window = _with_window(x, window, framing)
+    one_sided = is_one_sided(onesided, x.is_complex() or window.is_complex())
+    scale, source = framing.n_fft**-0.5 if normalized else 1.0, None if twiddles is None else os.fspath(twiddles)
+    if power is not None and not _differentiated(x) and _fuses(window):
+        return _stft(x, window, framing.hop, framing.center, pad_mode, one_sided, scale, float(power), source)
+    spectra = _spectra(x, window, framing, pad_mode, one_sided, scale, source)
     if power is None:
-        return spectra
+        return spectra if return_complex is None or return_complex else torch.view_as_real(spectra)
     return spectra.real.square() + spectra.imag.square() if power == 2 else spectra.abs() ** power
 
 
+@public
 def istft(
     input: Tensor,
     n_fft: int,
@@ -213,14 +262,16 @@ def istft(
     twiddles: Twiddles = None,
 ) -> Tensor:
     """torch.istft, for any leading axes. Half precision is computed and returned in single."""
-    x, framing = checked(input, "input"), framing_of(n_fft, hop_length, win_length, center)
+    x, framing = checked(input, "input"), _given_framing(n_fft, hop_length, win_length, center)
     if not x.is_complex():
         raise TypeError(f"the input must be complex, but holds {input.dtype}")
-    samples = istft_samples(framing, x.shape, onesided, length, return_complex)
-    window, is_complex = _whole_window(x, window, framing), bool(return_complex)
+    samples = istft_samples(framing, x.shape, onesided, integer(length), return_complex)
+    (x, window), is_complex, n_fft = _with_window(x, window, framing), bool(return_complex), framing.n_fft
+    if window.is_complex() and not is_complex:
+        raise ValueError("a complex window needs return_complex=True")
     spectra = (x if is_complex else x[..., : n_fft // 2 + 1, :]).mT
     scale, source = n_fft**0.5 if normalized else 1.0, None if twiddles is None else os.fspath(twiddles)
-    if not _differentiated(window):
+    if _fuses(window):
         return _istft(spectra, window, framing.hop, framing.center, samples, is_complex, scale, source)
     overlap = checked_overlap(overlap_of(window, framing, x.shape[-1], samples))
     sums = signal_of(spectra, window * scale, framing, is_complex, source)[..., framing.start :][..., :samples]

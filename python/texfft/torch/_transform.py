@@ -8,7 +8,7 @@ from torch import Tensor
 from .. import _functions
 from .._transform import OPPOSITE_NORM, Norm
 from ._borders import padded
-from ._linear import register_linear
+from ._linear import define_linear
 from ._types import check_norm, complex_type, real_type, working_type
 
 _ADJOINT = {"fft": "ifft", "ifft": "fft", "rfft": "irfft", "irfft": "rfft"}
@@ -18,8 +18,7 @@ def _result_type(x: Tensor, family: str) -> torch.dtype:
     return (real_type if family == "irfft" else complex_type)(working_type(x))
 
 
-@torch.library.custom_op("texfft::transform", mutates_args=())
-def _operator(
+def _kernel(
     x: Tensor,
     family: str,
     dims: Sequence[int],
@@ -30,10 +29,9 @@ def _operator(
 ) -> Tensor:
     """`real_input` tells the adjoint that `x` is real, where the family takes complex numbers."""
     keywords = {} if x.is_floating_point() or x.is_complex() else {"dtype": _result_type(x, family)}
-    return getattr(_functions, family + "n")(x.detach(), lengths, dims, norm, twiddles=twiddles, **keywords)
+    return getattr(_functions, family + "n")(x, lengths, dims, norm, twiddles=twiddles, **keywords)
 
 
-@_operator.register_fake
 def _result(x: Tensor, family: str, dims: Sequence[int], lengths: Sequence[int], *_: object) -> Tensor:
     shape = list(x.shape)
     for dim, length in zip(dims, lengths, strict=True):
@@ -58,7 +56,7 @@ def _adjoint(
     lengths: Sequence[int],
     norm: Norm,
     twiddles: str | None,
-    real_input: bool,
+    real_input: bool = False,
 ) -> Tensor:
     """The transform the other way with the same scale. It then crops what was padded, and pads what was cropped."""
     if family == "rfft":
@@ -73,7 +71,13 @@ def _adjoint(
     return result
 
 
-_transform = register_linear(_operator, _adjoint)
+_transform = define_linear(
+    "transform(Tensor x, str family, int[] dims, SymInt[] lengths, str norm, str? twiddles, bool real_input=False)"
+    " -> Tensor",
+    _kernel,
+    _result,
+    _adjoint,
+)
 
 
 def transform(

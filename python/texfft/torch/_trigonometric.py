@@ -1,7 +1,8 @@
 """The cosine and sine transforms, and their adjoints."""
 
+import operator
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -10,8 +11,8 @@ from .. import _trigonometric as plain
 from .._arguments import Twiddles
 from .._transform import Norm, axes_and_lengths
 from ._borders import padded
-from ._functions import Sizes, listed, named
-from ._linear import register_linear
+from ._calls import Function, Sizes, integer, listed, public
+from ._linear import define_linear
 from ._types import check_norm, real_type, storable, working_type
 
 _DOC = """scipy.fft.{name}, with `dim` for its axes. Half precision is computed and returned in single.
@@ -25,8 +26,7 @@ _HALVED_COLUMNS = {"dct1": (0, -1), "dct3": (0,), "dst3": (-1,)}
 _TRANSPOSE = {"dct2": "dct3", "dct3": "dct2", "dst2": "dst3", "dst3": "dst2"}
 
 
-@torch.library.custom_op("texfft::trigonometric", mutates_args=())
-def _operator(
+def _kernel(
     x: Tensor,
     name: str,
     dims: Sequence[int],
@@ -38,10 +38,9 @@ def _operator(
     """`name` is such as "dct2"."""
     function = plain.dctn if name.startswith("dct") else plain.dstn
     keywords = {"orthogonalize": orthogonalize, "dtype": working_type(x), "twiddles": twiddles}
-    return function(x.detach(), int(name[-1]), lengths, dims, norm, **keywords)  # type: ignore[arg-type]
+    return function(x, int(name[-1]), lengths, dims, norm, **keywords)  # type: ignore[arg-type]
 
 
-@_operator.register_fake
 def _result(x: Tensor, name: str, dims: Sequence[int], lengths: Sequence[int], *_: object) -> Tensor:
     shape = list(x.shape)
     for dim, length in zip(dims, lengths, strict=True):
@@ -79,7 +78,13 @@ def _adjoint(
     return result
 
 
-_transform = register_linear(_operator, _adjoint)
+_transform = define_linear(
+    "trigonometric(Tensor x, str name, int[] dims, SymInt[] lengths, str norm, bool orthogonalize, str? twiddles)"
+    " -> Tensor",
+    _kernel,
+    _result,
+    _adjoint,
+)
 
 
 def trigonometric(
@@ -94,7 +99,7 @@ def trigonometric(
     return _transform(x, name, [axis - x.ndim for axis in axes], lengths, norm or "backward", orthogonalize, source)
 
 
-def _forms(family: str) -> tuple[Callable[..., Tensor], ...]:
+def _forms(family: str) -> tuple[Function, ...]:
     def many(
         input: Tensor,
         type: int = 2,
@@ -105,7 +110,7 @@ def _forms(family: str) -> tuple[Callable[..., Tensor], ...]:
         orthogonalize: bool | None = None,
         twiddles: Twiddles = None,
     ) -> Tensor:
-        name, norm = plain.forward_form(family, type, norm)
+        name, norm = plain.forward_form(family, operator.index(type), norm)
         return trigonometric(storable(input, "input"), name, s, dim, norm, orthogonalize, twiddles)
 
     def one(
@@ -118,11 +123,11 @@ def _forms(family: str) -> tuple[Callable[..., Tensor], ...]:
         orthogonalize: bool | None = None,
         twiddles: Twiddles = None,
     ) -> Tensor:
-        if n is not None and n < 1:
+        if n is not None and integer(n) < 1:
             raise ValueError(f"invalid number of data points ({n}) specified")
         return many(input, type, n, dim, norm, orthogonalize=orthogonalize, twiddles=twiddles)
 
-    return named(one, family, _DOC), named(many, family + "n", _DOC)
+    return public(one, family, _DOC), public(many, family + "n", _DOC)
 
 
 dct, dctn = _forms("dct")
