@@ -64,12 +64,13 @@ Convolution typed_as(ElementType result, Convolution what) {
 }
 
 BoundJob convolver(const Convolution& geometry, const View& filter, bool keeps_filter, int signal_format,
-                   ElementType result, int gpu, const std::vector<int>& gpus, const std::string& twiddles) {
+                   ElementType result, int gpu, const std::vector<int>& gpus, const std::string& twiddles,
+                   int threads) {
   Convolution what = typed_as(result, geometry);
   what.signal_format = static_cast<ElementFormat>(signal_format);
   what.filter_format = filter.type.format;
   const void* taps = keeps_filter ? filter.address() : nullptr;
-  return BoundJob([&] { return convolution_job(what, taps, {device_of(gpu), gpus, twiddles}); });
+  return BoundJob([&] { return convolution_job(what, taps, {device_of(gpu), gpus, twiddles, threads}); });
 }
 
 bool capturing(int gpu, std::uintptr_t stream) {
@@ -107,9 +108,10 @@ void define_streaming(nb::module_& module) {
   using Bound = BoundStreamingJob;
   nb::class_<Bound>(module, "StreamingJob")
       .def("__init__",
-           [](Bound* bound, const Convolution& what, const View& filter, int gpu, const std::string& twiddles) {
+           [](Bound* bound, const Convolution& what, const View& filter, int gpu, const std::string& twiddles,
+              int threads) {
              const Unlocked unlocked;
-             const Options options = {.device = device_of(gpu), .twiddles = twiddles};
+             const Options options = {.device = device_of(gpu), .twiddles = twiddles, .threads = threads};
              auto* job = new StreamingJob(typed_as(filter.type, what), filter.address(), options);
              new (bound) Bound{{job, DestroyJob()}};
            })

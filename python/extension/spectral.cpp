@@ -27,7 +27,7 @@ void run_with_operand(const auto& spectral, const Call& call) {
   spectral.execute(call.input, call.operand, call.output, call.stream, call.workspace);
 }
 
-Options options_at(int gpu, const std::string& twiddles, int threads = 0) {
+Options options_at(int gpu, const std::string& twiddles, int threads) {
   return options_of({.arrays = device_of(gpu), .twiddles = twiddles, .threads = threads});
 }
 
@@ -59,19 +59,20 @@ BoundJob spectral_operator(Problem problem, const View* multiplier, const Hook& 
 }
 
 BoundJob stft(const View& signals, ElementType result, Index length, Index hop, int centring, bool one_sided,
-              double scale, double power, const std::string& twiddles) {
+              double scale, double power, const std::string& twiddles, int threads) {
   const StftProblem problem = {.frames = frames_of(signals, result.precision, length, hop),
                                .centring = static_cast<Centring>(centring),
                                .one_sided = one_sided,
                                .scale = scale,
                                .power = power,
                                .output_format = result.format};
-  return BoundJob([&] { return job_of(Stft(problem, options_at(signals.gpu, twiddles)), run_with_operand<Stft>); });
+  return BoundJob(
+      [&] { return job_of(Stft(problem, options_at(signals.gpu, twiddles, threads)), run_with_operand<Stft>); });
 }
 
 /// `spectra` has torch.istft's axes: the batch if there is one, the bins, and the frames.
 BoundJob istft(const View& spectra, ElementType result, Index length, Index hop, Index samples, bool centred,
-               double scale, const std::string& twiddles) {
+               double scale, const std::string& twiddles, int threads) {
   const bool one = spectra.shape.size() == 2;
   const Shape strides = one ? batch_strides(spectra) : spectra.strides;
   const IstftProblem problem = {
@@ -81,12 +82,13 @@ BoundJob istft(const View& spectra, ElementType result, Index length, Index hop,
       .scale = scale,
       .spectrum_format = spectra.type.format,
       .spectrum_strides = {strides.at(0), strides.at(2), strides.at(1)}};
-  return BoundJob([&] { return job_of(Istft(problem, options_at(spectra.gpu, twiddles)), run_with_operand<Istft>); });
+  return BoundJob(
+      [&] { return job_of(Istft(problem, options_at(spectra.gpu, twiddles, threads)), run_with_operand<Istft>); });
 }
 
 BoundJob welch(const View& signals, ElementType result, Index length, Index hop, const std::vector<double>& window,
                Index transform_length, int detrend, bool one_sided, int scaling, double sample_rate, bool averaged,
-               const std::string& twiddles) {
+               const std::string& twiddles, int threads) {
   const WelchProblem problem = {.frames = frames_of(signals, result.precision, length, hop),
                                 .window = window,
                                 .transform_length = transform_length,
@@ -96,9 +98,10 @@ BoundJob welch(const View& signals, ElementType result, Index length, Index hop,
                                 .sample_rate = sample_rate,
                                 .averaged = averaged};
   return BoundJob([&] {
-    return job_of(Welch(problem, options_at(signals.gpu, twiddles)), [](const Welch& spectral, const Call& call) {
-      spectral.execute(call.input, call.output, call.stream, call.workspace);
-    });
+    return job_of(Welch(problem, options_at(signals.gpu, twiddles, threads)),
+                  [](const Welch& spectral, const Call& call) {
+                    spectral.execute(call.input, call.output, call.stream, call.workspace);
+                  });
   });
 }
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import operator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal
 
 from . import _core
@@ -10,7 +10,7 @@ from ._arguments import Integers, Twiddles, choice, integers, twiddle_source
 from ._arrays import as_array, library_of
 from ._cache import CACHE
 from ._core import View
-from ._devices import WAITS_FOR_DEVICES, Devices, check_place, listed, require_one_device, shared_gpus
+from ._devices import WAITS_FOR_DEVICES, Devices, check_place, listed, placed, require_one_device, shared_gpus
 from ._elements import FORMATS, PART, convolution_type, correlation_type, is_integer, name_of
 from ._filters import Filter
 from ._fusion import NO_FUSION, Fusion, Types, convolution_types, fusion_of, shape_with_pairs, shape_without_pairs
@@ -60,6 +60,19 @@ def _convolve(
     fusion: Fusion = NO_FUSION,
 ) -> Array:
     """`usual` is the result's type if `fusion` asks for no other."""
+    return placed(partial(_convolve_on, what, library, x, taps, usual, out, fusion), library, library.gpu(x), devices)
+
+
+def _convolve_on(
+    what: Convolution,
+    library: Library,
+    x: Array,
+    taps: Array,
+    usual: str,
+    out: Array | None,
+    fusion: Fusion,
+    devices: Devices,
+) -> Array:
     shape = shape_without_pairs(x.shape, True) if fusion.iq else x.shape
     if len(shape) != taps.ndim:
         raise ValueError(f"in1 and in2 should have the same dimensionality, but have {len(shape)} and {taps.ndim} axes")
@@ -88,10 +101,11 @@ def _convolve(
     stored = name if gpus else types.stored
     source = dense_signal(library, x, stored, fusion.iq)
     target = None if out is None else _target(out, library, source, types, fusion)
-    key = (what, gpus, source.layout, kernel.layout, values, types.result, fusion.iq_out)
+    threads = library.threads(gpu)
+    key = (what, gpus, threads, source.layout, kernel.layout, values, types.result, fusion.iq_out)
     job = CACHE.find(key)
     if job is None:
-        where = gpu, gpus, twiddle_source(what.twiddles)
+        where = gpu, gpus, twiddle_source(what.twiddles), threads
         job = _core.convolver(geometry.checked, kernel, bool(gpus), FORMATS[stored], types.element, *where)
         job.output_shape = shape_with_pairs(job.output_shape, fusion.iq_out)
         CACHE.add(key, job)
@@ -228,11 +242,11 @@ class Convolver:
         self._type, self._narrow = types.working, types.stored if FORMATS[types.stored] else None
         self._start(host_copy(taps, self._type))
         self._near: Array | None = library.empty(like, (0,), self._type)  # of the latest signal's library
-        gpus = self._gpus()
         if self._geometry.product:
+            self._gpus(self._devices)  # which checks them
             self._filter.factor(self._geometry.product, library, like)
         else:
-            self._filter.job(gpus, self._stored(self._narrow, gpus))
+            self._usual_job()
 
     def __call__(self, signal: Array, *, out: Array | None = None) -> Array:
         library, x = as_array(signal)
@@ -244,13 +258,17 @@ class Convolver:
             self._near = library.empty(x, (0,), self._type)
         if product := self._geometry.product:
             return _multiply(library, x, self._filter.factor(product, library, x), self._type, out)
-        if gpus := self._gpus():
+        return placed(partial(self._run, library, x, out), library, self._gpu, self._devices)
+
+    def _run(self, library: Library, x: Array, out: Array | None, devices: Devices) -> Array:
+        if gpus := self._gpus(devices):
             library.refuse_capture(x, WAITS_FOR_DEVICES)
         types = convolution_types(library, x.dtype, self._fusion, self._type)
         stored = self._stored(types.stored, gpus)
         source = dense_signal(library, x, stored, self._fusion.iq)
         target = None if out is None else _target(out, library, source, types, self._fusion)
-        return Launch(self._filter.job(gpus, stored), library, x, source, types.result, out, target).run()
+        job = self._filter.job(gpus, stored, library.threads(self._gpu))
+        return Launch(job, library, x, source, types.result, out, target).run()
 
     def set_filter(self, filter: Array) -> None:
         """Replaces the filter by another of the same shape, which the caller may then overwrite.
@@ -280,8 +298,17 @@ class Convolver:
             return name
         return PART[self._type] if self._fusion.iq else self._type
 
-    def _gpus(self) -> tuple[int, ...]:
-        return _sharers(self._what, self._geometry, self._fusion, self._gpu, self._devices)
+    def _gpus(self, devices: Devices) -> tuple[int, ...]:
+        return _sharers(self._what, self._geometry, self._fusion, self._gpu, devices)
+
+    def _usual_job(self) -> _core.Job:
+        library = library_of(self._near)
+
+        def job(devices: Devices) -> _core.Job:
+            gpus = self._gpus(devices)
+            return self._filter.job(gpus, self._stored(self._narrow, gpus), library.threads(self._gpu))
+
+        return placed(job, library, self._gpu, self._devices)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy transforms the filter again at its first call."""
@@ -295,5 +322,4 @@ class Convolver:
     def __str__(self) -> str:
         if self._geometry.product:
             return f"{self._type} signal {self._shape} and filter {self._filter.taps.shape}: a multiplication\n"
-        gpus = self._gpus()
-        return self._filter.job(gpus, self._stored(self._narrow, gpus)).describe()
+        return self._usual_job().describe()

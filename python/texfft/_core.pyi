@@ -58,7 +58,7 @@ class Geometry:
     output_shape: list[int]
 
 class StreamingJob:
-    def __init__(self, geometry: Geometry, filter: View, gpu: int, twiddles: str, /) -> None: ...
+    def __init__(self, geometry: Geometry, filter: View, gpu: int, twiddles: str, threads: int, /) -> None: ...
     def push_count(self, samples: int, /) -> int: ...
     def push(self, piece: View, output: int, stream: int, /) -> None: ...
     def finish_count(self) -> int: ...
@@ -89,6 +89,7 @@ def stft(
     scale: float,
     power: float,
     twiddles: str,
+    threads: int,
     /,
 ) -> Job: ...
 def istft(
@@ -100,6 +101,7 @@ def istft(
     centred: bool,
     scale: float,
     twiddles: str,
+    threads: int,
     /,
 ) -> Job: ...
 def welch(
@@ -115,6 +117,7 @@ def welch(
     sample_rate: float,
     averaged: bool,
     twiddles: str,
+    threads: int,
     /,
 ) -> Job: ...
 def geometry(
@@ -136,6 +139,7 @@ def convolver(
     gpu: int,
     gpus: Sequence[int],
     twiddles: str,
+    threads: int,
     /,
 ) -> Job: ...
 def causal(shape: Sequence[int], is_double: bool, formats: Sequence[int | None], gpu: int, twiddles: str, /) -> Job: ...

@@ -1,14 +1,17 @@
 """Where a call is computed."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Literal, TypeVar
 
 from . import _core
 from ._arguments import Twiddles, choice, integers
+from ._libraries import Library
 from ._warnings import warn
 
 Devices = Iterable[int] | Literal["cpu"] | None
 ListedDevices = tuple[int, ...] | Literal["cpu"] | None
+Result = TypeVar("Result")
 
 # The CPU engine takes about a millisecond for this many points. A GPU would save little of that after two copies, and
 # its first call with each shape may compile a kernel.
@@ -19,6 +22,19 @@ WAITS_FOR_DEVICES = "a call with devices= waits for its result"
 
 def listed(devices: Devices) -> ListedDevices:
     return devices if isinstance(devices, str) else integers(devices, "devices")
+
+
+def placed(compute: Callable[[Devices], Result], library: Library, gpu: int, devices: Devices) -> Result:
+    """`compute(devices)`. If those are left to texfft, a host array that finds the GPU full goes to the CPU engine.
+
+    On one GPU the pipeline allocates before it writes, so an input that is also the output is still whole then.
+    """
+    if devices is not None or gpu >= 0:
+        return compute(devices)
+    if library.borrows_gpu:
+        with suppress(MemoryError):
+            return compute(None)
+    return compute("cpu")
 
 
 def shared_gpus(devices: Devices, gpu: int, points: int, twiddles: Twiddles) -> tuple[int, ...]:

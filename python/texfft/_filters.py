@@ -26,13 +26,13 @@ class Filter:
         self.taps = taps
         self._geometry, self._gpu, self._twiddles, self._fusion = geometry, gpu, twiddles, fusion
         self._type = name_of(taps.dtype)
-        self._jobs: dict[tuple[tuple[int, ...], int], Job] = {}
+        self._jobs: dict[tuple[tuple[int, ...], int, int], Job] = {}
         self._factors: dict[Library, Array] = {}
         self._overwriting = threading.Lock()
 
-    def job(self, gpus: tuple[int, ...], stored: str) -> Job:
+    def job(self, gpus: tuple[int, ...], stored: str, threads: int) -> Job:
         """The convolver for signals of type `stored`. It goes through the pipeline of `gpus`, if there are any."""
-        key = gpus, FORMATS[stored]
+        key = gpus, FORMATS[stored], threads
         if key not in self._jobs:
             in_double, output_format = (
                 self._type in ("float64", "complex128"),
@@ -42,7 +42,7 @@ class Filter:
             with self._overwriting:
                 taps = self.taps if library_of(self.taps) is NUMPY else host_copy(self.taps, self._type)
                 job = _core.convolver(
-                    self._geometry.checked, View(taps), True, key[1], result, self._gpu, gpus, self._twiddles
+                    self._geometry.checked, View(taps), True, key[1], result, self._gpu, gpus, self._twiddles, threads
                 )
                 job.output_shape = shape_with_pairs(job.output_shape, self._fusion.iq_out)
                 self._jobs.setdefault(key, job)
@@ -61,7 +61,7 @@ class Filter:
         library = library_of(taps)
         for array in (taps,) if near is None else (taps, near):
             library_of(array).refuse_capture(array, _NOT_IN_A_GRAPH)
-        on_their_gpu = self._factors or any(not gpus for gpus, _ in list(self._jobs))
+        on_their_gpu = self._factors or any(not gpus for gpus, *_ in list(self._jobs))
         if self._gpu < 0 or near is None or not on_their_gpu:
             return Filter(host_copy(taps, self._type), self._geometry, self._gpu, self._twiddles, self._fusion)
 
@@ -84,7 +84,7 @@ class Filter:
 
     def _overwrite_spectra(self, taps: Array) -> None:
         library = library_of(taps)
-        for job in [job for (gpus, _), job in self._jobs.items() if not gpus]:
+        for job in [job for (gpus, *_), job in self._jobs.items() if not gpus]:
             workspace = workspace_for(job, library, taps)
             address = 0 if workspace is None else library.address(workspace)
             job.set_filter(library.view(taps), address, library.stream(self._gpu))

@@ -83,7 +83,7 @@ def check_signal(shape: tuple[int, ...], framing: Framing, pad_mode: PadMode) ->
         raise ValueError(f"the input must be (..., samples) with a sample or more, but has shape {tuple(shape)}")
     if shape[-1] + 2 * framing.start < framing.n_fft:
         raise ValueError(f"n_fft is {framing.n_fft}, but the signal has only {shape[-1]} samples")
-    if pad_mode in ("reflect", "circular") and framing.start + (pad_mode == "reflect") > shape[-1]:
+    if pad_mode in ("reflect", "circular") and framing.start + (1 if pad_mode == "reflect" else 0) > shape[-1]:
         raise ValueError(f"a signal of {shape[-1]} samples is too short for {framing.start} of {pad_mode} padding")
 
 

@@ -9,11 +9,11 @@ from . import _core
 from ._arguments import Integers, Twiddles, integers
 from ._arrays import as_array, library_of
 from ._cache import CACHE
-from ._devices import Devices
+from ._devices import Devices, placed
 from ._fusion import KEYWORDS_DOC
 from ._hermitian import run_hermitian
 from ._jobs import deliver
-from ._libraries import Array
+from ._libraries import Array, Library
 from ._transform import Kind, Norm, Transform, prepare, run_transform, with_keywords
 
 _DOC = f"""scipy.fft.{{name}} for a NumPy, CuPy or PyTorch array. The result is of the same kind, on the same device.
@@ -33,6 +33,18 @@ class Function:
         self._kind = kind
         self._inverse = name.startswith("i")
         self._hermitian = name.removeprefix("i").startswith("h")
+
+    def _run(
+        self, what: Transform, library: Library, x: Array, out: Array | None, devices: Devices, keywords: dict[str, Any]
+    ) -> Array:
+        def compute(devices: Devices) -> Array:
+            if self._hermitian:
+                return run_hermitian(what, library, x, out, devices)
+            if keywords:
+                return run_transform(what, library, x, out, devices, self._inverse, keywords)
+            return prepare(what, library, x, out, devices, CACHE).run(self._inverse)
+
+        return placed(compute, library, library.gpu(x), devices)
 
     def _tracked(self, what: Transform, x: Array, out: Array | None, devices: Devices) -> Array:
         from .torch._plain import tracked_transform
@@ -81,11 +93,7 @@ class AlongOneAxis(Function):
         if library_of(x).tracks(x):
             return self._tracked(what, x, out, devices)
         library, x = as_array(x)
-        if self._hermitian:
-            return run_hermitian(what, library, x, out, devices)
-        if keywords:
-            return run_transform(what, library, x, out, devices, self._inverse, keywords)
-        return prepare(what, library, x, out, devices, CACHE).run(self._inverse)
+        return self._run(what, library, x, out, devices, keywords)
 
 
 class AlongAxes(Function):
@@ -116,11 +124,7 @@ class AlongAxes(Function):
             return deliver(x, out, library, any_type=True)
         if tracked:
             return self._tracked(what, x, out, devices)
-        if self._hermitian:
-            return run_hermitian(what, library, x, out, devices)
-        if keywords:
-            return run_transform(what, library, x, out, devices, self._inverse, keywords)
-        return prepare(what, library, x, out, devices, CACHE).run(self._inverse)
+        return self._run(what, library, x, out, devices, keywords)
 
 
 class AlongTwoAxes(AlongAxes):

@@ -30,6 +30,7 @@ class Library:
     """
 
     narrow_types = frozenset({"float16", "bfloat16", "int8", "int16"})
+    borrows_gpu = True  # for a large array on the host
 
     def check_has(self, name: str) -> None:
         if name == "complex32":
@@ -43,7 +44,7 @@ class Library:
         return x if whole and x.flags.aligned and x.dtype.isnative else x.astype(x.dtype.newbyteorder("="))
 
     def tracks(self, x: Array) -> bool:
-        """Whether a result that is computed from `x` must carry a derivative, or be seen by `torch.vmap` or a tracer."""
+        """Whether a result of `x` must carry a derivative, or be seen by `torch.vmap` or a tracer."""
         return False
 
     def gpu(self, x: Array) -> int:
@@ -52,6 +53,10 @@ class Library:
 
     def stream(self, gpu: int) -> int:
         """The caller's current stream on that GPU."""
+        return 0
+
+    def threads(self, gpu: int) -> int:
+        """Of the CPU engine, for an array on `gpu`. 0 means one for each core."""
         return 0
 
     def on(self, x: Array) -> AbstractContextManager[object]:
@@ -205,12 +210,14 @@ class PyTorch(Library):
     that pool, and `torch.compile` forbids it."""
 
     narrow_types = Library.narrow_types | {"complex32"}
+    borrows_gpu = False  # once CUDA has started, a forked worker cannot use it
 
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
         self.forward_ad = self.torch.autograd.forward_ad
         self.native = self.torch._C
         self.before_dispatch = self.native.DispatchKey.PreDispatch
+        self.compiling = self.torch.compiler.is_dynamo_compiling  # which cannot read a dispatch key
         self.no_dispatch = self.torch.Tensor.__torch_dispatch__
 
     def check_has(self, name: str) -> None:
@@ -230,8 +237,8 @@ class PyTorch(Library):
         return bool(
             self.native._are_functorch_transforms_active()
             or self.native._len_torch_dispatch_stack()
-            or self.native._dispatch_tls_is_dispatch_key_included(self.before_dispatch)
             or type(x).__torch_dispatch__ is not self.no_dispatch
+            or (not self.compiling() and self.native._dispatch_tls_is_dispatch_key_included(self.before_dispatch))
         )
 
     def keep(self, x: Array, *others: object) -> None:
@@ -252,6 +259,9 @@ class PyTorch(Library):
     def stream(self, gpu: int) -> int:
         # torch.cuda.current_stream(gpu).cuda_stream, without the microseconds that its object takes to build.
         return int(self.torch._C._cuda_getCurrentRawStream(gpu)) if gpu >= 0 else 0
+
+    def threads(self, gpu: int) -> int:
+        return int(self.torch.get_num_threads()) if gpu < 0 else 0
 
     def upload(self, x: Array, like: Array) -> Array:
         return self.torch.from_numpy(x.copy()).to(like.device)

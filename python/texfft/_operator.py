@@ -14,7 +14,7 @@ from ._fusion import fusion_of, types_of
 from ._hooks import HookCode, compiled, hook_call, hook_of
 from ._libraries import Array, Library
 from ._operands import second_operand
-from ._transform import Maker, Transform, engine_threads, prepare
+from ._transform import Maker, Transform, prepare
 
 
 def _multiplier_view(library: Library, x: Array, multiplier: object, real: str) -> View:
@@ -56,9 +56,8 @@ def spectral_operator(
     what = Transform("complex" if is_complex else "real_to_complex", lengths, along, None, twiddles, workers, fusion)
     operand = None if multiplier is None else _multiplier_view(library, x, multiplier, types.real)
 
-    def make(problem: _core.Problem, gpu: int) -> _core.Job:
-        source, threads = twiddle_source(twiddles), engine_threads(workers)
-        job = _core.spectral_operator(problem, operand, compiled(hook), gpu, source, threads)
+    def make(problem: _core.Problem, gpu: int, threads: int) -> _core.Job:
+        job = _core.spectral_operator(problem, operand, compiled(hook), gpu, twiddle_source(twiddles), threads)
         job.output_shape = job.output_shape[1:]
         return job
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from ._arguments import Integers, Twiddles, choice, integers
 from ._arrays import as_array
 from ._cache import Cache
-from ._devices import Devices, listed
+from ._devices import Devices, listed, placed
 from ._fusion import fusion_of
 from ._hooks import hook_call
 from ._libraries import Array
@@ -43,7 +43,11 @@ class Plan:
         self._jobs = Cache()
         library, like = as_array(like)
         self._shape = tuple(like.shape)
-        self._description = prepare(self._transform(), library, like, None, self._devices, self._jobs).job.describe()
+
+        def describe(devices: Devices) -> str:
+            return prepare(self._transform(), library, like, None, devices, self._jobs).job.describe()
+
+        self._description = placed(describe, library, library.gpu(like), self._devices)
 
     def forward(
         self, x: Array, *, out: Array | None = None, arrays: Sequence[Array] = (), scalars: Sequence[float] = ()
@@ -70,8 +74,12 @@ class Plan:
         if tuple(x.shape) != self._shape:
             raise ValueError(f"the input has shape {tuple(x.shape)}, but the plan is for {self._shape}")
         what = self._transform()
-        launch = prepare(what, library, x, out, self._devices, self._jobs)
-        return launch.run(inverse, None, hook_call(what.fusion.hooks, library, launch.source.gpu, arrays, scalars))
+
+        def compute(devices: Devices) -> Array:
+            launch = prepare(what, library, x, out, devices, self._jobs)
+            return launch.run(inverse, None, hook_call(what.fusion.hooks, library, launch.source.gpu, arrays, scalars))
+
+        return placed(compute, library, library.gpu(x), self._devices)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy plans again at its first call."""

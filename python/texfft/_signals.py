@@ -13,14 +13,14 @@ from ._libraries import Array, Library
 
 
 @cache
-def _usual_type(dtype: Any) -> str:
+def usual_type(dtype: Any) -> str:
     """As in scipy.signal, an integer that a single holds exactly is computed in single."""
     return np.result_type(name_of(dtype), "float32").name if is_integer(dtype) else working_type(dtype)
 
 
 def signal_types(library: Library, x: Array, fusion: Fusion, writes_complex: bool) -> Types:
     reads_complex = fusion.iq or working_type(x.dtype) in PART
-    return types_of(library, x.dtype, fusion, reads_complex, writes_complex, _usual_type(x.dtype))
+    return types_of(library, x.dtype, fusion, reads_complex, writes_complex, usual_type(x.dtype))
 
 
 def batch_view(library: Library, x: Array, own_axes: int, types: Types, iq: bool) -> View:

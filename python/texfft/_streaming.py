@@ -45,7 +45,9 @@ class StreamingConvolver:
         self._rows, self._output_rows = tuple(like.shape[:-1]), tuple(geometry.output_shape[:-1])
         self._gpu, self._type = library.gpu(like), convolution_type(like.dtype, taps.dtype)
         kernel = View(host_copy(taps, self._type))
-        self._job = _core.StreamingJob(geometry, kernel, self._gpu, twiddle_source(twiddles))
+        self._job = _core.StreamingJob(
+            geometry, kernel, self._gpu, twiddle_source(twiddles), library.threads(self._gpu)
+        )
         self._near = library.empty(like, (0,), self._type)  # of the latest piece's library
         self._turn = threading.Lock()
 

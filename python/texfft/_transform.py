@@ -73,9 +73,9 @@ def axes_and_lengths(
     return resolved, points if lengths else []
 
 
-def engine_threads(workers: int | None) -> int:
+def _engine_threads(workers: int | None, usual: int) -> int:
     if workers is None:
-        return 0
+        return usual
     cores = os.cpu_count() or 1
     if operator.index(workers) == 0:
         raise ValueError("workers must not be zero")
@@ -114,11 +114,11 @@ def _problem(what: Transform, types: Types, x: Array, source: View, target: View
 
 
 class Maker(NamedTuple):
-    """For a job that is no plain transform. `make` takes the problem and the GPU, and `key` tells its jobs apart."""
+    """For no plain transform. `make` takes the problem, the GPU and the threads. `key` tells its jobs apart."""
 
     types: Types
     key: Hashable
-    make: Callable[[_core.Problem, int], Job]
+    make: Callable[[_core.Problem, int, int], Job]
 
 
 def _sharers(what: Transform, x: Array, gpu: int, devices: Devices) -> tuple[int, ...]:
@@ -176,16 +176,15 @@ def prepare(
         special = target if target and (target.address == source.address or not target.dense) else None
 
     placement = special and (special.layout, special.address == source.address)
-    key = (what, gpus, source.layout, types.result, placement, maker and maker.key)
+    threads = library.threads(source.gpu)
+    key = (what, gpus, threads, source.layout, types.result, placement, maker and maker.key)
     job = cache.find(key)
     if job is None:
-        problem = _problem(what, types, x, source, special)
+        problem, threads = _problem(what, types, x, source, special), _engine_threads(what.workers, threads)
         if maker:
-            job = maker.make(problem, source.gpu)
+            job = maker.make(problem, source.gpu, threads)
         else:
-            job = _core.transform(
-                problem, source.gpu, gpus, twiddle_source(what.twiddles), engine_threads(what.workers)
-            )
+            job = _core.transform(problem, source.gpu, gpus, twiddle_source(what.twiddles), threads)
         job.output_shape = shape_with_pairs(job.output_shape, what.fusion.iq_out)
         cache.add(key, job)
     return Launch(job, library, x, source, types.result, out, target)

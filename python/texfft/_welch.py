@@ -134,14 +134,15 @@ def welch(
         float(fs),
         averaged,
     )
-    job = CACHE.find((key, twiddles, types.result))
+    engine = twiddle_source(twiddles), library.threads(source.gpu)
+    job = CACHE.find((key, engine, types.result))
     if job is None:
         fit = choice(detrend or False, [False, "constant", "linear"], "detrend")
         options = fit, one_sided, choice(scaling, ["density", "spectrum"], "scaling"), float(fs), averaged
         values = _window_values(taper, length)
-        job = _core.welch(source, types.element, length, hop, values, padded, *options, twiddle_source(twiddles))
+        job = _core.welch(source, types.element, length, hop, values, padded, *options, *engine)
         job.output_shape = (*x.shape[:last], *job.output_shape[1:])
-        CACHE.add((key, twiddles, types.result), job)
+        CACHE.add((key, engine, types.result), job)
     spectrum = Launch(job, library, x, source, types.result, None, None).run()
     if not averaged:
         spectrum = _median(library, spectrum)

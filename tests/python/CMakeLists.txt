@@ -18,6 +18,11 @@ texfft_python_test(python.gpu Python::Interpreter ${PROJECT_BINARY_DIR}/python "
 texfft_python_test(python.torch ${TEXFFT_TORCH_PYTHON} ${PROJECT_BINARY_DIR}/python "${torch_tests}"
                    TORCHINDUCTOR_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/inductor-cache)
 set_tests_properties(python.torch PROPERTIES COST 100) # the longest test starts first, so that no core idles at the end
+set(TEXFFT_OLDEST_TORCH_PYTHON "" CACHE FILEPATH "The same with the oldest PyTorch that texfft.torch takes")
+if(TEXFFT_OLDEST_TORCH_PYTHON)
+  texfft_python_test(python.torch.oldest ${TEXFFT_OLDEST_TORCH_PYTHON} ${PROJECT_BINARY_DIR}/python
+                     "${CMAKE_CURRENT_SOURCE_DIR}/test_torch_tracers.py;-k;saved_trace")
+endif()
 
 # The same extension on the emulator, whose CUDA runtime it exports for fake_cupy.py.
 add_library(texfft_emulated_core MODULE $<TARGET_OBJECTS:_core>)

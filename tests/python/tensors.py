@@ -5,6 +5,8 @@ from closeness import assert_close
 
 torch = pytest.importorskip("torch")
 
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no GPU")
+
 
 def assert_same(got, expected):
     assert got.device == expected.device

@@ -78,9 +78,22 @@ def test_a_graph_keeps_a_convolver_and_its_copies(gpu, noise):
     convolver = texfft.Convolver(x[::2], gpu.put(TAPS), "same")
     with gpu.capture() as graph:
         convolver(x[::2], out=out[::2])
-    del convolver, x
+    del convolver
+    if isinstance(gpu, CuPy):  # under PyTorch, a graph's inputs are the caller's to keep
+        del x
     replay_among_bystanders(gpu, graph)
     check(gpu, out[::2], scipy.signal.fftconvolve(values[::2], TAPS, "same"))
+
+
+def test_a_graph_keeps_the_factor_of_a_convolver_of_one_tap(gpu, noise):
+    values = noise(SIGNAL, "float32")
+    x = gpu.put(values)
+    convolver = texfft.Convolver(x, TAPS[:1])
+    with gpu.capture() as graph:
+        result = convolver(x)
+    del convolver
+    replay_among_bystanders(gpu, graph)
+    check(gpu, result, values * TAPS[0])
 
 
 @pytest.mark.parametrize("place", ["dense", "strided", "input"])

@@ -4,10 +4,8 @@ from itertools import combinations
 from pathlib import Path
 
 import pytest
-from tensors import assert_same, assert_same_with_gradients, check_derivatives, torch, with_gradients
+from tensors import assert_same, assert_same_with_gradients, check_derivatives, needs_gpu, torch, with_gradients
 from texfft import torch as ours
-
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no GPU")
 
 
 def direct(u, k, pre_gate=1, post_gate=1, skip=None):

@@ -1,7 +1,9 @@
+import gc
 from functools import partial
 
 import pytest
-from tensors import assert_same, assert_same_with_gradients, torch
+import texfft
+from tensors import assert_same, assert_same_with_gradients, needs_gpu, torch
 from texfft import torch as ours
 
 
@@ -48,6 +50,53 @@ def test_compiled_code_carries_a_tangent(tensor):
     with forward_ad.dual_level():
         result = compiled(forward_ad.make_dual(x, tangent))
         assert_same(forward_ad.unpack_dual(result).tangent, torch.fft.rfft(tangent))
+
+
+@needs_gpu
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: ours.rfft(x),
+        lambda x: ours.irfft2(ours.dct(x)),
+        lambda x: ours.stft(x, 16),
+        lambda x: ours.istft(ours.stft(x, 16), 16),
+        lambda x: ours.fftconvolve(x, x[:1, :5]),
+        lambda x: ours.causal_conv(x[None], x[:, :5]),
+    ],
+)
+def test_reduce_overhead(call):
+    """The first call warms up, the second is captured, and the third is replayed."""
+    torch.manual_seed(1)
+    compiled = torch.compile(call, mode="reduce-overhead", fullgraph=True)
+    for _ in range(3):
+        x = torch.randn(4, 64, dtype=torch.float64, device="cuda")
+        assert_same(compiled(x).clone(), call(x))
+    for _ in range(3):
+        torch.compiler.cudagraph_mark_step_begin()
+        assert_same_with_gradients(compiled, call, torch.randn_like(x).requires_grad_())
+
+
+@needs_gpu
+@pytest.mark.parametrize("module", [ours, texfft])
+def test_a_graph_holds_no_more_memory_than_with_torch_fft(module):
+    x = torch.ones(512, 4096, dtype=torch.complex64, device="cuda")  # 16 MiB
+
+    def peak_and_left(fft):
+        fft(x)
+        gc.collect()
+        before = torch.cuda.memory_allocated()
+        torch.cuda.reset_peak_memory_stats()
+        with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+            y = x
+            for _ in range(24):
+                y = fft(y, norm="ortho")
+        graph.replay()
+        torch.testing.assert_close(y.cpu(), x.cpu(), rtol=0, atol=1e-4)  # four transforms are the identity
+        del graph, y
+        return torch.cuda.max_memory_allocated() - before, torch.cuda.memory_allocated() - before
+
+    for theirs, got in zip(peak_and_left(torch.fft.fft), peak_and_left(module.fft), strict=True):
+        assert got <= max(theirs, 0) + (1 << 20)
 
 
 def test_a_training_step_replays_from_a_cuda_graph(tensor):

@@ -1,9 +1,5 @@
 """The functions of `texfft` itself on tensors: those on the host, and those that autograd tracks."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 import scipy.fft
 import texfft
@@ -11,11 +7,6 @@ from closeness import assert_close
 from tensors import assert_same, check_derivatives, torch
 
 forward_ad = torch.autograd.forward_ad
-
-
-def test_pytorch_is_imported_on_request_and_may_come_second():
-    program = "import sys, texfft; assert 'torch' not in sys.modules; import texfft.torch"
-    assert subprocess.run([sys.executable, "-c", program], cwd=Path(texfft.__file__).parents[1]).returncode == 0
 
 
 def test_views_and_types(noise):

@@ -55,7 +55,9 @@ def public(function: Function, name: str | None = None, doc: str = "") -> Functi
 def _copied(result: Tensor, out: Tensor) -> Tensor:
     """By an operation of PyTorch's, which resizes `out`, and refuses to lose a derivative."""
     if (out.is_complex(), out.device) != (result.is_complex(), result.device):
-        raise RuntimeError(f"out holds {out.dtype} on {out.device}, but the result is {result.dtype} on {result.device}")
+        raise RuntimeError(
+            f"out holds {out.dtype} on {out.device}, but the result is {result.dtype} on {result.device}"
+        )
     return torch.cat([result], out=out)
 
 

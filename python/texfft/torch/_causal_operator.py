@@ -56,7 +56,9 @@ def _remember(ctx: Any, inputs: Sequence[Any]) -> Factors:
     return factors
 
 
-def _along(ctx: Any, saved: Sequence[Any], directions: dict[int, Tensor | None], wanted: Iterable[int]) -> dict[int, Tensor]:
+def _along(
+    ctx: Any, saved: Sequence[Any], directions: dict[int, Tensor | None], wanted: Iterable[int]
+) -> dict[int, Tensor]:
     """The derivatives of the gradients at the places `wanted`, as the factors move in these directions."""
     wanted = list(wanted)
     sums: dict[int, Tensor] = {}

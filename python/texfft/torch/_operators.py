@@ -1,7 +1,7 @@
 """Defines operators as PyTorch defines its own: each rule is a kernel in the dispatcher, so a call needs no wrapper.
 
-`torch.library.custom_op` gives reverse mode alone, and an `autograd.Function` around it is hidden from `torch.jit.trace`
-and refused by `torch.func.functionalize`.
+`torch.library.custom_op` gives reverse mode alone, and an `autograd.Function` around it is hidden from
+`torch.jit.trace` and refused by `torch.func.functionalize`.
 """
 
 from collections.abc import Callable
