@@ -9,9 +9,9 @@ pkg_check_modules(SndFile REQUIRED IMPORTED_TARGET sndfile)
 # The commands and file formats. Like the library's objects, they are bound to no CUDA runtime.
 add_library(texfft_cli STATIC
   alpha.cpp array.cpp command_line.cpp compute.cpp convolve.cpp fft.cpp files.cpp frames.cpp info.cpp normalize.cpp
-  output_file.cpp picture.cpp pieces.cpp plan.cpp result_writer.cpp window.cpp formats/audio_reader.cpp
+  output_file.cpp picture.cpp pieces.cpp plan.cpp result_writer.cpp source.cpp window.cpp formats/audio_reader.cpp
   formats/audio_writer.cpp formats/exif.cpp formats/image.cpp formats/jpeg.cpp formats/npy.cpp formats/npy_header.cpp
-  formats/plain_text.cpp formats/png.cpp formats/raw.cpp formats/table.cpp formats/tiff.cpp)
+  formats/plain_text.cpp formats/png.cpp formats/raw.cpp formats/table.cpp formats/tiff.cpp formats/tiff_stack.cpp)
 target_compile_definitions(texfft_cli PRIVATE TEXFFT_VERSION="${PROJECT_VERSION}")
 target_include_directories(texfft_cli PUBLIC ${PROJECT_BINARY_DIR}/include)
 target_include_directories(texfft_cli SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <new>
 
 #include <texfft/core/error.hpp>
@@ -104,9 +105,16 @@ Array share_of(const Array& array, Index offset, const Share& share) {
   return part;
 }
 
-bool all_finite(const Array& array) {
-  return visit_numbers(array, [](auto numbers) {
-    return std::ranges::all_of(numbers, [](auto number) { return std::isfinite(number); });
+Index count_not_finite(const Array& array, Precision precision) {
+  const std::size_t parts = array.type().domain == Domain::complex ? 2 : 1;
+  return visit_numbers(array, [&]<class Real>(std::span<Real> numbers) {
+    const Real largest =
+        precision == Precision::f32 ? std::numeric_limits<float>::max() : std::numeric_limits<Real>::max();
+    Index count = 0;
+    for (std::size_t i = 0; i < numbers.size(); i += parts) {
+      count += std::abs(numbers[i]) <= largest && std::abs(numbers[i + parts - 1]) <= largest ? 0 : 1;
+    }
+    return count;
   });
 }
 

@@ -56,9 +56,13 @@ Array converted(Array array, ElementType type);
 /// A copy with the axes in reverse order.
 Array transposed(const Array& array);
 
+/// The share that is all of an array.
+inline Share all_of(const Shape& shape) { return {.extent = 1, .inner = bytes_of(shape, 1), .count = 1}; }
+
 /// As a vector, a share of a whole array, of which `array` holds the elements from `offset` on.
 Array share_of(const Array& array, Index offset, const Share& share);
 
-bool all_finite(const Array& array);
+/// How many elements are NaN or infinite, or become so when they are stored in `precision`.
+Index count_not_finite(const Array& array, Precision precision = Precision::f64);
 
 }  // namespace texfft::cli

@@ -52,6 +52,21 @@ CLI::Option* add_list(CLI::App& command, const std::string& flag, std::vector<Nu
   return option->delimiter(',')->allow_extra_args(false)->type_name(form);
 }
 
+/// The same, or with an x between them, as in 512x512.
+CLI::Option* add_shape(CLI::App& command, const std::string& flag, Shape& target, const std::string& help) {
+  const auto read = [&target, flag](const CLI::results_t& words) {
+    for (const std::string& word : words) {
+      for (const std::string_view part : detail::split(word, 'x')) {
+        std::string text(part);
+        if (const std::string fault = to_decimal(text); !fault.empty()) throw CLI::ValidationError(flag, fault);
+        if (text.empty() || !CLI::detail::lexical_cast(text, target.emplace_back())) return false;
+      }
+    }
+    return true;
+  };
+  return command.add_option(flag, read, help)->take_all()->delimiter(',')->type_name("N[,M]");
+}
+
 void add_engine_flags(CLI::App& command, EngineFlags& flags) {
   command.add_option("--device", flags.device,
                      "auto (the default), cpu, a GPU's number; for fft and convolve also 0,1,2 or all");
@@ -64,7 +79,7 @@ void add_engine_flags(CLI::App& command, EngineFlags& flags) {
 void add_transform_flags(CLI::App& command, TransformFlags& flags) {
   command.add_flag("--inverse", flags.inverse, "The inverse transform");
   command.add_flag("--real", flags.real, "Real data and half of the spectrum, as rfftn; with --inverse, irfftn");
-  add_list(command, "--length", flags.lengths, "N[,M]", "Cut or zero-pad each transformed axis to this length");
+  add_shape(command, "--length", flags.lengths, "Cut or zero-pad each transformed axis to this length");
 }
 
 void add_filter_flags(CLI::App& command, FilterFlags& flags) {
@@ -83,7 +98,8 @@ void add_raw_flag(CLI::App& command, std::string& type, const std::string& file)
 
 void add_fft(CLI::App& program, FftFlags& flags) {
   CLI::App& command = *program.add_subcommand("fft", "Transform an array, a recording or an image");
-  command.add_option("IN", flags.input, ".npy, audio, PNG, JPEG, TIFF or a text table")->required();
+  command.add_option("IN", flags.input, ".npy, audio, PNG, JPEG, TIFF or a text table; - is standard input")
+      ->required();
   command.add_option("-o,--output", flags.output, ".npy, or .png for a picture of the log magnitude")->required();
   add_raw_flag(command, flags.raw, "IN");
   add_list(command, "--axes", flags.axes, "A[,B]", "The axes to transform (the last; the last two of an image)");
@@ -102,7 +118,8 @@ void add_fft(CLI::App& program, FftFlags& flags) {
 
 void add_convolve(CLI::App& program, ConvolveFlags& flags) {
   CLI::App& command = *program.add_subcommand("convolve", "Filter an array, a recording or an image");
-  command.add_option("SIGNAL", flags.signal, ".npy, audio, PNG, JPEG, TIFF or a text table")->required();
+  command.add_option("SIGNAL", flags.signal, ".npy, audio, PNG, JPEG, TIFF or a text table; - is standard input")
+      ->required();
   command.add_option("FILTER", flags.filter, "The same kinds of file")->required();
   command.add_option("-o,--output", flags.output, ".npy, audio, PNG, JPEG or TIFF")->required();
   add_raw_flag(command, flags.raw, "SIGNAL");
@@ -116,14 +133,14 @@ void add_convolve(CLI::App& program, ConvolveFlags& flags) {
 
 void add_plan(CLI::App& program, PlanFlags& flags) {
   CLI::App& command = *program.add_subcommand("plan", "Print the schedule of a transform or a convolution");
-  add_list(command, "SHAPE,--shape", flags.shape, "N[,M]", "The shape of one input array")->required();
+  add_shape(command, "SHAPE,--shape", flags.shape, "The shape of one input array, as 512,512 or 512x512")->required();
   command.add_option("--batch", flags.batch, "How many arrays (1)");
   add_choice<Precision>(command, "--precision", flags.precision, {"f32", "f64"}, "Single (the default) or double");
   add_list(command, "--axes", flags.axes, "A[,B]", "The axes of SHAPE to transform (all) or convolve");
   add_transform_flags(command, flags.transform);
   command.add_flag("--in-place", flags.in_place, "The output is the input");
-  CLI::Option* filter = add_list(command, "--filter", flags.filter, "N[,M]",
-                                 "Plan a convolution with a filter of this shape, complex unless --real");
+  CLI::Option* filter = add_shape(command, "--filter", flags.filter,
+                                  "Plan a convolution with a filter of this shape, complex unless --real");
   add_filter_flags(command, flags.filtering);
   for (const char* flag : {"--mode", "--boundary", "--anchor", "--correlate"}) command.get_option(flag)->needs(filter);
   for (const char* flag : {"--inverse", "--length", "--in-place"}) command.get_option(flag)->excludes(filter);

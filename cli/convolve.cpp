@@ -42,14 +42,13 @@ void check_recordings(const InputFile& signal, const InputFile& filter) {
 
 /// soundfile, SciPy and spreadsheets put time down the rows, and each row would here become a channel. A bank of many
 /// short filters may have more rows than columns too, but it has more columns than a recording has channels.
-void check_time_runs_across(const ConvolveFlags& flags, const std::string& path, const InputFile& array,
-                            const InputFile& recording) {
+void check_time_runs_across(const ConvolveFlags& flags, const InputFile& array, const InputFile& recording) {
   constexpr Index kUsualChannels = 8;
   const Shape& shape = array.shape();
   if (!recording.audio() || array.audio() || flags.axes.size() > 1 || shape.size() != 2) return;
   if (shape.front() <= shape.back() || shape.front() == channels_of(recording)) return;
-  if (shape.back() <= kUsualChannels || kind_of(path) == FileKind::table || kind_of(flags.output) == FileKind::audio) {
-    refuse(path, ": it has ", shape.front(), " rows of ", shape.back(),
+  if (shape.back() <= kUsualChannels || array.kind() == FileKind::table || kind_of(flags.output) == FileKind::audio) {
+    refuse(array.path(), ": it has ", shape.front(), " rows of ", shape.back(),
            " numbers; what is convolved with a recording is ",
            "a vector, or has one row for each channel, so transpose it");
   }
@@ -58,7 +57,7 @@ void check_time_runs_across(const ConvolveFlags& flags, const std::string& path,
 Shape filter_shape(const ConvolveFlags& flags, const InputFile& signal, const InputFile& filter) {
   const Shape& shape = filter.shape();
   // On an image, a row or a column of text lies as it was written.
-  if (signal.image() && kind_of(flags.filter) == FileKind::table && shape.size() == 1 && flags.axes.size() != 1) {
+  if (signal.image() && filter.kind() == FileKind::table && shape.size() == 1 && flags.axes.size() != 1) {
     return filter.is_text_column() ? Shape{shape[0], 1} : Shape{1, shape[0]};
   }
   return flags.axes.empty() ? shape : laid_along(shape, flags.axes, static_cast<int>(signal.shape().size()));
@@ -83,7 +82,7 @@ bool writes_fine_samples(const ConvolveFlags& flags, const InputFile& signal, co
 /// The wider of the two types. Text has no precision of its own.
 ElementType common_type(const ConvolveFlags& flags, const InputFile& signal, const InputFile& filter) {
   ElementType type = signal.type();
-  if (kind_of(flags.filter) != FileKind::table) {
+  if (filter.kind() != FileKind::table) {
     type = {std::max(type.precision, filter.type().precision), std::max(type.domain, filter.type().domain)};
   }
   if (writes_fine_samples(flags, signal, filter)) type.precision = Precision::f64;
@@ -103,11 +102,24 @@ Convolution convolution_for(const ConvolveFlags& flags, const InputFile& signal,
                                      .boundary = signal.image() && has_border ? Boundary::nearest : Boundary::zero});
 }
 
+/// Checks the pages of `input`, of shape `own` in the convolution, if the other operand's taps would combine them. Taps
+/// that were meant for the pages of a stack with a colour table would fall on its three colours.
+void check_pages(const InputFile& input, const Shape& own, const Shape& other, const std::vector<int>& axes) {
+  const auto rank = static_cast<int>(std::max(own.size(), other.size()));
+  const int pages = -static_cast<int>(own.size());
+  const auto has_taps_on = [&](int axis) { return std::ssize(other) >= -axis && other.end()[axis] > 1; };
+  const bool convolved = axes.empty() || std::ranges::count(axes, pages) + std::ranges::count(axes, rank + pages) > 0;
+  const bool palette = input.image() && input.image()->palette;
+  if ((convolved && has_taps_on(pages)) || (palette && has_taps_on(-3))) input.check_first_axis();
+}
+
 Convolution checked_convolution(const ConvolveFlags& flags, const InputFile& signal, const InputFile& filter) {
   if (signal.shape().back() == 0) refuse(flags.signal, ": it holds no samples");
-  check_time_runs_across(flags, flags.filter, filter, signal);
-  check_time_runs_across(flags, flags.signal, signal, filter);
+  check_time_runs_across(flags, filter, signal);
+  check_time_runs_across(flags, signal, filter);
   Convolution convolution = convolution_for(flags, signal, filter);
+  check_pages(signal, convolution.signal, convolution.filter, convolution.axes);
+  check_pages(filter, convolution.filter, convolution.signal, convolution.axes);
   about_file(flags.filter, [&] {
     check_recordings(signal, filter);
     for (const detail::ConvAxis& axis : detail::geometry_of(convolution).convolved) {
@@ -175,9 +187,9 @@ void run_convolve(const ConvolveFlags& flags) {
   if (flags.normalize) {
     convolve_normalized(signal, filter, convolution, engine, writer);
   } else if (to_image && signal.image() && signal.image()->alpha && signal.image()->channels > 1) {
-    writer.write(convolve_with_alpha(signal, filter, convolution, engine));
+    writer.write(all_of(shape), convolve_with_alpha(signal, filter, convolution, engine));
   } else {
-    convolve_files(signal, filter, convolution, engine, to_image, std::bind_front(&ResultWriter::write, &writer));
+    convolve_files(signal, filter, convolution, engine, writer.kind(), std::bind_front(&ResultWriter::write, &writer));
   }
   writer.finish();
   say("convolved ", detail::shape_text(convolution.signal), " with ", detail::shape_text(convolution.filter), " to ",

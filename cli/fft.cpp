@@ -3,11 +3,11 @@
 #include <texfft/cli/commands.hpp>
 #include <texfft/cli/compute.hpp>
 #include <texfft/cli/files.hpp>
-#include <texfft/cli/formats/npy.hpp>
 #include <texfft/cli/output_file.hpp>
 #include <texfft/cli/picture.hpp>
 #include <texfft/cli/pieces.hpp>
 #include <texfft/cli/ranks.hpp>
+#include <texfft/cli/result_writer.hpp>
 #include <texfft/fft/arrays.hpp>
 
 namespace texfft::cli {
@@ -81,14 +81,20 @@ Problem problem_for(const FftFlags& flags, const InputFile& input, const Shape& 
   return problem;
 }
 
+void check_pages(const InputFile& input, const Problem& problem) {
+  if (std::ranges::min(detail::arrays_of(problem).axes) == 1) input.check_first_axis();  // axis 0 is the batch
+}
+
 /// Each rank reads its rows straight from the file, so there are no zeros to fill a short frame.
 Problem problem_for_ranks(const FftFlags& flags, const InputFile& input) {
-  return about_file(flags.input, [&] {
+  const Problem problem = about_file(flags.input, [&] {
     if (flags.frame && (*flags.frame < 1 || input.shape().back() % *flags.frame != 0)) {
       refuse("on several ranks --frame ", *flags.frame, " must divide the last axis, of ", input.shape().back());
     }
     return problem_for(flags, input, framed(input.shape(), frames_for(flags, input, false)), false);
   });
+  check_pages(input, problem);
+  return problem;
 }
 
 bool wants_picture(const FftFlags& flags) {
@@ -112,21 +118,25 @@ void report_zeros(const Frames& frames) {
 }
 
 void write_spectrum(InputFile& input, const FileTransform& job, const Engine& engine, OutputFile& output) {
-  const Shape shape = output_shape(job.problem);
-  output.write([&](std::ostream& stream) { stream << npy_header(shape, detail::output_type(job.problem)); });
-  transform_file(input, job, engine, [&](const Share& share, const Array& part) {
-    output.write([&](std::ostream& stream) { write_npy_share(stream, shape, share, part); });
-  });
+  ResultWriter writer(output, output_shape(job.problem), detail::output_type(job.problem), std::nullopt, nullptr);
+  transform_file(input, job, engine, std::bind_front(&ResultWriter::write, &writer));
+  writer.finish();
 }
 
 void draw_spectrum(InputFile& input, const FileTransform& job, const Engine& engine, OutputFile& output) {
   SpectrumPicture picture = about_file(output.path(), [&] { return SpectrumPicture(job.problem); });
-  transform_file(input, job, engine, std::bind_front(&SpectrumPicture::add, &picture));
+  Index not_finite = 0;
+  transform_file(input, job, engine, [&](const Share& share, const Array& part) {
+    picture.add(share, part);
+    not_finite += count_not_finite(part);
+  });
   const Array greys = std::move(picture).greys();
   output.write([&](std::ostream& stream) {
     write_image(stream, output.draft(), ".png", greys,
                 {.height = greys.shape().front(), .width = greys.shape().back()});
   });
+  output.commit();
+  warn_of_not_finite(output.path(), not_finite);
 }
 
 }  // namespace
@@ -143,10 +153,10 @@ void run_fft(const FftFlags& flags) {
   OutputFile output(flags.output);
   InputFile input(flags.input, flags.raw);
   const FileTransform job = about_file(flags.input, [&] { return job_for(flags, input, picture); });
+  check_pages(input, job.problem);
   if (job.frames) report_zeros(*job.frames);
 
   picture ? draw_spectrum(input, job, engine, output) : write_spectrum(input, job, engine, output);
-  output.commit();
   say("transformed ", describe(job.problem.shape, input.type()), " to ",
       describe(output_shape(job.problem), detail::output_type(job.problem)), " on ", describe(engine));
 }

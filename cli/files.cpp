@@ -1,8 +1,5 @@
 #include <texfft/cli/files.hpp>
 
-#include <cerrno>
-#include <cstring>
-#include <filesystem>
 #include <utility>
 
 #include <texfft/cli/formats/table.hpp>
@@ -10,16 +7,6 @@
 
 namespace texfft::cli {
 namespace {
-
-std::ifstream open_stream(const std::string& path) {
-  std::error_code error;
-  const bool regular = std::filesystem::is_regular_file(path, error);
-  if (!regular) refuse(error ? error.message() : "it is not a regular file");
-  if (std::filesystem::is_empty(path)) refuse("it is empty");
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) refuse(std::strerror(errno));
-  return stream;
-}
 
 /// Arrays that people bring in containers that are not read.
 void refuse_other_arrays(std::string_view extension) {
@@ -34,46 +21,43 @@ void refuse_other_arrays(std::string_view extension) {
   }
 }
 
-}  // namespace
-
-std::string extension_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
-  for (char& letter : extension) letter = std::tolower(letter, std::locale::classic());
-  return extension;
-}
-
-FileKind kind_of(const std::string& path) {
-  const std::string extension = extension_of(path);
+FileKind kind_by(std::string_view extension) {
   if (extension == ".npy") return FileKind::npy;
   if (is_image_extension(extension)) return FileKind::image;
   if (extension == ".txt" || extension == ".csv" || extension == ".tsv" || extension == ".dat") return FileKind::table;
   return is_audio_extension(extension) ? FileKind::audio : FileKind::unknown;
 }
 
-InputFile::InputFile(std::string path, std::string_view raw) : path_(std::move(path)) {
+}  // namespace
+
+FileKind kind_of(const std::string& path) { return kind_by(extension_of(path)); }
+
+FileKind InputFile::kind() const { return kind_by(source_.extension()); }
+
+InputFile::InputFile(std::string path, std::string_view raw)
+    : path_(std::move(path)), source_(about_file(path_, [&] { return Source(path_); })) {
   about_file(path_, [&] { raw.empty() ? open() : open_raw(raw); });
 }
 
 void InputFile::open() {
-  stream_ = open_stream(path_);
-  const FileKind kind = kind_of(path_);
-  if (kind == FileKind::npy) {
+  stream_ = source_.open();
+  if (kind() == FileKind::npy) {
     npy_ = read_npy_header(stream_);
     if (npy_->shape.empty()) refuse("it holds one number, with no axis");
     shape_ = npy_->shape;
     type_ = npy_->type();
-  } else if (kind == FileKind::image) {
-    shape_ = image_.emplace(stream_, path_).shape();
+  } else if (kind() == FileKind::image) {
+    shape_ = image_.emplace(stream_, source_.path()).shape();
     type_ = image_->type();
   } else {
-    kind == FileKind::table ? open_table() : open_recording();
+    kind() == FileKind::table ? open_table() : open_recording();
   }
 }
 
 void InputFile::open_raw(std::string_view type) {
-  stream_ = open_stream(path_);
-  if (const FileKind kind = kind_of(path_); kind != FileKind::table && kind != FileKind::unknown) {
-    refuse("a ", extension_of(path_), " file has a header, which --raw would read as samples");
+  stream_ = source_.open();
+  if (kind() != FileKind::table && kind() != FileKind::unknown) {
+    refuse("a ", source_.extension(), " file has a header, which --raw would read as samples");
   }
   shape_ = {raw_.emplace(stream_, type).samples()};
   type_ = raw_->type();
@@ -94,17 +78,29 @@ void InputFile::open_table() {
 }
 
 void InputFile::open_recording() {
-  const std::string extension = extension_of(path_);
+  const std::string& extension = source_.extension();
   refuse_other_arrays(extension);
   try {
     shape_ = recording_.emplace(stream_, extension).shape();
   } catch (const InvalidArgument& error) {
-    if (kind_of(path_) == FileKind::audio || extension == ".mp3") throw;
+    if (kind() == FileKind::audio || extension == ".mp3") throw;
     const std::string_view cause = error.what();
     refuse("its name does not end in .npy, .png, .jpg, .tif, .txt or .csv, and ", cause,
            cause.ends_with('.') ? " " : ". ", kAdviceOnRawSamples);
   }
   if (!recording_->doubt().empty()) remark(recording_->doubt());
+}
+
+void InputFile::check_first_axis() const {
+  if (!image() || image()->pages == 1) return;
+  if (image()->mixed_pages) {
+    refuse(path_, ": its pages hold channels, or more than one series of slices or times, which this would mix; save ",
+           "each series as a stack of its own, or all as .npy with tifffile.imread and numpy.save, and give --axes");
+  }
+  if (image()->palette) {
+    refuse(path_, ": its pages have a colour table, so it is unclear whether values or colours are meant; save it as ",
+           "grey (in ImageJ, with the lookup table Grays) or as RGB");
+  }
 }
 
 Array InputFile::read_whole(Precision precision) {
@@ -115,7 +111,7 @@ Array InputFile::read_whole(Precision precision) {
 }
 
 Array InputFile::read_share(const Share& share, Precision precision) {
-  if (share.count == share.extent) return read_whole(precision);
+  if (share.elements() == bytes_of(shape_, 1)) return read_whole(precision);
   // In Fortran order a share of the last axis touches every row, and each next share would read them all again.
   if (npy_ && (!npy_->fortran_order || share.inner != 1)) return read_npy_share(stream_, *npy_, share);
   if (raw_) return raw_->read(share.first * share.inner, share.elements());
@@ -151,7 +147,7 @@ void InputFile::rewind() {
 }
 
 Array InputFile::warned(Array piece) {
-  if (!warned_ && !all_finite(piece)) {
+  if (!warned_ && count_not_finite(piece) > 0) {
     say(path_, ": warning: NaN or infinity in it will spread to other values of the output");
     warned_ = true;
   }

@@ -9,19 +9,17 @@
 #include <texfft/cli/formats/npy.hpp>
 #include <texfft/cli/formats/raw.hpp>
 #include <texfft/cli/messages.hpp>
+#include <texfft/cli/source.hpp>
 
 namespace texfft::cli {
 
 enum class FileKind { npy, audio, image, table, unknown };
 
-/// In lower case, with its dot.
-std::string extension_of(const std::string& path);
-
 /// By the extension. An input of unknown kind is given to libsndfile, which reads more than it writes.
 FileKind kind_of(const std::string& path);
 
-/// A file to read. Opening it reads only the header, except of a text table, which has none. Errors name the file, and
-/// NaN or infinity gets a warning.
+/// A file or a pipe to read. Opening it reads only the header, except of a text table, which has none. Errors name the
+/// file, and NaN or infinity gets a warning.
 class InputFile {
  public:
   /// `raw` names the type of the samples in a file with no header.
@@ -29,6 +27,8 @@ class InputFile {
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
 
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] FileKind kind() const;
   /// A text table of one row or one column is a vector.
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] ElementType type() const { return type_; }
@@ -41,10 +41,14 @@ class InputFile {
   /// Whether it runs in time, or is a .npy file in C order.
   [[nodiscard]] bool reads_in_pieces() const { return runs_in_time() || (npy_ && !npy_->fortran_order); }
 
+  /// For a job that combines the values along its first axis. Refuses a stack of pages for which that has no meaning.
+  void check_first_axis() const;
+
   /// All of it, once. `type` must be complex if the file is.
   Array read(ElementType type);
   /// A share of it, as a vector. Nothing else is read of a .npy file, nor of one that runs in time if the share is a
-  /// stretch of time. Any other file is read whole and kept for the next share.
+  /// stretch of time. Any other file is read whole and kept for the next share. A share of a .npy file in C order may
+  /// start in a later run, with `first` past `extent`.
   Array read(const Share& share, ElementType type);
   /// Lets all of it be read once more, without repeating a remark or a warning.
   void rewind();
@@ -64,6 +68,7 @@ class InputFile {
   Array warned(Array piece);
 
   std::string path_;
+  Source source_;
   std::ifstream stream_;
   std::optional<AudioReader> recording_;
   std::optional<ImageReader> image_;

@@ -43,7 +43,7 @@ Index Frames::count() const { return length > size ? 1 + detail::ceil_div(length
 Array FrameReader::next(Index count) {
   const Index end = std::min(frames_.length, start_ + frames_.span(count));
   const Index width = end - start_;
-  const Share fresh = {frames_.rows, frames_.length, 1, end_, end - end_};
+  const Share fresh = {frames_.rows, frames_.length, 1, offset_ + end_, end - end_};
   Array stretch = side_by_side(shared_, input_.read(fresh, input_.type()), frames_.rows);
 
   const Index passed = std::min(count * frames_.hop, width);

@@ -21,7 +21,9 @@ struct Frames {
 /// Reads frames in order. It keeps what the next ones share with the last, since a compressed recording cannot go back.
 class FrameReader {
  public:
-  FrameReader(InputFile& input, const Frames& frames) : input_(input), frames_(frames), shared_({0}, input.type()) {}
+  /// The runs of `frames` are those of the input from `first_row` on. Only a .npy file can leave any out.
+  FrameReader(InputFile& input, const Frames& frames, Index first_row)
+      : input_(input), frames_(frames), offset_(first_row * frames.length), shared_({0}, input.type()) {}
 
   /// The next `count` frames of every run, in the order (rows, count, size).
   Array next(Index count);
@@ -29,6 +31,7 @@ class FrameReader {
  private:
   InputFile& input_;
   Frames frames_;
+  Index offset_;     ///< of the first run
   Index start_ = 0;  ///< of the next frame
   Index end_ = 0;    ///< of what has been read
   Array shared_;     ///< the elements between those two, of every run

@@ -5,6 +5,7 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/core/types.hpp>
 
 namespace texfft::cli {
 
@@ -20,6 +21,12 @@ void say(const Parts&... parts) {
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
   throw InvalidArgument(detail::concat(parts...));
+}
+
+inline void warn_of_not_finite(const std::string& output, Index count) {
+  if (count == 0) return;
+  say(output, ": warning: ", count, " values of the result are not finite; look in the input for NaN, infinity or ",
+      "huge values, such as -3.4e38 for missing data");
 }
 
 /// Runs `action`, and puts the file's name before the message of any error.

@@ -35,19 +35,19 @@ void convolve_normalized(InputFile& signal, InputFile& filter, const Convolution
   const Shape shape = output_shape(convolution);
   double peak = 0;
   bool written = false;
-  const auto write = [&](const Array& piece) {
+  const auto write = [&](const Share& share, const Array& piece) {
     rescale(piece, peak, writer.full_scale());
-    writer.write(piece);
+    writer.write(share, piece);
     written = true;
   };
-  convolve_files(signal, filter, convolution, engine, false, [&](const Array& piece) {
+  convolve_files(signal, filter, convolution, engine, writer.kind(), [&](const Share& share, const Array& piece) {
     peak = std::max(peak, peak_of(piece));
-    if (piece.shape() == shape) write(piece);
+    if (piece.shape() == shape) write(share, piece);
   });
   if (!written) {
     signal.rewind();
     filter.rewind();
-    convolve_files(signal, filter, convolution, engine, false, write);
+    convolve_files(signal, filter, convolution, engine, writer.kind(), write);
   }
   if (peak > 0) say("normalized with a gain of ", writer.full_scale() / peak);
 }

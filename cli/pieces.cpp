@@ -21,52 +21,46 @@ constexpr Index kFewElements = Index{1} << 16;
 /// The product of all extents but the last.
 Index rows_of(const Shape& shape) { return std::reduce(shape.begin(), shape.end() - 1, Index{1}, std::multiplies()); }
 
-/// How a transform's input is cut. A unit is `unit` frames of each of the file's runs, and a piece takes `step` units.
+/// How a transform's input is cut. A piece takes `step` frames from each of `band` runs, and is a batch of `problem`.
 struct Cutting {
   Frames frames;
-  Index unit = 1;
-  Index units = 1;
+  Index count = 1;  ///< of frames in a run
+  Index band = 1;
   Index step = 1;
-  Problem problem;  ///< of all the input if there is one unit; else of one unit of one run
+  Problem problem;
 };
 
-Cutting cutting_for(const InputFile& input, const FileTransform& job, const Engine& engine) {
-  const Problem& problem = job.problem;
-  const detail::Arrays arrays = detail::arrays_of(problem);  // its axis 0 is the batch
-  const int rank = static_cast<int>(problem.shape.size());
-  const Index elements = element_count(problem.shape);
-  const bool framed = job.frames.has_value();
+/// All the input in one piece, except that what --length cuts off the last axis is not read.
+Cutting one_piece(const InputFile& input, const FileTransform& job) {
   const Index length = input.shape().back();
-  Cutting cut{.frames = job.frames.value_or(Frames{rows_of(input.shape()), length, length, length}),
-              .unit = framed ? job.frames->count() : 1,
-              .problem = problem};
-  if (!input.reads_in_pieces() || elements == 0) return cut;
+  const Frames frames = job.frames.value_or(Frames{rows_of(input.shape()), length, length, length});
+  const Index count = job.frames ? frames.count() : 1;
+  Cutting cut{frames, count, frames.rows, count, job.problem};
+  if (job.frames || !input.reads_in_pieces()) return cut;
 
-  // What --length cuts off the last axis is not read.
-  const auto last = std::ranges::find(arrays.axes, rank);
-  if (!framed && last != arrays.axes.end() && arrays.lengths[last - arrays.axes.begin()] + kFewElements < length) {
+  const detail::Arrays arrays = detail::arrays_of(job.problem);  // its axis 0 is the batch
+  const auto last = std::ranges::find(arrays.axes, std::ssize(input.shape()));
+  if (last != arrays.axes.end() && arrays.lengths[last - arrays.axes.begin()] + kFewElements < length) {
     cut.problem.shape.back() = cut.frames.size = cut.frames.hop = arrays.lengths[last - arrays.axes.begin()];
     cut.problem.lengths = arrays.lengths;
-    return cut;
   }
+  return cut;
+}
 
-  if (!engine.gpus.empty()) return cut;  // several GPUs share the whole batch, in chunks of their own
+/// The axes before the first transformed one count independent transforms. A piece takes as many as both its input and
+/// its output have room for.
+Cutting in_pieces(Cutting cut, bool takes_all_runs) {
+  Problem& one = cut.problem;
+  one.axes = detail::arrays_of(one).axes;
+  const int leading = std::ranges::min(one.axes) - 1;
+  one.shape.erase(one.shape.begin(), one.shape.begin() + leading);
+  for (int& axis : one.axes) axis -= leading + 1;
 
-  // The axes before the first transformed one count independent transforms.
-  const int leading = std::ranges::min(arrays.axes) - 1;
-  const bool flat = !input.audio() && elements == element_count(input.shape());
-  const bool by_frames = framed && leading == rank - 1 && problem.shape.end()[-2] > 1;
-  if (elements <= kPieceElements || !(flat || by_frames)) return cut;
-  const Shape one(problem.shape.begin() + leading, problem.shape.end());
-  if (element_count(one) == elements) return cut;
-  if (flat) cut.frames = {1, elements, element_count(one), element_count(one)};
-  cut.problem.shape = one;
-  cut.problem.axes = arrays.axes;
-  for (int& axis : cut.problem.axes) axis -= leading + 1;
-  cut.unit = 1;
-  cut.units = cut.frames.count();
-  const Index unit_elements = std::max(cut.frames.size, element_count(output_shape(cut.problem)));
-  cut.step = std::max<Index>(kPieceElements / (cut.frames.rows * unit_elements), 1);
+  const Index frames_in_one = rows_of(one.shape);
+  const Index room = kPieceElements / std::max(element_count(one.shape), element_count(output_shape(one)));
+  const Index frames = std::max<Index>(room, 1) * frames_in_one;
+  if (!takes_all_runs) cut.band = std::clamp<Index>(frames / cut.count, 1, cut.band);
+  if (frames_in_one == 1) cut.step = std::clamp<Index>(frames / cut.band, 1, cut.count);
   return cut;
 }
 
@@ -137,8 +131,7 @@ Index piece_length(const Convolution& convolution) {
   return std::max({kPieceElements / 2 / rows, 4 * convolution.filter.back(), kLeastPiece});
 }
 
-void stream(const Roles& roles, const Array& taps, Shape shape, const Options& options,
-            const std::function<void(const Array&)>& write) {
+void stream(const Roles& roles, const Array& taps, Shape shape, const Options& options, const WriteShare& write) {
   Convolution convolution = roles.convolution;
   const Index length = convolution.signal.back();
   const Index piece = convolution.signal.back() = std::min(length, piece_length(roles.convolution));
@@ -152,10 +145,11 @@ void stream(const Roles& roles, const Array& taps, Shape shape, const Options& o
     run_on(options.device, input, output, execute);
     const Index first = std::clamp<Index>(-position, 0, outputs);
     shape.back() = std::clamp<Index>(wanted - position, first, outputs) - first;
+    const Share share = {rows, wanted, 1, position + first, shape.back()};
     position += outputs;
     if (shape.back() < outputs) output = share_of(output, 0, {rows, outputs, 1, first, shape.back()});
     output.reshape(shape);
-    write(output);
+    write(share, output);
   };
   for (Index done = 0; done < length; done += piece) {
     const Index count = std::min(piece, length - done);
@@ -167,46 +161,91 @@ void stream(const Roles& roles, const Array& taps, Shape shape, const Options& o
   step(Array({0}, taps.type()), convolver.finish_count(), [&](const void*, void* to) { convolver.finish(to); });
 }
 
+/// How many whole rows of a signal to convolve at a time, or 0 unless it has many short rows and one filter.
+Index band_of_rows(const Convolution& convolution, const Shape& output) {
+  const Index longest = std::max(convolution.signal.back(), output.back());
+  const bool many = rows_of(output) * longest > kPieceElements && rows_of(convolution.filter) == 1;
+  return many ? kPieceElements / 2 / longest : 0;
+}
+
+void convolve_bands(InputFile& signal, const Array& taps, Convolution convolution, Index band, const Engine& engine,
+                    const WriteShare& write) {
+  const Index rows = rows_of(convolution.signal);
+  const Index length = convolution.signal.back();
+  convolution.filter = {convolution.filter.back()};
+  convolution.axes.clear();
+  for (Index first = 0; first < rows; first += band) {
+    const Index count = std::min(band, rows - first);
+    convolution.signal = {count, length};
+    const auto read = [&] { return signal.read({1, rows, length, first, count}, taps.type()); };
+    const Array output = convolve(read, taps, convolution, engine);
+    write({1, rows, output.shape().back(), first, count}, output);
+  }
+}
+
 }  // namespace
 
-void transform_file(InputFile& input, const FileTransform& job, const Engine& engine,
-                    const std::function<void(const Share&, const Array&)>& write) {
-  Cutting cut = cutting_for(input, job, engine);
-  FrameReader reader(input, cut.frames);
-  const Index outputs = element_count(output_shape(job.problem));
-  Transformer transform;
-  for (Index first = 0; first < cut.units; first += cut.step) {
-    const Index count = std::min(cut.step, cut.units - first);
-    if (first == 0 || count < cut.step) {
-      if (cut.units > 1) cut.problem.batch = cut.frames.rows * count;
-      transform = nullptr;  // so that two plans never hold memory at once
-      transform = transformer_for(cut.problem, job.inverse, engine);
-    }
-    const Array output = transform([&] {
-      Array piece = reader.next(count * cut.unit);
-      apply_window(job.window, cut.problem, piece);
-      return converted(std::move(piece), detail::input_type(job.problem));
+void transform_file(InputFile& input, const FileTransform& job, const Engine& engine, const WriteShare& write) {
+  const auto transform_piece = [&](const Transformer& transform, const Problem& problem, FrameReader& reader,
+                                   Index count) {
+    return transform([&] {
+      Array piece = reader.next(count);
+      apply_window(job.window, problem, piece);
+      return converted(std::move(piece), detail::input_type(problem));
     });
-    const Index rows = cut.units > 1 ? cut.frames.rows : 1;
-    write({rows, cut.units, outputs / (rows * cut.units), first, count}, output);
+  };
+  Cutting cut = one_piece(input, job);
+  // Several GPUs share the whole batch, in chunks of their own.
+  if (!input.reads_in_pieces() || !engine.gpus.empty() || element_count(job.problem.shape) == 0) {
+    FrameReader reader(input, cut.frames, 0);
+    const Transformer transform = transformer_for(cut.problem, job.inverse, engine);
+    return write(all_of(output_shape(job.problem)), transform_piece(transform, cut.problem, reader, cut.count));
+  }
+
+  cut = in_pieces(cut, input.runs_in_time());
+  const Index frames_in_one = rows_of(cut.problem.shape);
+  const Index outputs = element_count(output_shape(cut.problem));
+  Transformer transform;
+  for (Index row = 0; row < cut.frames.rows; row += cut.band) {
+    Frames band = cut.frames;
+    band.rows = std::min(cut.band, cut.frames.rows - row);
+    FrameReader reader(input, band, row);
+    for (Index first = 0; first < cut.count; first += cut.step) {
+      const Index count = std::min(cut.step, cut.count - first);
+      const Index batch = band.rows * count / frames_in_one;
+      if (!transform || batch != cut.problem.batch) {
+        cut.problem.batch = batch;
+        transform = nullptr;  // so that two plans never hold memory at once
+        transform = transformer_for(cut.problem, job.inverse, engine);
+      }
+      const Index start = (row * cut.count + first) / frames_in_one;
+      const Index runs = count < cut.count ? band.rows : 1;  // whole runs lie together
+      write({runs, cut.count, outputs, start, batch / runs}, transform_piece(transform, cut.problem, reader, count));
+    }
   }
 }
 
 void convolve_files(InputFile& signal, InputFile& filter, const Convolution& convolution, const Engine& engine,
-                    bool whole, const std::function<void(const Array&)>& write) {
+                    FileKind output, const WriteShare& write) {
   const detail::Geometry geometry = detail::geometry_of(convolution);
-  const bool streams = !whole && engine.gpus.empty() && runs_along_last_axis(convolution) &&
-                       geometry.boundary != Boundary::wrap && element_count(geometry.output_shape) > 0;
+  const bool divides = output != FileKind::image && engine.gpus.empty() && runs_along_last_axis(convolution) &&
+                       element_count(geometry.output_shape) > 0;
+  const bool streams = divides && geometry.boundary != Boundary::wrap;
   const bool swaps = should_swap(convolution, geometry, streams);
   Roles roles{&signal, &filter, convolution};
   if (swaps) roles = swapped(roles, geometry);
 
   const Array taps = roles.filter->read(geometry.type);
+  if (divides && !swaps && output == FileKind::npy && signal.reads_in_pieces() && !signal.runs_in_time()) {
+    const Index band = band_of_rows(convolution, geometry.output_shape);
+    if (band > 0) return convolve_bands(signal, taps, convolution, band, engine, write);
+  }
   const auto is_long = [&] { return convolution.signal.back() > 4 * piece_length(convolution); };
   if (streams && (swaps || signal.audio() || (signal.reads_in_pieces() && is_long()))) {
     return stream(roles, taps, geometry.output_shape, engine.options, write);
   }
-  write(convolve([&] { return roles.signal->read(geometry.type); }, taps, roles.convolution, engine));
+  write(all_of(geometry.output_shape),
+        convolve([&] { return roles.signal->read(geometry.type); }, taps, roles.convolution, engine));
 }
 
 }  // namespace texfft::cli

@@ -17,12 +17,13 @@ struct FileTransform {
   bool inverse = false;
 };
 
-/// `write` takes the output's shares in order.
-void transform_file(InputFile& input, const FileTransform& job, const Engine& engine,
-                    const std::function<void(const Share&, const Array&)>& write);
+/// Takes a share of the output. One that starts in a later run has `first` past `extent`.
+using WriteShare = std::function<void(const Share&, const Array&)>;
 
-/// `write` takes the output in pieces along its last axis, or in one piece if `whole`.
+void transform_file(InputFile& input, const FileTransform& job, const Engine& engine, const WriteShare& write);
+
+/// The shares suit the kind of `output`: audio gets them in order along the last axis, and an image gets one.
 void convolve_files(InputFile& signal, InputFile& filter, const Convolution& convolution, const Engine& engine,
-                    bool whole, const std::function<void(const Array&)>& write);
+                    FileKind output, const WriteShare& write);
 
 }  // namespace texfft::cli

@@ -50,7 +50,7 @@ void transform_on_ranks(const FftFlags& flags, const std::function<Problem(const
     Problem problem;
     ranks.together([&] {
       options = options_for(ranks, flags.engine);
-      problem = problem_for(input.emplace(flags.input));
+      problem = problem_for(input.emplace(not_a_pipe(flags.input)));
     });
     require_same_file(ranks, flags.input, *input);
     const MpiPlan plan(problem, ranks.communicator(), options);
@@ -76,8 +76,8 @@ void convolve_on_ranks(const ConvolveFlags& flags,
     Convolution convolution;
     ranks.together([&] {
       options = options_for(ranks, flags.engine);
-      signal.emplace(flags.signal);
-      convolution = convolution_for(*signal, filter.emplace(flags.filter));
+      signal.emplace(not_a_pipe(flags.signal));
+      convolution = convolution_for(*signal, filter.emplace(not_a_pipe(flags.filter)));
       taps = filter->read(ElementType{convolution.precision, convolution.domain});
     });
     require_same_file(ranks, flags.signal, *signal);

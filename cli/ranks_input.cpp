@@ -40,6 +40,11 @@ bool same_on_all(const detail::multi::Ranks& ranks, std::int64_t value) {
 
 }  // namespace
 
+const std::string& not_a_pipe(const std::string& path) {
+  if (is_pipe(path)) refuse(path, ": several ranks cannot share a pipe; save it as a file");
+  return path;
+}
+
 void require_same_file(const detail::multi::Ranks& ranks, const std::string& path, const InputFile& input) {
   const std::string holds = describe(input.shape(), input.type());
   ranks.agree({{detail::concat(path, ", which holds ", holds, ","), holds}});

@@ -121,6 +121,10 @@ void SharedOutput::write(const Shape& shape, const Share& share, const Array& pa
   ranks_.together([&] {
     if (file_) file_->commit();
   });
+  const std::int64_t own = count_not_finite(part);
+  std::int64_t all = 0;
+  MPI_Reduce(&own, &all, 1, MPI_INT64_T, MPI_SUM, 0, ranks_.communicator());
+  if (file_) warn_of_not_finite(path_, all);
 }
 
 }  // namespace texfft::cli

@@ -1,6 +1,5 @@
 #include <texfft/cli/result_writer.hpp>
 
-#include <texfft/cli/files.hpp>
 #include <texfft/cli/formats/npy.hpp>
 
 namespace texfft::cli {
@@ -14,6 +13,7 @@ ResultWriter::ResultWriter(OutputFile& file, Shape shape, ElementType type, cons
       refuse("its name does not end in .npy, .wav, .flac, .aiff, .caf, .w64, .au, .ogg, .png, .jpg or .tif");
     }
     if (kind != FileKind::npy && type.domain == Domain::complex) refuse("the result is complex; write .npy");
+    if (kind == FileKind::npy) stream << npy_header(shape_, type);
     if (kind == FileKind::image) image_ = image_format_for(extension_of(file.path()), shape_, type.precision, image);
     if (kind != FileKind::audio) return;
     if (!audio) refuse("no input is a recording, so there is no sample rate; write .npy");
@@ -21,22 +21,24 @@ ResultWriter::ResultWriter(OutputFile& file, Shape shape, ElementType type, cons
   });
 }
 
-void ResultWriter::write(const Array& piece) {
+void ResultWriter::write(const Share& share, const Array& piece) {
   file_.write([&](std::ostream& stream) {
     if (audio_) {
       clipped_ += audio_->write(piece);
     } else if (image_) {
       clipped_ += write_image(stream, file_.draft(), extension_of(file_.path()), piece, *image_);
     } else {
-      write_npy_columns(stream, shape_, written_, piece);
+      write_npy_share(stream, shape_, share, piece);
     }
   });
-  written_ += piece.shape().back();
+  const bool narrow_image = image_ && image_->kind == SampleKind::floating && image_->bits == 32;
+  not_finite_ += count_not_finite(piece, audio_ ? audio_->precision() : narrow_image ? Precision::f32 : Precision::f64);
 }
 
 void ResultWriter::finish() {
   audio_.reset();
   file_.commit();
+  warn_of_not_finite(file_.path(), not_finite_);
   if (clipped_ == 0) return;
   say(file_.path(), ": warning: ", clipped_, " samples clipped; ",
       image_ ? "scale the filter down" : "give --normalize", ", or write .npy");

@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include <texfft/cli/formats/audio.hpp>
-#include <texfft/cli/formats/image.hpp>
+#include <texfft/cli/files.hpp>
 #include <texfft/cli/output_file.hpp>
 
 namespace texfft::cli {
@@ -15,13 +14,14 @@ class ResultWriter {
   ResultWriter(OutputFile& file, Shape shape, ElementType type, const std::optional<AudioFormat>& audio,
                const ImageFormat* image);
 
+  [[nodiscard]] FileKind kind() const { return kind_of(file_.path()); }
   /// The largest magnitude of a sample that does not clip, for audio; 1 for an array.
   [[nodiscard]] double full_scale() const { return audio_ ? audio_->largest_sample() : 1; }
 
-  /// The next piece along the last axis. An image comes in one piece.
-  void write(const Array& piece);
+  /// An array takes any share, audio the next one along the last axis, and an image only the whole.
+  void write(const Share& share, const Array& piece);
 
-  /// Commits the file, and says how many samples clipped.
+  /// Commits the file, and says how many samples clipped or are not finite.
   void finish();
 
  private:
@@ -29,7 +29,7 @@ class ResultWriter {
   Shape shape_;
   std::optional<ImageFormat> image_;
   std::optional<AudioWriter> audio_;
-  Index written_ = 0;
+  Index not_finite_ = 0;
   Index clipped_ = 0;
 };
 

@@ -66,12 +66,16 @@ class AudioWriter {
   /// 1, or one step less for integers, which reach -1 but not 1.
   [[nodiscard]] double largest_sample() const;
 
+  /// That of its floats. Integers saturate, and count as double.
+  [[nodiscard]] Precision precision() const { return precision_; }
+
   /// Appends real samples to every channel, and returns how many clipped.
   Index write(const Array& piece);
 
  private:
   std::shared_ptr<SoundFile> file_;
   int integer_bits_ = 0;  ///< 0 when samples go in as floating point
+  Precision precision_ = Precision::f64;
 };
 
 }  // namespace texfft::cli

@@ -51,21 +51,24 @@ void check_sample_width(SNDFILE* file, const SF_INFO& info, int bits) {
   }
 }
 
+std::string log_of(SNDFILE* file) {
+  std::array<char, 4096> log{};
+  sf_command(file, SFC_GET_LOG_INFO, log.data(), log.size());
+  return log.data();
+}
+
 /// libsndfile reads what there is of a file whose header promises more, and says so only in its log. Tags can fill the
 /// log before the data's line, but not before the first line, which has the size of the whole file.
 bool header_promises_more(SNDFILE* file) {
   constexpr Index kSlackBytes = 8;  // some programs count the first two words, or a padding byte that they omit
-  std::array<char, 4096> log{};
-  sf_command(file, SFC_GET_LOG_INFO, log.data(), log.size());
+  const std::string log = log_of(file);
   const std::regex complaint(R"((^|\n) *(RIF[FX]|FORM|riff|Riff size|data|SSND|Data Size) +: (\d+) \(should be (\d+))");
-  for (std::cregex_iterator line(log.data(), log.data() + std::string_view(log.data()).size(), complaint), end;
-       line != end; ++line) {
+  for (std::cregex_iterator line(log.data(), log.data() + log.size(), complaint), end; line != end; ++line) {
     const Index missing = std::strtoll((*line)[3].first, nullptr, 10) - std::strtoll((*line)[4].first, nullptr, 10);
     const bool whole_file = line->str(2).starts_with("RIF") || line->str(2) == "FORM";
     if (missing > (whole_file ? kSlackBytes : 0)) return true;
   }
-  return std::regex_search(log.data(),
-                           std::regex("Seems to be a truncated|File seems to be truncated|ended unexpectedly"));
+  return std::regex_search(log, std::regex("Seems to be a truncated|File seems to be truncated|ended unexpectedly"));
 }
 
 /// The same for uncompressed WAV and CAF, whatever the log holds. CAF's chunk starts with a count of four bytes.
@@ -73,6 +76,50 @@ bool data_chunk_promises_more(SNDFILE* file, const SF_INFO& info, int bits) {
   const std::uint32_t promised = read_chunk(file, "data");
   const Index prefix = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_CAF ? 4 : 0;
   return promised != UINT32_MAX && (promised - prefix) / (info.channels * bits / 8) > info.frames;
+}
+
+/// The number that is the first group of `pattern`, or 0.
+Index number_in(const std::string& text, const char* pattern) {
+  std::smatch match;
+  return std::regex_search(text, match, std::regex(pattern)) ? std::strtoll(match.str(1).c_str(), nullptr, 10) : 0;
+}
+
+/// The length in the header of a kind of file that libsndfile measures by its size instead, or 0. NIST's header is
+/// text.
+Index ignored_length(SNDFILE* file, int container, std::istream& stream) {
+  if (container == SF_FORMAT_AVR || container == SF_FORMAT_MPC2K) return number_in(log_of(file), R"(Frames +: (\d+))");
+  if (container == SF_FORMAT_WVE) return number_in(log_of(file), R"(Data length (\d+) should be)");
+  if (container != SF_FORMAT_NIST) return 0;
+  std::string header(1024, ' ');
+  const std::streampos position = stream.tellg();
+  stream.seekg(0).read(header.data(), std::ssize(header));
+  stream.seekg(position);
+  return number_in(header, R"(\nsample_count -i (\d+))");
+}
+
+/// libsndfile would fill what a MIDI sample dump lacks with its last block.
+void check_sample_dump(SNDFILE* file, Index frames) {
+  if (number_in(log_of(file), R"(Frames +: (\d+))") < frames) refuse("it is cut short or damaged");
+}
+
+/// libsndfile reads the first stream of an Ogg file, up to its last whole page, and tells of nothing that is missing.
+/// Each page starts with "OggS", a zero, and flags that mark a stream's first and last page.
+bool ogg_stream_ends(std::istream& stream) {
+  constexpr int kFirstPage = 2;
+  constexpr int kLastPage = 4;
+  const std::streampos position = stream.tellg();
+  int streams = 0;
+  int flags = 0;
+  stream.seekg(0);
+  for (std::string after; std::getline(stream, after, 'O');) {
+    if (!after.starts_with(std::string_view("ggS\0", 4))) continue;
+    flags = static_cast<unsigned char>(after[4]);
+    streams += (flags & kFirstPage) != 0 ? 1 : 0;
+  }
+  stream.clear();
+  stream.seekg(position);
+  if (streams > 1) refuse("it holds ", streams, " Ogg streams; convert it to WAV with another program");
+  return (flags & kLastPage) != 0;
 }
 
 /// How many bits of PCM hold what a compressed encoding gives.
@@ -114,7 +161,10 @@ AudioReader::AudioReader(std::istream& stream, std::string_view extension) {
   format_ = {.rate = info.samplerate,
              .bits = compressed_bits(info.format & SF_FORMAT_SUBMASK),
              .layout = layout_of(file, container, info.channels)};
-  if (header_promises_more(file)) doubt_ = kShorter;
+  if (container == SF_FORMAT_SDS) check_sample_dump(file, info.frames);
+  if (header_promises_more(file) || ignored_length(file, container, stream) > info.frames) doubt_ = kShorter;
+  if (container == SF_FORMAT_OGG && !ogg_stream_ends(stream))
+    doubt_ = "it lacks its end, and is read as far as it goes";
   const auto* known = std::ranges::find(kEncodings, info.format & SF_FORMAT_SUBMASK, &Encoding::code);
   if (known != kEncodings.end() && known->bits > 0) {
     check_sample_width(file, info, known->bits);

@@ -84,6 +84,7 @@ AudioWriter::AudioWriter(std::ostream& stream, std::string_view extension, const
     sf_command(file_->handle(), SFC_SET_CHANNEL_MAP_INFO, speakers.data(), std::span(speakers).size_bytes());
   }
   if (!encoding->floating) integer_bits_ = encoding->bits;
+  if (encoding->floating && encoding->bits < 64) precision_ = Precision::f32;
 }
 
 double AudioWriter::largest_sample() const { return integer_bits_ > 0 ? 1 - std::ldexp(1, 1 - integer_bits_) : 1; }

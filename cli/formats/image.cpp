@@ -81,7 +81,7 @@ void normalise(const ImageDecoder& decoder, const Array& array, Index page) {
       const double alpha = values.last(pixels)[i % pixels];
       if (alpha > 0) values[i] *= white / alpha;
     }
-    for (Index i = 0; decoder.zero_is_white && i < pixels; ++i) values[i] = white - values[i];
+    for (Index i = 0; decoder.zero_is_white && i < pixels; ++i) values[i] = white + format.black() - values[i];
   });
 }
 
@@ -194,8 +194,7 @@ ImageFormat image_format_for(std::string_view extension, const Shape& shape, Pre
 Index write_image(std::ostream& stream, const std::filesystem::path& path, std::string_view extension,
                   const Array& array, const ImageFormat& format) {
   const Raster raster(format);
-  Quantiser quantiser{.lowest = format.kind == SampleKind::integer ? -format.white() - 1 : 0,
-                      .highest = format.white()};
+  Quantiser quantiser{.lowest = format.black(), .highest = format.white()};
   const auto page_at = [&](Index page) -> const Raster& {
     for_each_sample(format, raster, turn_of(format, 1), array, page, [&]<class Sample>(Sample& sample, double number) {
       sample = static_cast<Sample>(std::is_integral_v<Sample> ? quantiser(number) : number);

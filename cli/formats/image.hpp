@@ -22,9 +22,13 @@ struct ImageFormat {
   bool alpha = false;  ///< the last channel is
   int bits = 8;        ///< of a sample
   SampleKind kind = SampleKind::natural;
+  bool palette = false;      ///< the colours come from a table
+  bool mixed_pages = false;  ///< the pages are not slices alone or times alone
 
   /// The value of white, and of an alpha that hides nothing.
   [[nodiscard]] double white() const;
+  /// 0, or the lowest signed integer.
+  [[nodiscard]] double black() const { return kind == SampleKind::integer ? -white() - 1 : 0; }
   bool operator==(const ImageFormat&) const = default;
 };
 

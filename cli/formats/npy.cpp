@@ -122,12 +122,4 @@ void write_npy_share(std::ostream& stream, const Shape& shape, const Share& shar
   }
 }
 
-void write_npy_columns(std::ostream& stream, const Shape& shape, Index first, const Array& part) {
-  if (first == 0) stream.seekp(0);
-  if (part.shape() == shape) return write_npy(stream, part);
-  if (first == 0) stream << npy_header(shape, part.type());
-  write_npy_share(stream, shape, {.extent = shape.back(), .inner = 1, .first = first, .count = part.shape().back()},
-                  part);
-}
-
 }  // namespace texfft::cli

@@ -38,8 +38,4 @@ void write_npy(std::ostream& stream, const Array& array);
 /// Writes a share of an array of `shape` where it belongs, after room for the header.
 void write_npy_share(std::ostream& stream, const Shape& shape, const Share& share, const Array& part);
 
-/// Writes the part of an array of `shape` that starts at index `first` of the last axis. The first part brings the
-/// header.
-void write_npy_columns(std::ostream& stream, const Shape& shape, Index first, const Array& part);
-
 }  // namespace texfft::cli

@@ -42,13 +42,23 @@ void put_bytes(png_structp png, png_bytep source, std::size_t count) {
 /// libpng's own limit is a million pixels a side.
 void allow_any_size(png_structp png) { png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); }
 
+/// libpng gives only the first frame of an animation, whose chunk acTL starts with the number of frames.
+void read_header_of_still(png_structp png, png_infop info) {
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, reinterpret_cast<png_const_bytep>("acTL"), 1);
+  png_read_info(png, info);
+  png_unknown_chunkp chunk = nullptr;
+  if (png_get_unknown_chunks(png, info, &chunk) > 0 && chunk->size >= 4 && png_get_uint_32(chunk->data) > 1) {
+    refuse("it is an animation of ", png_get_uint_32(chunk->data), " frames; save them as a TIFF stack");
+  }
+}
+
 class PngDecoder final : public ImageDecoder {
  public:
   explicit PngDecoder(std::istream& stream) {
     const auto& [png, info] = decoder_;
     allow_any_size(png);
     png_set_read_fn(png, &stream, take_bytes);
-    png_read_info(png, info);
+    read_header_of_still(png, info);
     // A palette becomes colours, and a transparent colour an alpha channel.
     const int type = png_get_color_type(png, info);
     const bool transparent_colour = png_get_valid(png, info, PNG_INFO_tRNS) != 0;

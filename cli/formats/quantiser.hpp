@@ -7,7 +7,7 @@
 
 namespace texfft::cli {
 
-/// Rounds to the nearest integer of a range, and counts the values that did not fit. NaN becomes 0 and is counted.
+/// Rounds to the nearest integer of a range, and counts the finite values that did not fit. NaN becomes 0.
 struct Quantiser {
   double lowest = 0;
   double highest = 0;
@@ -16,7 +16,7 @@ struct Quantiser {
   double operator()(double value) {
     const double rounded = std::rint(value);
     const double kept = std::isnan(rounded) ? 0 : std::clamp(rounded, lowest, highest);
-    if (kept != rounded) ++clipped;
+    if (kept != rounded && std::isfinite(value)) ++clipped;
     return kept;
   }
 };

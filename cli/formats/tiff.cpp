@@ -1,5 +1,3 @@
-#include <tiffio.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -9,6 +7,7 @@
 #include <vector>
 
 #include <texfft/cli/formats/image_codecs.hpp>
+#include <texfft/cli/formats/tiff_stack.hpp>
 #include <texfft/cli/messages.hpp>
 
 namespace texfft::cli {
@@ -33,12 +32,6 @@ Tiff open_with_libtiff(const std::filesystem::path& path, const char* mode) {
   return tiff;
 }
 
-template <class Value = std::uint16_t>
-Value tag(TIFF* tiff, std::uint32_t number, Value absent = 0) {
-  TIFFGetFieldDefaulted(tiff, number, &absent);
-  return absent;
-}
-
 /// How one page is stored.
 struct Page {
   ImageFormat format;
@@ -50,6 +43,20 @@ struct Page {
 
   bool operator==(const Page&) const = default;
 };
+
+bool is_alpha(int extra) { return extra == EXTRASAMPLE_ASSOCALPHA || extra == EXTRASAMPLE_UNASSALPHA; }
+
+/// What the last channel is. Alpha must come last, and TIFF does not say if it premultiplies other extra channels.
+int last_extra_sample(TIFF* tiff) {
+  std::uint16_t count = 0;
+  const std::uint16_t* extras = nullptr;
+  if (TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &extras) == 0 || count == 0) return EXTRASAMPLE_UNSPECIFIED;
+  const int last = extras[count - 1];
+  if (std::any_of(extras, extras + count - 1, is_alpha) || (count > 1 && last == EXTRASAMPLE_ASSOCALPHA)) {
+    refuse("it has other extra channels beside its alpha; save it as grey or RGB with alpha alone, or as .npy");
+  }
+  return last;
+}
 
 Page current_page(TIFF* tiff) {
   const int sample_format = tag(tiff, TIFFTAG_SAMPLEFORMAT);
@@ -67,7 +74,12 @@ Page current_page(TIFF* tiff) {
   }
   if (tag<std::uint32_t>(tiff, TIFFTAG_IMAGEDEPTH) > 1) refuse("it holds a volume in one page; save it as a stack");
   if (format.bits <= 8 && (indirect || (grey && format.bits < 8))) {
+    if (format.channels > (page.photometric == PHOTOMETRIC_YCBCR ? 3 : 1)) {
+      refuse("alpha and extra channels are not read beside a palette, YCbCr or grey of under 8 bits; save it as RGBA");
+    }
+    if (sample_format == SAMPLEFORMAT_INT) refuse("its signed samples are not read; save it as 8-bit grey or RGB");
     page.rendered = true;
+    format.palette = page.photometric == PHOTOMETRIC_PALETTE;
     format.channels = grey ? 1 : 3;
     format.bits = 8;
     return page;
@@ -82,38 +94,22 @@ Page current_page(TIFF* tiff) {
            "bits or real floats of 32 or 64");
   }
   if (sample_format != SAMPLEFORMAT_UINT) format.kind = integer ? SampleKind::integer : SampleKind::floating;
-  std::uint16_t count = 0;
-  const std::uint16_t* extras = nullptr;
-  if (TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &extras) != 0 && count > 0) page.extra = extras[count - 1];
-  format.alpha = page.extra == EXTRASAMPLE_ASSOCALPHA || page.extra == EXTRASAMPLE_UNASSALPHA;
+  page.extra = last_extra_sample(tiff);
+  format.alpha = is_alpha(page.extra);
   return page;
-}
-
-/// Past 4 GiB ImageJ describes only the first page of a stack, and libtiff sees no more.
-Index pages_by_imagej(TIFF* tiff) {
-  constexpr std::string_view kKey = "\nimages=";
-  const std::string_view description = tag<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION, "");
-  const std::size_t at = description.find(kKey);
-  return description.starts_with("ImageJ=") && at != description.npos
-             ? std::strtoll(&description[at] + kKey.size(), nullptr, 10)
-             : 0;
 }
 
 class TiffDecoder final : public ImageDecoder {
  public:
   /// The file is not mapped, so that it does not count as the process's memory.
   explicit TiffDecoder(const std::filesystem::path& path) : tiff_(open_with_libtiff(path, "rm")) {
-    const Index described = pages_by_imagej(tiff_.get());
     list_pages();
-    if (described > std::ssize(offsets_)) {
-      refuse("ImageJ counts ", described, " pages in it, but only ", offsets_.size(),
-             " can be found; save it as BigTIFF");
-    }
     format = page_.format;
     format.pages = std::ssize(offsets_);
+    check_tiff(TIFFSetSubDirectory(tiff_.get(), offsets_.front()) != 0);
+    format.mixed_pages = !pages_form_one_axis(tiff_.get(), format.pages);
     orientation = page_.orientation;
-    zero_is_white =
-        page_.photometric == PHOTOMETRIC_MINISWHITE && !page_.rendered && format.kind == SampleKind::natural;
+    zero_is_white = page_.photometric == PHOTOMETRIC_MINISWHITE && !page_.rendered;
     premultiplied = page_.extra == EXTRASAMPLE_ASSOCALPHA;
   }
 

@@ -5,6 +5,7 @@ import pytest
 from command import assert_close, convolve, read_wav, refusal, result, run, values_in, write_png, write_wav
 from PIL import Image
 from scipy import ndimage, signal
+from scipy.io import wavfile
 
 X = [1, 2, 3, 4, 5]
 
@@ -35,6 +36,46 @@ def test_known_values(data, taps, flags, expected):
 def test_nan_gets_a_warning_and_stays_in_its_row():
     assert_close(convolve([[1, np.nan, 3], [1, 2, 3]], [1, 1])[1], [1, 3, 5, 3])
     assert "signal.npy: warning: NaN" in run("convolve signal.npy filter.npy -o out.npy").stderr
+
+
+@pytest.mark.parametrize("output", ["out.npy", "out.tif"])
+def test_results_that_overflow_are_counted(output):
+    pixels = np.ones((60, 63), "f4")
+    pixels[30, 30] = -3.4e38
+    np.save("in.npy", pixels)
+    np.savetxt("blur.txt", np.full((3, 3), 2))
+    message = run(f"convolve in.npy blur.txt -o {output}").stderr
+    run(f"fft {output} --frame 1 -o read.npy")
+    count = np.count_nonzero(~np.isfinite(np.load("read.npy")))
+    assert count >= 9
+    assert f"{output}: warning: {count} values of the result are not finite" in message
+
+
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [
+        ("fft huge.npy -o out.npy", 1),
+        ("fft nan.npy -o out.png", 1),
+        ("convolve in.wav nan.npy -o out.wav", 3),
+        ("convolve in.wav nan.npy -o out.ogg", 3),
+        ("convolve in.wav nan.npy --normalize -o out.flac", 3),
+        ("convolve in.png nan.npy -o out.png", 3),
+        ("convolve float.wav double.npy -o out.wav", 3),
+        ("convolve float.tif double.npy -o out.tif", 3),
+    ],
+)
+def test_every_kind_of_output_counts_what_is_not_finite(line, count):
+    """The last two are finite in double precision, and overflow when they are stored."""
+    np.save("huge.npy", np.float32([3e38, 3e38]))
+    np.save("nan.npy", [np.nan])
+    np.save("double.npy", [1e300])
+    write_wav("in.wav", [1, 2, 3])
+    write_png("in.png", np.ones((1, 1, 3), int), 8)
+    wavfile.write("float.wav", 8000, np.ones(3, "f4"))
+    Image.new("F", (3, 1), 1).save("float.tif")
+    message = run(line).stderr
+    assert f"{count} values of the result are not finite" in message
+    assert "clipped" not in message
 
 
 def test_a_bad_anchor_names_the_filter():

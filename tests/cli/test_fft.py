@@ -143,6 +143,14 @@ def test_plan_prints_the_schedule_of_a_gpu_that_is_not_here():
     assert "--device" in refusal("plan 64 --gpu h100 --device cpu")
 
 
+def test_a_shape_may_be_written_as_bench_takes_it():
+    assert run("plan 512x2^8").stdout == run("plan 512,256").stdout != run("plan 256,512").stdout
+    assert run("plan --shape 64x96 --filter 7x6").stdout == run("plan 64,96 --filter 7,6").stdout
+    assert fft(np.ones((2, 2)), "--length 3x4").shape == (3, 4)
+    for shape in ("512x", "x512", "512xx4", "8xy"):
+        assert shape in refusal(f"plan {shape}")
+
+
 def test_plan_prints_a_schedule():
     assert "4096" in run("plan 4096 --batch 8 --precision f64 --in-place").stdout
     assert run("plan 2^16 --batch 010").stdout == run("plan 65536 --batch 10").stdout

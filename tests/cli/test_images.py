@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageOps, ImageSequence
 from scipy import ndimage
 
+DESCRIPTION = 0x10E
 ORIENTATION = 0x112
 
 
@@ -78,6 +79,103 @@ def test_tiff_with_other_conventions():
     assert_array_equal(values_in("in.tif"), [[65535, 535]])
     write_tiff("in.tif", np.uint8([[[10, 0]], [[51, 0]]]), 16, {338: [1]})
     assert_array_equal(values_in("in.tif"), [[[50, 0]], [[51, 0]]])
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"), [(np.int16([0, 100, -32768]), [-1, -101, 32767]), (np.float32([0, 0.25, 1]), [1, 0.75, 0])]
+)
+def test_every_type_is_inverted_within_its_range_where_zero_is_white(stored, shown):
+    write_tiff("in.tif", stored[None, None], 16, {262: [0]})
+    copy("in.tif", "out.tif")
+    assert_array_equal(values_in("in.tif"), [shown])
+    assert_allclose(values_in("out.tif"), [shown], atol=1e-6)
+
+
+@pytest.mark.parametrize("extras", [[1, 0], [2, 0], [0, 1], [2, 2]])
+def test_alpha_among_other_extra_channels_is_refused(extras):
+    write_tiff("in.tif", np.full((3, 1, 2), 51, "u1"), 16, {338: extras})
+    assert "with alpha alone" in refusal("fft in.tif -o out.npy")
+
+
+def test_a_tiff_palette_with_alpha_is_refused():
+    Image.new("P", (2, 2)).convert("PA").save("in.tif")
+    assert "save it as RGBA" in refusal("fft in.tif -o out.npy")
+
+
+def test_an_animated_png_is_refused():
+    save_stack("in.png", [np.full((2, 2), level, "u1") for level in range(3)])
+    assert "animation of 3 frames" in refusal("fft in.png -o out.npy")
+
+
+def ome(z, c, t):
+    return f'<OME><Image><Pixels PhysicalSizeZ="6" SizeC="{c}" SizeT="{t}" SizeZ="{z}"/></Image></OME>'
+
+
+@pytest.fixture
+def along_z():
+    np.save("z.npy", np.float32([0.25, 0.5, 0.25]))
+    np.save("volume.npy", np.float32([0.25, 0.5, 0.25]).reshape(3, 1, 1))
+
+
+@pytest.mark.usefixtures("along_z")
+@pytest.mark.parametrize(
+    "tags",
+    [
+        {DESCRIPTION: "ImageJ=1.54f\nimages=6\nchannels=2\nslices=3\nhyperstack=true\n"},
+        {DESCRIPTION: "ImageJ=1.54f\nimages=6\nslices=3\nframes=2\n"},
+        {DESCRIPTION: "ImageJ=1.54f\nimages=6\nchannels=6\n"},
+        {DESCRIPTION: ome(3, 2, 1)},
+        {DESCRIPTION: ome(3, 1, 2)},
+        {DESCRIPTION: ome(3, 1, 1)},  # two series
+        {DESCRIPTION: '{"shape": [3, 2, 4, 5]}'},
+        {DESCRIPTION: '{"shape": [6, 4, 5], "axes": "CYX"}'},
+        {305: "SI.LINE_FORMAT_VERSION = 1"},
+        {34412: b"a Zeiss header"},
+    ],
+)
+def test_the_pages_of_a_hyperstack_are_never_mixed(tags):
+    stack = np.tile(np.uint16([1000, 0] * 3)[:, None, None], (4, 5))
+    save_stack("in.tif", stack, tiffinfo=tags)
+    for job in ("convolve in.tif volume.npy", "convolve in.tif z.npy --axes 0", "convolve volume.npy in.tif"):
+        assert "in.tif: its pages hold channels" in refusal(f"{job} -o out.npy")
+    assert "in.tif: its pages hold channels" in refusal("fft in.tif --axes=-3,2 -o out.npy")
+    assert_close(result("convolve in.tif z.npy"), stack)
+
+
+@pytest.mark.usefixtures("along_z")
+@pytest.mark.parametrize(
+    "description",
+    [
+        "ImageJ=1.54f\nimages=5\nslices=5\n",
+        "ImageJ=1.54f\nimages=5\nframes=5\n",
+        ome(5, 1, 1),
+        ome(1, 1, 5),
+        '{"shape": [1, 5, 4, 5]}',
+        '{"shape": [4, 5]}',  # written a page at a time
+    ],
+)
+def test_slices_alone_or_times_alone_are_a_volume(description):
+    save_stack("in.tif", np.tile(np.uint8([0, 200, 0, 0, 0])[:, None, None], (4, 5)), description=description)
+    assert_close(result("convolve in.tif volume.npy")[:, 0, 0], [50, 100, 50, 0, 0])
+
+
+@pytest.mark.usefixtures("along_z")
+def test_taps_for_the_pages_never_go_to_the_colours_of_a_table():
+    first, *rest = (Image.new("L", (5, 4), level).convert("P") for level in [0, 200, 0, 0, 0])
+    first.save("in.tif", save_all=True, append_images=rest)
+    for taps in ("volume.npy", "volume.npy --axes 0", "z.npy --axes 0"):
+        assert "colour table" in refusal(f"convolve in.tif {taps} -o out.tif")
+    assert_close(result("convolve in.tif z.npy")[1], np.full((3, 4, 5), 200))
+
+
+def test_planes_that_have_no_page_are_not_dropped():
+    plane = np.zeros((1, 4, 5), "u2")
+    write_tiff("metamorph.tif", plane, 16, {33628: [0, 0], 33629: [1, 1, 1]})
+    Image.fromarray(plane[0]).save("short.tif", description='{"shape": [3, 4, 5], "truncated": true}')
+    for name in ("metamorph.tif", "short.tif"):
+        assert "it holds 3 pages by its own account, but only 1" in refusal(f"fft {name} -o out.npy")
+    write_tiff("one.tif", plane, 16, {33628: [0, 0], 33629: [1]})
+    assert_array_equal(values_in("one.tif"), plane[0])
 
 
 def test_an_array_becomes_a_stack_of_floats(rng):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import arguments, assert_close, fft, result, run, write_png, write_wav
+from command import arguments, assert_close, convolve, fft, frames_of, result, run, write_png, write_wav
 from PIL import Image
 from scipy import signal
 
@@ -110,6 +110,32 @@ def test_a_long_input_is_never_held_whole(idle, line):
 
 
 @pytest.mark.parametrize(
+    ("shape", "line"),
+    [
+        ((2**18,), "fft in.npy --frame 64 --length 4096"),
+        ((2**12, 64), "fft in.npy --length 4096"),
+        ((2**12, 96), "fft in.npy --frame 64 --hop 32 --length 2048"),
+        ((64, 2048), "fft in.npy --frame 128 --hop 1 --axes 1,2"),
+        ((256, 8, 8), "fft in.npy --length 256,256"),
+        ((256, 2**17 + 1), "fft in.npy --length 2^16"),
+        ((2**14, 1000), "convolve in.npy one.npy"),
+        ((2**14, 1000), "convolve in.npy one.npy --mode circular"),
+    ],
+)
+def test_neither_many_rows_nor_a_large_output_are_held_whole(idle, shape, line):
+    """The input and the output take at least 120 MiB together."""
+    hollow_npy("in.npy", shape)
+    assert measure(f"{line} -o out.npy")[0] < idle + 64 * MIB
+    Path("out.npy").unlink()
+
+
+@pytest.mark.parametrize(("flags", "mode"), [("", "full"), ("--mode valid --axes 2", "valid")])
+def test_many_short_rows_are_convolved_in_bands(rng, flags, mode):
+    rows, taps = rng.standard_normal((3, 7001, 101), "f4"), rng.standard_normal(5, "f4")
+    assert_close(convolve(rows, taps, flags), signal.convolve(np.float64(rows), taps[None, None], mode, "direct"))
+
+
+@pytest.mark.parametrize(
     ("shape", "flags", "reference"),
     [
         ((3, 1500, 512), "--real", np.fft.rfft),
@@ -119,6 +145,10 @@ def test_a_long_input_is_never_held_whole(idle, line):
             "--frame 512 --real",
             lambda x: np.fft.rfft(np.pad(x, ((0, 0), (0, 288))).reshape(2, -1, 512)),
         ),
+        ((301, 100), "--frame 64 --hop 40 --length 4096", lambda x: np.fft.fft(frames_of(x, 64, 40), 4096)),
+        ((2, 5000), "--frame 16 --hop 9 --length 4096", lambda x: np.fft.fft(frames_of(x, 16, 9), 4096)),
+        ((5, 7, 50), "--frame 16 --hop 9 --length 256,256", lambda x: np.fft.fft2(frames_of(x, 16, 9), (256, 256))),
+        ((33, 140_000), "--length 2^16", lambda x: np.fft.fft(x, 2**16)),
         ((3, 70_000), "--length 4,100", lambda x: np.fft.fft2(x, (4, 100))),
         ((3, 70_000), "--length 101 --real --inverse", lambda x: np.fft.irfft(x, 101)),
     ],

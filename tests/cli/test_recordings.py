@@ -68,6 +68,48 @@ def test_a_cut_caf_gets_the_warning_or_is_refused():
     assert "cut short" in refusal("fft a.caf -o out.npy")
 
 
+NIST = "NIST_1A\n   1024\nchannel_count -i 2\nsample_rate -i 8000\nsample_n_bytes -i 2\nsample_byte_format -s2 01\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [
+        ("a.sph", f"{NIST}sample_count -i 2500\nend_head\n".encode().ljust(1024)),
+        ("a.avr", struct.pack(">4s8xHHH4xII", b"2BIT", 0xFFFF, 16, 0xFFFF, 8000, 2500).ljust(128, b"\0")),
+        ("a.snd", struct.pack("<2s17sBBB4I2xH", b"\1\4", b" " * 17, 100, 0, 0, 0, 5000, 5000, 5000, 8000)),
+        ("a.wve", struct.pack(">16sHI10x", b"ALawSoundFile**", 3856, 10000)),
+    ],
+    ids=["NIST", "AVR", "MPC2000", "Psion"],
+)
+def test_a_cut_file_that_libsndfile_measures_by_its_size_gets_the_warning(name, header):
+    Path(name).write_bytes(header + np.arange(5000, dtype="i2").tobytes())
+    assert "shorter" not in copy(name, "whole.npy").stderr
+    cut(name, 5000)
+    assert "shorter" in copy(name, "half.npy").stderr
+    whole = np.load("whole.npy")
+    assert_close(np.load("half.npy"), whole[..., : whole.shape[-1] // 2])
+
+
+def test_an_ogg_file_that_is_cut_between_pages_or_holds_two_streams(rng):
+    write_wav("in.wav", rng.integers(-9000, 9000, 50000))
+    copy("in.wav", "a.ogg")
+    assert "lacks its end" not in copy("a.ogg", "out.wav").stderr
+    whole = Path("a.ogg").read_bytes()
+    Path("a.ogg").write_bytes(whole[: whole.rindex(b"OggS")])
+    assert "a.ogg: it lacks its end" in copy("a.ogg", "out.wav").stderr
+    Path("a.ogg").write_bytes(2 * whole)
+    assert "2 Ogg streams" in refusal("fft a.ogg -o out.npy")
+
+
+def test_a_cut_midi_sample_dump_is_refused():
+    header = bytes([0xF0, 0x7E, 0, 1, 0, 0, 16, 0x48, 0x50, 7, 120, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xF7])
+    blocks = [bytes([0xF0, 0x7E, 0, 2, n, *[0x60, 0, 0] * 40, 0x7C ^ n, 0xF7]) for n in range(3)]
+    Path("a.sds").write_bytes(header + b"".join(blocks))
+    assert_array_equal(values_in("a.sds"), [0.5] * 120)
+    cut("a.sds", 127)
+    assert "cut short" in refusal("fft a.sds -o out.npy")
+
+
 def test_a_wav_that_counts_its_first_words_gets_no_warning():
     write_riff("a.wav", bytes(100))
     stored = Path("a.wav").read_bytes()
