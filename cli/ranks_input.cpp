@@ -40,7 +40,7 @@ bool same_on_all(const detail::multi::Ranks& ranks, std::int64_t value) {
 
 }  // namespace
 
-const std::string& not_a_pipe(const std::string& path) {
+std::string not_a_pipe(const std::string& path) {
   if (is_pipe(path)) refuse(path, ": several ranks cannot share a pipe; save it as a file");
   return path;
 }

@@ -8,7 +8,7 @@
 namespace texfft::cli {
 
 /// Only one rank could read a pipe. Returns `path`.
-const std::string& not_a_pipe(const std::string& path);
+std::string not_a_pipe(const std::string& path);
 
 /// Collective. One name may lead to different files, as on each host's own disk. This throws on every rank unless
 /// `input`, which was opened from `path`, is the same for all.
