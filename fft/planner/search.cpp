@@ -6,6 +6,7 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/fft/layout.hpp>
 #include <texfft/fft/planner/assemble.hpp>
 #include <texfft/fft/planner/cost.hpp>
 #include <texfft/fft/planner/layouts.hpp>
@@ -97,23 +98,47 @@ std::vector<Step> with_typical_batch(StepRange steps, const Target& target) {
   return typical;
 }
 
-/// All that a choice depends on.
-std::string key_of(StepRange steps, const Target& target) {
-  const Limits& limits = target.limits;
-  std::string key =
-      concat(limits.name, " ", limits.cluster_blocks, " ", limits.shared_bytes_per_block, " ", limits.l2_bytes, " ",
-             limits.multiprocessors, " ", target.point_bytes(), " ", static_cast<int>(target.fetch));
-  for (const Step& step : steps) {
-    key += concat("|", static_cast<int>(step.kind), " ", step.axis, " ", step.length, step.first, step.last,
-                  step.aliased, step.operation.size());
-    for (const View* view : {&step.from, &step.to}) {
-      key += concat(" @", view->origin, view->port.stored ? name_of(*view->port.stored) : "", view->port.sums());
-      for (const Adaptor& adaptor : view->port.adaptors) key += concat("+", adaptor.index());
-      for (std::size_t i = 0; i < view->shape.size(); ++i)
-        key += concat(" ", view->shape[i], "x", view->shape[i] > 1 ? view->strides[i] : 0);
+// A choice is remembered under all that the search is given, whether it looks at it or not. The structured bindings
+// stop compiling when a type gains a member.
+
+std::string key_of(const std::vector<Adaptor>& adaptors) {
+  std::string key;
+  for (const Adaptor& adaptor : adaptors) {
+    key += concat(" +", adaptor.index(), " ");
+    if (const auto* code = std::get_if<UserCode>(&adaptor)) key += shape_text(dense_strides(code->shape));
+    if (const auto* by = std::get_if<Multiplier>(&adaptor)) key += concat(name_of(by->type), shape_text(by->strides));
+    if (const auto* magnitude = std::get_if<Magnitude>(&adaptor)) key += concat(magnitude->exponent);
+    if (const auto* framed = std::get_if<Framed>(&adaptor)) key += concat(static_cast<int>(*framed));
+    if (const auto* trigonometry = std::get_if<Trigonometry>(&adaptor)) {
+      const auto& [type, sine, orthogonal, length] = *trigonometry;
+      key += concat(type, sine, orthogonal, length);
     }
   }
   return key;
+}
+
+std::string key_of(const View& view) {
+  const auto& [place, shape, strides, origin, fixed_shape, fixed_strides, port, first] = view;
+  const auto& [stored, adaptors] = port;
+  return concat(" @", static_cast<int>(place), shape_text(shape), shape_text(strides), origin, shape_text(first),
+                join(fixed_shape), ";", join(fixed_strides), ";", stored ? name_of(*stored) : "", key_of(adaptors));
+}
+
+std::string key_of(const Step& step) {
+  const auto& [kind, axis, length, from, to, algorithm, first, last, aliased, operation] = step;
+  const auto& [paired, points, bluestein, transformed] = algorithm;
+  return concat("|", static_cast<int>(kind), shape_text({axis, length, points, transformed}), paired, bluestein, first,
+                last, aliased, key_of(operation), key_of(from), key_of(to));
+}
+
+/// The search is for steps that no tuning entry names, and it neither allocates nor makes textures.
+std::string key_of(const Target& target) {
+  const auto& [limits, precision, fetch, tuning, twiddle_stages, only_binary] = target;
+  return concat(limits.name,
+                shape_text({limits.architecture, limits.multiprocessors, limits.shared_bytes_per_block,
+                            limits.shared_bytes_per_multiprocessor, limits.l2_bytes, limits.cluster_blocks,
+                            limits.resident_threads, twiddle_stages}),
+                name_of(precision), static_cast<int>(fetch), only_binary);
 }
 
 }  // namespace
@@ -172,7 +197,8 @@ Expected<Method> cheapest_method(StepRange steps, const Target& target) {
   static std::mutex mutex;
   static std::map<std::string, Expected<Method>> choices;
   const std::vector<Step> typical = with_typical_batch(steps, target);
-  const std::string key = key_of(typical, target);
+  std::string key = key_of(target);
+  for (const Step& step : typical) key += key_of(step);
   {
     const std::scoped_lock lock(mutex);
     if (const auto found = choices.find(key); found != choices.end()) return found->second;

@@ -95,6 +95,19 @@ TEST(CpuSearch, ListsMethodsThatFitAndCostWhatItSays) {
   }
 }
 
+TEST(CpuSearch, AChoiceDoesNotDependOnEarlierOnes) {
+  const Problem planes = {.shape = {24, 32}, .batch = 8000, .kind = Kind::real_to_complex};
+  const auto plan = [&](const std::string& gpu_name, detail::Radices radices) {
+    detail::Target target = {h100()};
+    target.limits.name = gpu_name;  // of which nothing is remembered yet
+    return detail::plan_transform(detail::decompose(planes, radices), target);
+  };
+  const detail::Schedule alone = plan("first", detail::Radices::mixed);
+  plan("second", detail::Radices::binary);
+  EXPECT_EQ(plan("second", detail::Radices::mixed).describe(), alone.describe());
+  EXPECT_EQ(alone.launches.size(), 1);
+}
+
 TEST(CpuSearch, CountsTheSectorsOfNarrowColumns) {
   const auto load_of = [](Index width, const char* method) {
     const std::vector<detail::Step> steps = detail::decompose({.shape = {100, width}, .axes = {0}}).steps;
