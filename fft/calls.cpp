@@ -1,5 +1,7 @@
 #include <texfft/fft/calls.hpp>
 
+#include <algorithm>
+
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 
@@ -43,10 +45,14 @@ void Operand::check_type(std::optional<ElementType> given) const {
   }
 }
 
+Operand workspace_operand(std::size_t bytes) {
+  return {"workspace", {Precision::f32, Domain::real, ElementFormat::i8}, {0, static_cast<Index>(bytes)}};
+}
+
 void check_apart(const Operand& first, const void* first_address, const Operand& second, const void* second_address) {
   const Reach a = addresses_of(first, first_address);
   const Reach b = addresses_of(second, second_address);
-  if (a.begin < b.end && b.begin < a.end) {
+  if (std::max(a.begin, b.begin) < std::min(a.end, b.end)) {
     throw InvalidArgument(concat("the ", first.role, " (", a.end - a.begin, " bytes at ", first_address,
                                  ") overlaps the ", second.role, " (", b.end - b.begin, " bytes at ", second_address,
                                  ")"));

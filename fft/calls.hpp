@@ -49,6 +49,9 @@ struct Operand {
   }
 };
 
+/// The first `bytes` of a workspace.
+Operand workspace_operand(std::size_t bytes);
+
 /// Throws InvalidArgument if the two arrays' spans of memory share a byte.
 void check_apart(const Operand& first, const void* first_address, const Operand& second, const void* second_address);
 

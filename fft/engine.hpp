@@ -31,9 +31,14 @@ class Engine {
   /// Safe from several threads, given different workspaces. On a GPU, that GPU must be current.
   virtual void run(const Call& call) const = 0;
   [[nodiscard]] virtual std::size_t workspace_bytes() const = 0;
+  /// Of the tables that it keeps, as far as they grow in proportion to a length.
+  [[nodiscard]] virtual std::size_t held_bytes() const = 0;
   /// Lines of text, each ending in a newline.
   [[nodiscard]] virtual std::string describe() const = 0;
 };
+
+/// At most: Bluestein keeps a chirp and turns of its points, and a spectrum of the padded length.
+std::size_t chirp_bytes(const Steps& steps);
 
 /// What the device and the twiddle source of `options` can serve.
 Radices radices_for(const Options& options);

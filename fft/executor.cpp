@@ -8,6 +8,9 @@
 namespace texfft::detail {
 namespace {
 
+/// Only the hook knows how far its array reaches, so the first byte stands for it.
+constexpr Operand kHookArray = {"array of a hook", {Precision::f32, Domain::real, ElementFormat::i8}, {0, 1}};
+
 std::unique_ptr<Engine> made(const Executor::Maker& make, const Options& options) {
   if (!options.device.is_gpu()) return make(options);
   const DeviceGuard guard(options.device.ordinal());
@@ -21,6 +24,14 @@ Operand operand_of(std::string_view role, ElementType type, const View& view) {
   return {role, type, reach_of(view.shape, view.strides, role)};
 }
 
+std::size_t chirp_bytes(const Steps& steps) {
+  Index points = 0;
+  for (const Step& step : steps.steps) {
+    if (step.algorithm.bluestein) points += 2 * step.algorithm.points + step.algorithm.transformed;
+  }
+  return points * ElementType{steps.precision, Domain::complex}.bytes();
+}
+
 std::unique_ptr<Engine> make_engine(const Steps& steps, const Options& options) {
   return options.device.is_gpu() ? make_gpu_engine(steps, options) : make_cpu_engine(steps, options);
 }
@@ -31,16 +42,26 @@ Executor::Executor(Signature signature, const Options& options, const Maker& mak
       engine_(element_count(signature_.output_shape) > 0 ? made(make, options_) : nullptr),
       workspace_(device(), engine_ ? engine_->workspace_bytes() : 0, options.workspace) {}
 
-void Executor::run(Call call, InputPointer input, OutputPointer output, WorkspaceView lent) const {
+void Executor::run(Call call, InputPointer input, OutputPointer output, WorkspaceView lent,
+                   const SideInputs& side) const {
   const OnDevice current(device());
   signature_.input.check(input, device());
   signature_.output.check(output, device());
+  const PortValues values = checked_values(side);
   if (!engine_) return;
   if (input.address != output.address) {
     check_apart(signature_.input, input.address, signature_.output, output.address);
   } else if (!signature_.in_place) {
     throw InvalidArgument("the output is the input, but the plan was not made with Placement::in_place");
   }
+  check_apart_from(side, signature_.output, output.address);
+  if (lent.address != nullptr) {
+    const Operand scratch = workspace_operand(std::min(lent.bytes, workspace_bytes()));
+    check_apart(signature_.input, input.address, scratch, lent.address);
+    check_apart(signature_.output, output.address, scratch, lent.address);
+    check_apart_from(side, scratch, lent.address);
+  }
+  call.values = &values;
   call.input = input.address;
   call.output = output.address;
   call.scale *= signature_.scale;
@@ -55,22 +76,26 @@ void Executor::run_again(const Call& call) const {
   if (engine_) engine_->run(call);
 }
 
-PortValues Executor::values_with(const HookArguments& arguments) const {
-  static_assert(std::tuple_size_v<decltype(arguments.arrays)> == kHookArguments);
+PortValues Executor::checked_values(const SideInputs& side) const {
   PortValues values = signature_.values;
-  for (const void* array : arguments.arrays) {
-    if (array != nullptr) check_address(array, 1, device(), "array of a hook");
+  if (signature_.factors) {
+    signature_.factors->check(side.factors, device());
+    values.multiplier = values.framing.window = side.factors.address;
   }
-  std::ranges::copy(arguments.arrays, values.hook_arrays);
-  std::ranges::copy(arguments.scalars, values.hook_scalars);
+  if (side.hooks == nullptr) return values;
+  static_assert(std::tuple_size_v<decltype(side.hooks->arrays)> == kHookArguments);
+  for (const void* array : side.hooks->arrays) {
+    if (array != nullptr) check_address(array, 1, device(), kHookArray.role);
+  }
+  std::ranges::copy(side.hooks->arrays, values.hook_arrays);
+  std::ranges::copy(side.hooks->scalars, values.hook_scalars);
   return values;
 }
 
-const void* Executor::checked(InputPointer factors) const {
-  if (!signature_.factors) return nullptr;
-  const OnDevice current(device());
-  signature_.factors->check(factors, device());
-  return factors.address;
+void Executor::check_apart_from(const SideInputs& side, const Operand& written, const void* address) const {
+  if (signature_.factors) check_apart(*signature_.factors, side.factors.address, written, address);
+  if (side.hooks == nullptr) return;
+  for (const void* array : side.hooks->arrays) check_apart(kHookArray, array, written, address);
 }
 
 std::string Executor::describe() const {

@@ -23,6 +23,12 @@ struct Signature {
   PortValues values;
 };
 
+/// What a call reads besides its input.
+struct SideInputs {
+  InputPointer factors = static_cast<const void*>(nullptr);  ///< ignored if the signature has none
+  const HookArguments* hooks = nullptr;
+};
+
 /// An engine with its workspace, behind the checks of a call.
 class Executor {
  public:
@@ -31,23 +37,23 @@ class Executor {
   /// `make` gets the resolved options, with their GPU current. It is not called if the output is empty.
   Executor(Signature signature, const Options& options, const Maker& make);
 
-  /// `call` needs no arrays or workspace, and its scale is multiplied by the signature's.
-  void run(Call call, InputPointer input, OutputPointer output, WorkspaceView lent) const;
+  /// `call` needs no arrays, workspace or values, and its scale is multiplied by the signature's. The output and the
+  /// workspace must lie apart from each other and from all that is read, except that in place the output is the input.
+  void run(Call call, InputPointer input, OutputPointer output, WorkspaceView lent, const SideInputs& side = {}) const;
 
   /// A whole call, whose arrays and workspace `run` has accepted before. It spares asking the driver about each.
   void run_again(const Call& call) const;
 
-  /// The signature's values, with these for the hooks.
-  [[nodiscard]] PortValues values_with(const HookArguments& arguments) const;
-  /// The address of `factors`, once it is checked. Null if the signature has none.
-  [[nodiscard]] const void* checked(InputPointer factors) const;
-
   [[nodiscard]] const Signature& signature() const { return signature_; }
   [[nodiscard]] Device device() const { return options_.device; }
   [[nodiscard]] std::size_t workspace_bytes() const { return workspace_.bytes(); }
+  [[nodiscard]] std::size_t held_bytes() const { return engine_ ? engine_->held_bytes() : 0; }
   [[nodiscard]] std::string describe() const;
 
  private:
+  [[nodiscard]] PortValues checked_values(const SideInputs& side) const;
+  void check_apart_from(const SideInputs& side, const Operand& written, const void* address) const;
+
   Signature signature_;
   Options options_;
   std::unique_ptr<Engine> engine_;

@@ -10,6 +10,7 @@ namespace texfft::detail {
 
 GpuEngine::GpuEngine(const Steps& steps, const Program::Planner& planner, const Target& target, const Options& options)
     : program_(planner, target, options),
+      chirp_bytes_(chirp_bytes(steps)),
       complex_output_(steps.steps.empty() || steps.steps.back().kind != Kind::complex_to_real),
       round_trip_(steps.round_trip),
       remark_(remark_on_source(steps, program_.source())) {}

@@ -14,12 +14,14 @@ class GpuEngine : public Engine {
 
   void run(const Call& call) const override;
   [[nodiscard]] std::size_t workspace_bytes() const override { return program_.workspace_bytes(); }
+  [[nodiscard]] std::size_t held_bytes() const override { return chirp_bytes_ + program_.table().bytes(); }
   [[nodiscard]] std::string describe() const override;
 
   [[nodiscard]] const Program& program() const { return program_; }
 
  private:
   Program program_;
+  std::size_t chirp_bytes_;
   bool complex_output_;
   bool round_trip_;
   std::string remark_;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <string>
+#include <vector>
 
 namespace texfft {
 
@@ -12,6 +13,9 @@ namespace texfft {
 struct Hook {
   std::string source;
   std::string path;
+  /// What the calls' arrays hold, such as "float" or "texfft::Complex<double>", the same for all hooks of a plan. A
+  /// hook that reads one of them as another type does not compile. An array with no type, or "", is taken on trust.
+  std::vector<std::string> array_types = {};
 
   [[nodiscard]] bool empty() const { return source.empty() && path.empty(); }
 };

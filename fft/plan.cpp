@@ -44,11 +44,9 @@ struct Plan::State {
   void run(Direction direction, InputPointer from, OutputPointer to, Stream stream, WorkspaceView lent,
            const HookArguments& arguments) const {
     detail::check_direction(problem.kind, direction);
-    detail::Call call = {.stream = stream, .direction = direction, .scale = scale_of(problem.norm, direction, points)};
-    if (problem.load_hook.empty() && problem.store_hook.empty()) return executor.run(call, from, to, lent);
-    const detail::PortValues values = executor.values_with(arguments);
-    call.values = &values;
-    executor.run(call, from, to, lent);
+    const bool hooked = !problem.load_hook.empty() || !problem.store_hook.empty();
+    executor.run({.stream = stream, .direction = direction, .scale = scale_of(problem.norm, direction, points)}, from,
+                 to, lent, {.hooks = hooked ? &arguments : nullptr});
   }
 
   Problem problem;

@@ -83,15 +83,14 @@ Source from_file(const std::string& path) {
 }
 
 /// The kernel gets the number that was read, and none of the user's text.
-Source from_file_with_parameter(const std::string& name) {
-  const std::size_t colon = name.rfind(kBeforeParameter) + kBeforeParameter.size() - 1;
+Source from_file_with_parameter(const std::string& path, const std::string& name) {
   const char* const end = name.data() + name.size();
   int parameter = 0;
-  const auto parsed = std::from_chars(name.data() + colon + 1, end, parameter);
+  const auto parsed = std::from_chars(name.data() + path.size() + 1, end, parameter);
   if (parsed.ptr != end || parsed.ec != std::errc()) {
     throw InvalidArgument(concat("twiddle source '", name, "': the parameter must be a whole number that fits an int"));
   }
-  Source source = from_file(name.substr(0, colon));
+  Source source = from_file(path);
   source.name = name;
   source.more_arguments = ", " + std::to_string(parameter);
   return source;
@@ -117,9 +116,16 @@ std::vector<std::string> source_names() {
   return names;
 }
 
+std::string file_of_source(const std::string& name) {
+  if (name.ends_with(".cuh")) return name;
+  const std::size_t at = name.rfind(kBeforeParameter);
+  return at == std::string::npos ? "" : name.substr(0, at + kBeforeParameter.size() - 1);
+}
+
 Source find_source(const std::string& name) {
-  if (name.ends_with(".cuh")) return from_file(name);
-  if (name.find(kBeforeParameter) != std::string::npos) return from_file_with_parameter(name);
+  if (const std::string path = file_of_source(name); !path.empty()) {
+    return path == name ? from_file(path) : from_file_with_parameter(path, name);
+  }
   for (const BuiltIn& family : kBuiltIns) {
     if (family.least_size > 0 && name.starts_with(concat(family.name, ":"))) return with_size(family, name);
   }

@@ -28,6 +28,9 @@ struct Source {
 /// The built-in sources, the default first.
 std::vector<std::string> source_names();
 
+/// The path in the name of a user's source. Empty for any other name.
+std::string file_of_source(const std::string& name);
+
 /// A built-in source by name, with `:SIZE` if it has one, or the path of a `.cuh` file that defines
 /// `TwiddleSource`, with `:INTEGER` after it for a second template argument. Throws InvalidArgument.
 Source find_source(const std::string& name);

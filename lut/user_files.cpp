@@ -8,6 +8,7 @@
 #include <set>
 
 #include <texfft/core/disk_cache.hpp>
+#include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/core/text_file.hpp>
 
@@ -16,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The name in an `#include` line, which starts at `at` in the text.
+/// The name in an `#include` line, which starts at `at` in the text. Empty if it is not written out.
 struct Include {
   std::string name;
   std::size_t at;
@@ -34,7 +35,11 @@ std::vector<Include> includes_in(std::string_view text) {
       if (found) line.remove_prefix(word.size());
       return found;
     };
-    if (!take("#") || !take("include") || !(take("\"") || take("<"))) continue;
+    if (!take("#") || !take("include")) continue;
+    if (!take("\"") && !take("<")) {
+      includes.push_back({});
+      continue;
+    }
     const std::size_t at = end - line.size();
     const bool quoted = text[at - 1] == '"';
     const std::size_t length = line.find(quoted ? '"' : '>');
@@ -105,9 +110,14 @@ UserFiles with_includes(const std::string& first_text, const std::string& path,
     std::string copy = concat("#line 1 ", literal(file), "\n");
     std::size_t copied = 0;
     for (const auto& [name, at, quoted] : includes_in(text)) {
+      if (name.empty()) {
+        throw InvalidArgument(concat(file.string(), ": write out the name in each #include line, since an edit to a ",
+                                     "file that a macro names would go unnoticed"));
+      }
       if (std::ranges::count(library_headers(), name, &Header::name) > 0) continue;
       // NVRTC itself would look in the working folder, and an edit there would go unnoticed.
-      const std::optional<fs::path> found = quoted ? find_in({file.parent_path(), ""}, name) : std::nullopt;
+      const std::optional<fs::path> found =
+          quoted || name.starts_with('/') ? find_in({file.parent_path(), ""}, name) : std::nullopt;
       if (!found) {
         foreign.push_back(name);
         continue;
@@ -125,13 +135,20 @@ UserFiles with_includes(const std::string& first_text, const std::string& path,
 
 }  // namespace
 
+std::string UserFiles::text() const {
+  std::string all;
+  for (const Header& header : headers) all += header.text;
+  return all;
+}
+
 UserFiles read_user_files(const std::string& path, const std::vector<std::string>& cuda_folders,
                           const std::string& prefix) {
   return with_includes(read_text_file(path), path, cuda_folders, prefix);
 }
 
-UserFiles read_user_text(const std::string& text, const std::string& name, const std::string& prefix) {
-  return with_includes(text, name, cuda_include_folders(), prefix);
+UserFiles read_user_text(const std::string& text, const std::string& name, const std::vector<std::string>& cuda_folders,
+                         const std::string& prefix) {
+  return with_includes(text, name, cuda_folders, prefix);
 }
 
 }  // namespace texfft::detail

@@ -12,15 +12,19 @@ struct UserFiles {
   /// The file itself comes first. The texts are copies, so every kernel of a plan is compiled from the same ones.
   std::vector<Header> headers;
   DiskHeaders cuda_headers;
+
+  /// Of all the user's own files. It changes with any edit.
+  [[nodiscard]] std::string text() const;
 };
 
-/// Follows every `#include` line that spells out a name, whatever `#if` it is under. A name that leads to no file is
-/// left for the compiler to judge. The copies get names that start with `prefix`. Throws InvalidArgument.
+/// Follows every `#include` line, whatever `#if` it is under, and refuses one with a macro. A name that leads to no
+/// file is left for the compiler to judge. The copies get names that start with `prefix`. Throws InvalidArgument.
 UserFiles read_user_files(const std::string& path,
                           const std::vector<std::string>& cuda_folders = cuda_include_folders(),
                           const std::string& prefix = "user_twiddles_");
 
 /// The same for a text that stands in no file. The compiler's messages call it `name`.
-UserFiles read_user_text(const std::string& text, const std::string& name, const std::string& prefix);
+UserFiles read_user_text(const std::string& text, const std::string& name, const std::vector<std::string>& cuda_folders,
+                         const std::string& prefix);
 
 }  // namespace texfft::detail

@@ -64,6 +64,7 @@ class IstftEngine final : public Engine {
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return regions_.bytes(); }
+  [[nodiscard]] std::size_t held_bytes() const override { return transform_->held_bytes(); }
 
   [[nodiscard]] std::string describe() const override {
     if (add_) return transform_->describe() + "frames are added from the workspace\n";
@@ -117,8 +118,7 @@ Istft::Istft(const IstftProblem& problem, const Options& options) : SpectralJob(
 
 void Istft::execute(InputPointer spectrum, InputPointer window, OutputPointer signal, Stream stream,
                     WorkspaceView workspace) const {
-  const PortValues values = {{.window = executor().checked(window)}};
-  executor().run({.stream = stream, .values = &values}, spectrum, signal, workspace);
+  executor().run({.stream = stream}, spectrum, signal, workspace, {window});
 }
 
 }  // namespace texfft

@@ -28,6 +28,8 @@ class SpectralJob {
   [[nodiscard]] const Executor& executor() const { return *executor_; }
 
  private:
+  friend const Executor& executor_of(const SpectralJob& job) { return *job.executor_; }
+
   std::shared_ptr<const Executor> executor_;
 };
 

@@ -34,9 +34,7 @@ SpectralOperator::SpectralOperator(const Problem& problem, const SpectralOperati
 
 void SpectralOperator::execute(InputPointer input, InputPointer multiplier, OutputPointer output, Stream stream,
                                WorkspaceView workspace) const {
-  PortValues values = executor().values_with(hook_arguments_);
-  values.multiplier = executor().checked(multiplier);
-  executor().run({.stream = stream, .values = &values}, input, output, workspace);
+  executor().run({.stream = stream}, input, output, workspace, {multiplier, &hook_arguments_});
 }
 
 SpectralOperator SpectralOperator::with(const HookArguments& arguments) const {

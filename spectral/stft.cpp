@@ -67,9 +67,7 @@ Stft::Stft(const StftProblem& problem, const Options& options) : SpectralJob(exe
 
 void Stft::execute(InputPointer signal, InputPointer window, OutputPointer output, Stream stream,
                    WorkspaceView workspace) const {
-  PortValues values = executor().signature().values;
-  values.framing.window = executor().checked(window);
-  executor().run({.stream = stream, .values = &values}, signal, output, workspace);
+  executor().run({.stream = stream}, signal, output, workspace, {window});
 }
 
 }  // namespace texfft

@@ -46,22 +46,31 @@ long double norm_of(const std::vector<double>& window, const WelchProblem& probl
 /// The window where the engine reads it, scaled so that a squared bin is a periodogram's.
 class Window {
  public:
-  Window(const WelchProblem& problem, Device device) : doubles_(window_of(problem)) {
-    const long double norm = norm_of(doubles_, problem);
-    for (double& value : doubles_) value = static_cast<double>(value / norm);
-    if (problem.frames.type.precision == Precision::f32) floats_.assign(doubles_.begin(), doubles_.end());
-    const std::size_t bytes = doubles_.size() * (floats_.empty() ? sizeof(double) : sizeof(float));
-    if (device.is_gpu()) on_gpu_ = upload(device.ordinal(), address(), bytes);
+  Window(const WelchProblem& problem, Device device) {
+    const std::vector<double> values = window_of(problem);
+    const long double norm = norm_of(values, problem);
+    problem.frames.type.precision == Precision::f32 ? keep<float>(values, norm, device)
+                                                    : keep<double>(values, norm, device);
   }
 
-  [[nodiscard]] const void* address() const {
-    if (on_gpu_) return on_gpu_.get();
-    return floats_.empty() ? static_cast<const void*>(doubles_.data()) : floats_.data();
-  }
+  [[nodiscard]] const void* address() const { return on_gpu_ ? on_gpu_.get() : on_host_.get(); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
-  std::vector<double> doubles_;
-  std::vector<float> floats_;
+  template <class Real>
+  void keep(const std::vector<double>& values, long double norm, Device device) {
+    const auto scaled = std::make_shared<Real[]>(values.size());
+    std::ranges::transform(values, scaled.get(), [&](double value) { return static_cast<Real>(value / norm); });
+    bytes_ = values.size() * sizeof(Real);
+    if (device.is_gpu()) {
+      on_gpu_ = upload(device.ordinal(), scaled.get(), bytes_);
+    } else {
+      on_host_ = scaled;
+    }
+  }
+
+  std::size_t bytes_ = 0;
+  std::shared_ptr<const void> on_host_;
   DeviceBuffer on_gpu_;
 };
 
@@ -93,6 +102,7 @@ class WelchEngine final : public Engine {
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return regions_.bytes(); }
+  [[nodiscard]] std::size_t held_bytes() const override { return window_.bytes() + transform_->held_bytes(); }
 
   [[nodiscard]] std::string describe() const override {
     return concat(transform_->describe(), "segments are summed in runs of ", framing_.run_frames, "\n");
@@ -139,14 +149,15 @@ class WelchEngine final : public Engine {
 
   void plan_trends(const WelchProblem& problem, const View& signals, const Options& options) {
     const Index segments = signals.shape[0] * framing_.frames;
-    const Index trend_bytes = 4 * real_bytes(problem);
-    const int lanes = std::clamp(std::max(std::min(framing_.length / 16, 32), framing_.length / 128), 1, 4096);
+    const Index trend_bytes =
+        problem.frames.type.precision == Precision::f32 ? sizeof(Trend<float>) : sizeof(Trend<double>);
+    const int lanes = std::clamp(std::max(std::min(framing_.length / 32, 32), framing_.length / 256), 1, 4096);
     const SweepArguments arguments = {.framing = framing_,
                                       .signal_stride = signals.strides[0],
                                       .sample_stride = signals.strides[1],
                                       .lanes = lanes,
                                       .scale = problem.detrend == Detrend::linear ? 1.0 : 0.0};
-    const Index moments = regions_.add(segments * lanes * trend_bytes);
+    const Index moments = regions_.add(segments * lanes * Index{sizeof(Moments)});
     trends_ = regions_.add(segments * trend_bytes);
     before_ = {{{Sweep::sum_moments, problem.frames.type, options}, arguments, segments * lanes, kCallers, moments},
                {{Sweep::fit_trend, problem.frames.type, options}, arguments, segments, moments, trends_}};

@@ -102,7 +102,7 @@ void HostPort<Real>::adapt(const Run& run, const Adaptor& adaptor, const PortVal
     if (*framed != Framed::detrended) return;
     const auto trend =
         static_cast<const Trend<Real>*>(framing.trends)[run.line.signal * framing.frames + run.line.frame];
-    return replace([=](Complex<Real> z, int i) { return z - trend.at(i, framing.length); });
+    return replace([=](Complex<Real> z, int i) { return trend.taken_from(z, i, framing.length); });
   }
   if (const auto* multiplier = std::get_if<Multiplier>(&adaptor)) {
     const bool real = multiplier->type.domain == Domain::real;
@@ -113,9 +113,11 @@ void HostPort<Real>::adapt(const Run& run, const Adaptor& adaptor, const PortVal
   }
   const auto* magnitude = std::get_if<Magnitude>(&adaptor);
   if (magnitude == nullptr) return replace([](Complex<Real> z, int /*i*/) { return conjugate(z); });
-  replace([exponent = magnitude->exponent, half = static_cast<Real>(values.exponent) / 2](Complex<Real> z, int /*i*/) {
+  replace([exponent = magnitude->exponent, given = static_cast<Real>(values.exponent)](Complex<Real> z, int /*i*/) {
     const Real square = z.re * z.re + z.im * z.im;
-    return Complex<Real>{exponent == 2 ? square : exponent == 1 ? std::sqrt(square) : std::pow(square, half), 0};
+    if (exponent == 2) return Complex<Real>{square, 0};
+    const Real length = std::isnormal(square) ? std::sqrt(square) : std::hypot(z.re, z.im);
+    return Complex<Real>{exponent == 1 ? length : std::pow(length, given), 0};
   });
 }
 

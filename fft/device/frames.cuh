@@ -119,7 +119,7 @@ struct Detrending {
 
   template <class T>
   TEXFFT_DEVICE T operator()(T value, Position position) const {
-    return value - converted<T>(trend.at(position.value(), length));
+    return converted<T>(trend.taken_from(converted<Complex<Real>>(value), position.value(), length));
   }
 };
 

@@ -39,14 +39,29 @@ struct Framing {
   }
 };
 
-/// The straight line that was fitted to a frame. That of a real signal has no imaginary parts.
+/// A straight line along a frame. That of a real signal has no imaginary parts.
 template <class Real>
-struct Trend {
+struct StraightLine {
   Complex<Real> middle;
   Complex<Real> slope;
 
-  [[nodiscard]] TEXFFT_HOST_DEVICE Complex<Real> at(int position, int length) const {
-    return middle + slope * (static_cast<Real>(position) - static_cast<Real>(length - 1) / 2);
+  [[nodiscard]] TEXFFT_HOST_DEVICE Complex<Real> at(Real from_middle) const { return middle + slope * from_middle; }
+};
+
+/// The line that was fitted to a frame, as the sum of two. `coarse` has so few digits that its values are exact, so
+/// what is left of a sample is right to its own last digit, and not only to that of a far larger trend.
+template <class Real>
+struct Trend {
+  /// A double keeps all in `coarse`, since `fine` would spill its registers.
+  static constexpr bool kSplit = sizeof(Real) < sizeof(double);
+
+  StraightLine<Real> coarse;
+  StraightLine<Real> fine;
+
+  [[nodiscard]] TEXFFT_HOST_DEVICE Complex<Real> taken_from(Complex<Real> sample, int position, int length) const {
+    const Real from_middle = static_cast<Real>(position) - static_cast<Real>(length - 1) / 2;
+    const Complex<Real> rest = sample - coarse.at(from_middle);
+    return kSplit ? rest - fine.at(from_middle) : rest;
   }
 };
 

@@ -39,7 +39,7 @@ Stream stream_of(std::uintptr_t handle) { return reinterpret_cast<Stream>(handle
 
 BoundJob transform(const Problem& problem, int gpu, const std::vector<int>& gpus, const std::string& twiddles,
                    int threads) {
-  return BoundJob([&] { return transform_job(problem, {device_of(gpu), gpus, twiddles, threads}); });
+  return BoundJob(twiddles, [&] { return transform_job(problem, {device_of(gpu), gpus, twiddles, threads}); });
 }
 
 /// Its type is set later, by `typed_as`. Throws InvalidArgument as a convolver would.
@@ -70,7 +70,7 @@ BoundJob convolver(const Convolution& geometry, const View& filter, bool keeps_f
   what.signal_format = static_cast<ElementFormat>(signal_format);
   what.filter_format = filter.type.format;
   const void* taps = keeps_filter ? filter.address() : nullptr;
-  return BoundJob([&] { return convolution_job(what, taps, {device_of(gpu), gpus, twiddles, threads}); });
+  return BoundJob(twiddles, [&] { return convolution_job(what, taps, {device_of(gpu), gpus, twiddles, threads}); });
 }
 
 bool capturing(int gpu, std::uintptr_t stream) {
@@ -160,6 +160,7 @@ void define(nb::module_& module) {
       .def_prop_ro("dense", &View::dense)
       .def_prop_ro("layout", &View::layout)
       .def("overlaps", &View::overlaps)
+      .def("overlaps_bytes", &View::overlaps_bytes)
       .def("as_pairs", &View::as_pairs)
       .def("as_bfloat16", &View::as_bfloat16);
 
@@ -168,6 +169,8 @@ void define(nb::module_& module) {
            "hooks"_a.none())
       .def("set_filter", set_filter)
       .def("describe", [](const BoundJob& bound) { return bound.job->describe(); })
+      .def("is_outdated", &BoundJob::is_outdated)
+      .def_ro("twiddle_file", &BoundJob::twiddle_file)
       .def_rw("output_shape", &BoundJob::output_shape)
       .def_prop_ro("workspace_bytes", [](const BoundJob& bound) { return bound.job->workspace_bytes; })
       .def_prop_ro("held_bytes", [](const BoundJob& bound) { return bound.job->held_bytes; });

@@ -8,7 +8,7 @@
 #include <texfft/conv/convolver.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/fft/arrays.hpp>
-#include <texfft/fft/calls.hpp>
+#include <texfft/fft/executor.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/fft/steps.hpp>
 #include <texfft/multigpu/chunk_ring.hpp>
@@ -25,15 +25,6 @@ void finish(Device device, Stream stream) {
   if (!device.is_gpu()) return;
   const detail::DeviceGuard guard(device.ordinal());
   detail::check(cudaStreamSynchronize(stream), "waiting for the caller's stream");
-}
-
-/// At most: Bluestein keeps a chirp and turns of its points, and a spectrum of the padded length.
-Index chirp_bytes(const Problem& problem) {
-  Index points = 0;
-  for (const detail::Step& step : detail::decompose(problem).steps) {
-    if (step.algorithm.bluestein) points += 2 * step.algorithm.points + step.algorithm.transformed;
-  }
-  return points * static_cast<Index>(ElementType{problem.precision, Domain::complex}.bytes());
 }
 
 /// An estimate, since a pipeline allocates as it runs. Each GPU has four slots for a chunk in and out, and a chunk is
@@ -71,8 +62,9 @@ Job shared_transform(const Problem& problem, const Where& where) {
   const Problem rows = detail::multi::as_rows(problem);
   const Index row_bytes =
       bytes_of(rows.shape, detail::input_type(rows)) + bytes_of(output_shape(rows), detail::output_type(rows));
-  const Index held = pipeline_bytes(rows.batch * row_bytes, row_bytes, where) +
-                     std::ssize(where.shared) * (kSharedBytes + chirp_bytes(problem));
+  const Index held =
+      pipeline_bytes(rows.batch * row_bytes, row_bytes, where) +
+      std::ssize(where.shared) * (kSharedBytes + static_cast<Index>(chirp_bytes(detail::decompose(problem))));
   return {run, [plan] { return plan.describe(); }, output_shape(problem), 0, static_cast<std::size_t>(held)};
 }
 
@@ -143,7 +135,7 @@ Job transform_job(const Problem& problem, const Where& where) {
     call.hooks != nullptr ? run_plan(plan.with(*call.hooks), call) : run_plan(plan, call);
   };
   return {run, [plan] { return plan.describe(); }, output_shape(problem), plan.workspace_bytes(),
-          static_cast<std::size_t>(kSharedBytes + chirp_bytes(problem))};
+          kSharedBytes + detail::executor_of(plan).held_bytes()};
 }
 
 Job convolution_job(const Convolution& convolution, const void* filter, const Where& where) {

@@ -51,10 +51,11 @@ HookArguments hook_arguments(const std::vector<std::uintptr_t>& arrays, const st
   return arguments;
 }
 
-/// The text of a file, and of the user's files that it includes.
-nb::bytes text_of_files(const std::string& path) {
-  std::string text;
-  for (const auto& header : detail::read_user_files(path, {}).headers) text += header.text;
+/// The hook's text, with that of the user's files that it includes.
+nb::bytes text_of(const Hook& hook) {
+  const std::string text =
+      (hook.path.empty() ? detail::read_user_text(hook.source, "hook", {}, "") : detail::read_user_files(hook.path, {}))
+          .text();
   return nb::bytes(text.data(), text.size());
 }
 
@@ -67,11 +68,12 @@ void define_problems(nb::module_& module) {
                                static_cast<ElementFormat>(format)};
       });
 
-  nb::class_<Hook>(module, "Hook").def(nb::init<std::string, std::string>());
+  nb::class_<Hook>(module, "Hook")
+      .def(nb::init<std::string, std::string, std::vector<std::string>>())
+      .def("text", text_of);
   const nb::class_<HookArguments> opaque(module, "HookArguments");
   module.def("hook_arguments", hook_arguments);
   module.attr("most_hook_arguments") = HookArguments{}.arrays.size();
-  module.def("text_of_files", text_of_files);
 
   nb::class_<Problem>(module, "Problem")
       .def("set_trigonometric", set_trigonometric, "number"_a, "orthogonalize"_a.none())

@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <texfft/fft/executor.hpp>
 #include <texfft/spectral/operator.hpp>
 #include <texfft/spectral/stft.hpp>
 #include <texfft/spectral/welch.hpp>
@@ -20,7 +21,7 @@ using namespace nb::literals;
 template <class Spectral, class Run>
 Job job_of(const Spectral& spectral, Run run) {
   return {[spectral, run](const Call& call) { run(spectral, call); }, [spectral] { return spectral.describe(); },
-          spectral.output_shape(), spectral.workspace_bytes(), kSharedBytes};
+          spectral.output_shape(), spectral.workspace_bytes(), kSharedBytes + executor_of(spectral).held_bytes()};
 }
 
 void run_with_operand(const auto& spectral, const Call& call) {
@@ -50,7 +51,7 @@ BoundJob spectral_operator(Problem problem, const View* multiplier, const Hook& 
     operation.multiplier = multiplier->shape;
     operation.multiplier_domain = multiplier->type.domain;
   }
-  return BoundJob([&] {
+  return BoundJob(twiddles, [&] {
     return job_of(SpectralOperator(problem, operation, options_at(gpu, twiddles, threads)),
                   [](const SpectralOperator& spectral, const Call& call) {
                     run_with_operand(call.hooks != nullptr ? spectral.with(*call.hooks) : spectral, call);
@@ -66,8 +67,9 @@ BoundJob stft(const View& signals, ElementType result, Index length, Index hop, 
                                .scale = scale,
                                .power = power,
                                .output_format = result.format};
-  return BoundJob(
-      [&] { return job_of(Stft(problem, options_at(signals.gpu, twiddles, threads)), run_with_operand<Stft>); });
+  return BoundJob(twiddles, [&] {
+    return job_of(Stft(problem, options_at(signals.gpu, twiddles, threads)), run_with_operand<Stft>);
+  });
 }
 
 /// `spectra` has torch.istft's axes: the batch if there is one, the bins, and the frames.
@@ -82,8 +84,9 @@ BoundJob istft(const View& spectra, ElementType result, Index length, Index hop,
       .scale = scale,
       .spectrum_format = spectra.type.format,
       .spectrum_strides = {strides.at(0), strides.at(2), strides.at(1)}};
-  return BoundJob(
-      [&] { return job_of(Istft(problem, options_at(spectra.gpu, twiddles, threads)), run_with_operand<Istft>); });
+  return BoundJob(twiddles, [&] {
+    return job_of(Istft(problem, options_at(spectra.gpu, twiddles, threads)), run_with_operand<Istft>);
+  });
 }
 
 BoundJob welch(const View& signals, ElementType result, Index length, Index hop, const std::vector<double>& window,
@@ -97,7 +100,7 @@ BoundJob welch(const View& signals, ElementType result, Index length, Index hop,
                                 .scaling = static_cast<Scaling>(scaling),
                                 .sample_rate = sample_rate,
                                 .averaged = averaged};
-  return BoundJob([&] {
+  return BoundJob(twiddles, [&] {
     return job_of(Welch(problem, options_at(signals.gpu, twiddles, threads)),
                   [](const Welch& spectral, const Call& call) {
                     spectral.execute(call.input, call.output, call.stream, call.workspace);

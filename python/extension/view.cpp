@@ -77,9 +77,13 @@ nb::bytes View::layout() const {
 }
 
 bool View::overlaps(const View& other) const {
-  const auto [first, end] = span_of(*this);
-  const auto [other_first, other_end] = span_of(other);
-  return array.size() > 0 && other.array.size() > 0 && first < other_end && other_first < end;
+  const auto [first, end] = span_of(other);
+  return other.array.size() > 0 && overlaps_bytes(first, end - first);
+}
+
+bool View::overlaps_bytes(std::intptr_t first, std::intptr_t count) const {
+  const auto [own_first, own_end] = span_of(*this);
+  return array.size() > 0 && own_first < first + count && first < own_end;
 }
 
 std::optional<View> View::as_pairs() const {

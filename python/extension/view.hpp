@@ -21,6 +21,7 @@ struct View {
   [[nodiscard]] nanobind::bytes layout() const;
   /// Whether the ranges of memory that the two span meet.
   [[nodiscard]] bool overlaps(const View& other) const;
+  [[nodiscard]] bool overlaps_bytes(std::intptr_t first, std::intptr_t count) const;
 
   /// An array of reals whose last axis holds I and Q, as one of complex numbers. None unless each pair lies in memory
   /// as a complex number does.

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ._elements import name_of
 from ._libraries import NUMPY, Array, CuPy, Library, PyTorch
 from ._warnings import warn
 
@@ -29,6 +30,13 @@ def as_array(x: object) -> tuple[Library, Array]:
         x = _converted(x)
         library = library_of(x)
     return library, library.adopt(x)
+
+
+def copy_of(library: Library, x: Array) -> Array:
+    """Dense and aligned."""
+    copy = library.empty(x, tuple(x.shape), name_of(x.dtype))
+    library.assign(copy, x)
+    return copy
 
 
 def library_of(x: object) -> Library:

@@ -114,7 +114,7 @@ def istft_samples(
     return samples
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=8)  # each entry keeps a window
 def _least_overlap(window: bytes, name: str, framing: Framing, count: int, samples: int) -> float:
     """The least sum of squared windows at a sample. Between its ends that sum repeats, so few frames stand for all."""
     squares = np.pad(np.frombuffer(window, name).astype(float) ** 2, framing.margins)

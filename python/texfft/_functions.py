@@ -122,6 +122,7 @@ class AlongAxes(Function):
             library, x = as_array(x)
         if self._kind == "complex" and what.has_no_axes(x):
             return deliver(x, out, library, any_type=True)
+        what = what.for_lone_bins(x)
         if tracked:
             return self._tracked(what, x, out, devices)
         return self._run(what, library, x, out, devices, keywords)

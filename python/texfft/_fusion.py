@@ -1,15 +1,17 @@
 """The keywords for work that is done as a job loads and stores, and the element types that follow from them."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ._arrays import copy_of
 from ._core import ElementType, View
 from ._elements import COMPLEX, FORMATS, PART, name_of, working_type
-from ._hooks import Hook, HookCode, hook_of
+from ._hooks import Hook, HookCode, hook_of, reading
 from ._libraries import Array, Library
 
 KEYWORDS_DOC = """dtype: the result's type. The arithmetic is in double if this is, and otherwise in single.
@@ -41,6 +43,12 @@ class Fusion(NamedTuple):
     @property
     def hooks(self) -> tuple[Hook | None, ...]:
         return self.on_load, self.on_store
+
+    def reading(self, arrays: Sequence[Array]) -> "Fusion":
+        """For a call that gives these arrays to the hooks."""
+        if not any(self.hooks):
+            return self
+        return self._replace(on_load=reading(self.on_load, arrays), on_store=reading(self.on_store, arrays))
 
 
 NO_FUSION = Fusion()
@@ -125,13 +133,6 @@ def _check_result(library: Library, result: str, fusion: Fusion, writes_complex:
     if writes_complex and result not in PART and not fusion.iq_out and not fusion.on_store:
         raise TypeError(f"the result is complex, but dtype is {result}: pass iq_out=True for pairs of that type")
     library.check_has(result)
-
-
-def copy_of(library: Library, x: Array) -> Array:
-    """Dense and aligned."""
-    copy = library.empty(x, tuple(x.shape), name_of(x.dtype))
-    library.assign(copy, x)
-    return copy
 
 
 def stored_view(library: Library, x: Array, stored: str, iq: bool) -> View:

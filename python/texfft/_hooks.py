@@ -4,14 +4,38 @@ import os
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from . import _core
-from ._arrays import as_array
+from ._arrays import as_array, copy_of
 from ._devices import check_place
-from ._libraries import Array, Library
+from ._elements import name_of
+from ._libraries import Array
+
+if TYPE_CHECKING:
+    from ._jobs import Launch
 
 HookCode = str | os.PathLike[str] | None
+
+
+_ELEMENTS = {
+    "bool": "bool",
+    "int8": "signed char",
+    "int16": "short",
+    "int32": "int",
+    "int64": "long",
+    "uint8": "unsigned char",
+    "uint16": "unsigned short",
+    "uint32": "unsigned",
+    "uint64": "unsigned long",
+    "float16": "__half",
+    "complex32": "__half",
+    "bfloat16": "__nv_bfloat16",
+    "float32": "float",
+    "float64": "double",
+    "complex64": "Complex<float>",
+    "complex128": "Complex<double>",
+}
 
 
 class Hook(NamedTuple):
@@ -20,10 +44,12 @@ class Hook(NamedTuple):
     source: str = ""
     path: str = ""
     text: bytes = b""
+    array_types: tuple[str, ...] = ()  # in C++, against which the compiler checks the hook's reads
 
 
 def compiled(hook: Hook | None) -> _core.Hook:
-    return _core.Hook(hook.source, hook.path) if hook else _core.Hook("", "")
+    source, path, _, array_types = hook or Hook()
+    return _core.Hook(source, path, array_types)
 
 
 def hook_of(code: HookCode, keyword: str) -> Hook | None:
@@ -31,9 +57,16 @@ def hook_of(code: HookCode, keyword: str) -> Hook | None:
         return None
     if not isinstance(code, str | os.PathLike):
         raise TypeError(f"{keyword} must be CUDA source text or the path of a file, not {type(code).__name__}")
-    if isinstance(code, str) and ("(" in code or "#" in code) and not code.endswith(".cuh"):
-        return Hook(code)
-    return Hook(path=os.fspath(code), text=_core.text_of_files(os.fspath(code)))
+    is_text = isinstance(code, str) and ("(" in code or "#" in code) and not code.endswith(".cuh")
+    hook = Hook(os.fspath(code)) if is_text else Hook(path=os.fspath(code))
+    return hook._replace(text=compiled(hook).text()) if hook.path or "include" in hook.source else hook
+
+
+def reading(hook: Hook | None, arrays: Sequence[Array]) -> Hook | None:
+    """The hook for a call with these arrays."""
+    if hook is None or not isinstance(arrays, list | tuple):  # which `hook_call` refuses
+        return hook
+    return hook._replace(array_types=tuple(_ELEMENTS.get(name_of(as_array(each)[1].dtype), "") for each in arrays))
 
 
 @lru_cache
@@ -49,8 +82,9 @@ class HookCall(NamedTuple):
 
 
 def hook_call(
-    hooks: Sequence[Hook | None], library: Library, gpu: int, arrays: Sequence[Array], scalars: Sequence[float]
+    hooks: Sequence[Hook | None], launch: "Launch", arrays: Sequence[Array], scalars: Sequence[float]
 ) -> HookCall | None:
+    """An array is copied if it is not dense, or if the launch would write over it."""
     if not any(hooks):
         if len(arrays) or len(scalars):
             raise ValueError("arrays and scalars are for hooks, but no hook is given")
@@ -62,11 +96,13 @@ def hook_call(
             raise ValueError(f"hooks take at most {_core.most_hook_arguments} {keyword}, but {len(values)} are given")
     if (needed := max(_arrays_named(hook) for hook in hooks if hook)) > len(arrays):
         raise ValueError(f"a hook reads array {needed - 1}, but arrays has {len(arrays)}")
-    dense = []
+    library, target, dense = launch.library, launch.target, []
     for number, given in enumerate(arrays):
         other, array = as_array(given)
         if other is not library:
             raise TypeError(f"arrays[{number}] is a {type(given).__name__}, but must be of the same kind as the input")
-        check_place(f"arrays[{number}]", library.gpu(array), gpu)
-        dense.append(array if library.is_dense(array) else library.dense(array))
+        check_place(f"arrays[{number}]", library.gpu(array), launch.source.gpu)
+        if not library.is_dense(array) or (target and target.overlaps_bytes(library.address(array), array.nbytes)):
+            array = copy_of(library, array)
+        dense.append(array)
     return HookCall(_core.hook_arguments(list(map(library.address, dense)), list(map(float, scalars))), dense)

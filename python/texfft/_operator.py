@@ -5,13 +5,13 @@ from typing import Any
 
 from . import _core
 from ._arguments import Integers, Twiddles, integers, twiddle_source
-from ._arrays import as_array
+from ._arrays import as_array, copy_of
 from ._cache import CACHE
 from ._core import View
 from ._devices import Devices, require_one_device
 from ._elements import COMPLEX, PART, working_type
 from ._fusion import fusion_of, types_of
-from ._hooks import HookCode, compiled, hook_call, hook_of
+from ._hooks import HookCode, compiled, hook_call, hook_of, reading
 from ._libraries import Array, Library
 from ._operands import second_operand
 from ._transform import Maker, Transform, prepare
@@ -45,7 +45,7 @@ def spectral_operator(
 
     A real `x` counts as complex if `dtype` or `iq_out` asks for a complex result. The other keywords are `fft`'s.
     """
-    fusion, hook = fusion_of(**keywords), hook_of(on_spectrum, "on_spectrum")
+    fusion, hook = fusion_of(**keywords).reading(arrays), reading(hook_of(on_spectrum, "on_spectrum"), arrays)
     if multiplier is None and hook is None:
         raise ValueError("a spectral operator needs a multiplier or on_spectrum")
     library, x = as_array(x)
@@ -62,4 +62,6 @@ def spectral_operator(
         return job
 
     launch = prepare(what, library, x, out, None, CACHE, Maker(types, (hook, operand and operand.layout), make))
-    return launch.run(False, operand, hook_call((hook, *fusion.hooks), library, launch.source.gpu, arrays, scalars))
+    if operand and launch.target and operand.overlaps(launch.target):
+        operand = _multiplier_view(library, x, copy_of(*as_array(multiplier)), types.real)
+    return launch.run(False, operand, hook_call((hook, *fusion.hooks), launch, arrays, scalars))

@@ -45,7 +45,7 @@ class Plan:
         self._shape = tuple(like.shape)
 
         def describe(devices: Devices) -> str:
-            return prepare(self._transform(), library, like, None, devices, self._jobs).job.describe()
+            return prepare(self._transform(like), library, like, None, devices, self._jobs).job.describe()
 
         self._description = placed(describe, library, library.gpu(like), self._devices)
 
@@ -63,9 +63,10 @@ class Plan:
             raise ValueError("a real_to_complex plan runs forward only: its inverse is a complex_to_real plan")
         return self._run(x, out, True, arrays, scalars)
 
-    def _transform(self) -> Transform:
+    def _transform(self, x: Array, arrays: Sequence[Array] = ()) -> Transform:
         """With the hooks' files as they are now."""
-        return self._what._replace(fusion=fusion_of(**self._keywords)) if self._keywords else self._what
+        what = self._what._replace(fusion=fusion_of(**self._keywords).reading(arrays)) if self._keywords else self._what
+        return what.for_lone_bins(x)
 
     def _run(
         self, x: Array, out: Array | None, inverse: bool, arrays: Sequence[Array], scalars: Sequence[float]
@@ -73,11 +74,11 @@ class Plan:
         library, x = as_array(x)
         if tuple(x.shape) != self._shape:
             raise ValueError(f"the input has shape {tuple(x.shape)}, but the plan is for {self._shape}")
-        what = self._transform()
+        what = self._transform(x, arrays)
 
         def compute(devices: Devices) -> Array:
             launch = prepare(what, library, x, out, devices, self._jobs)
-            return launch.run(inverse, None, hook_call(what.fusion.hooks, library, launch.source.gpu, arrays, scalars))
+            return launch.run(inverse, None, hook_call(what.fusion.hooks, launch, arrays, scalars))
 
         return placed(compute, library, library.gpu(x), self._devices)
 

@@ -102,13 +102,14 @@ def stft(
     source = batch_view(library, x, 1, types, fusion.iq)
 
     engine = twiddle_source(twiddles), library.threads(source.gpu)
-    key = ("stft", source.layout, shape, framing, pad_mode, normalized, onesided, power, fusion, engine, types.real)
+    centring = 1 + PAD_MODES.index(pad_mode) if center else 0
+    one_sided = is_one_sided(onesided, types.working in PART)
+    factor = fusion.scale * (n_fft**-0.5 if normalized else 1)
+    options = centring, one_sided, factor, float(power or 0), *engine
+
+    key = ("stft", source.layout, shape, framing, options, fusion, types.real)
     job = CACHE.find(key)
     if job is None:
-        centring = 1 + PAD_MODES.index(pad_mode) if center else 0
-        one_sided = is_one_sided(onesided, types.working in PART)
-        factor = fusion.scale * (n_fft**-0.5 if normalized else 1)
-        options = centring, one_sided, factor, float(power or 0), *engine
         job = _core.stft(source, types.element, n_fft, framing.hop, *options)
         job.output_shape = shape_with_pairs(shape[:-1] + job.output_shape[1:], iq_out)
         CACHE.add(key, job)
@@ -160,7 +161,7 @@ def istft(
     source = batch_view(library, x, 2, types, fusion.iq)
 
     engine = twiddle_source(twiddles), library.threads(source.gpu)
-    key = ("istft", source.layout, shape, framing, normalized, samples, fusion, engine, types.result)
+    key = ("istft", source.layout, shape, framing, bool(normalized), samples, fusion, engine, types.result)
     job = CACHE.find(key)
     if job is None:
         factor = fusion.scale * (n_fft**0.5 if normalized else 1)

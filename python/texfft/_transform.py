@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from . import _core
 from ._arguments import Twiddles, choice, resolve_axes, twiddle_source
+from ._arrays import copy_of
 from ._cache import CACHE, Cache
 from ._core import Job, View
 from ._devices import WAITS_FOR_DEVICES, Devices, require_one_device, shared_gpus
@@ -16,7 +17,6 @@ from ._fusion import (
     NO_FUSION,
     Fusion,
     Types,
-    copy_of,
     fusion_of,
     shape_with_pairs,
     shape_without_pairs,
@@ -52,6 +52,16 @@ class Transform(NamedTuple):
         """Whether SciPy would return `x` itself. With a keyword that changes the result, it is an error instead."""
         nothing = not self.axes and not self.lengths and (self.axes == () or self.lengths == () or x.ndim == 0)
         return nothing and self.fusion == NO_FUSION
+
+    def for_lone_bins(self, x: Array) -> "Transform":
+        """Over several axes, SciPy takes a halved axis of one bin for one real. Along one axis it refuses."""
+        if self.kind != "complex_to_real" or self.lengths is not None or 1 not in x.shape:
+            return self
+        shape = shape_without_pairs(x.shape, self.fusion.iq)
+        axes, _ = axes_and_lengths(self.axes, None, shape)
+        if shape[axes[-1]] != 1:
+            return self
+        return self._replace(axes=tuple(axes), lengths=tuple(shape[axis] for axis in axes))
 
 
 def axes_and_lengths(
@@ -193,7 +203,7 @@ def prepare(
 def with_keywords(what: Transform, keywords: dict[str, Any]) -> Transform:
     """`keywords` are those of `fusion_of`, and what a call gives to its hooks."""
     fixed = {keyword: value for keyword, value in keywords.items() if keyword not in ("arrays", "scalars")}
-    return what._replace(fusion=fusion_of(**fixed)) if fixed else what
+    return what._replace(fusion=fusion_of(**fixed).reading(keywords.get("arrays", ()))) if fixed else what
 
 
 def run_transform(
@@ -208,7 +218,7 @@ def run_transform(
     """`what` comes from `with_keywords`."""
     launch = prepare(what, library, x, out, devices, CACHE)
     arrays, scalars = keywords.get("arrays", ()), keywords.get("scalars", ())
-    hooks = hook_call(what.fusion.hooks, library, launch.source.gpu, arrays, scalars)
+    hooks = hook_call(what.fusion.hooks, launch, arrays, scalars)
     return launch.run(inverse, None, hooks)
 
 

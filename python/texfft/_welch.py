@@ -1,7 +1,10 @@
 """Welch's estimate of a power spectrum, with scipy.signal's arguments."""
 
+import hashlib
 import math
 import operator
+import pickle
+from collections.abc import Hashable
 from typing import Any, Literal
 
 import numpy as np
@@ -43,6 +46,11 @@ def _window_and_length(window: Any, nperseg: int | None, samples: int) -> tuple[
     return host_copy(
         values, "float64", "welch waits for a window that is on a GPU, so give it on the host"
     ).tobytes(), length
+
+
+def _window_key(window: Window) -> Hashable:
+    """A digest, since a tuple may hold lists or arrays, and the cache would keep a long window's values uncounted."""
+    return window if isinstance(window, str) else hashlib.sha256(pickle.dumps(window)).digest()
 
 
 def _window_values(window: Window, length: int) -> list[float]:
@@ -124,7 +132,7 @@ def welch(
         "welch",
         source.layout,
         x.shape,
-        taper,
+        _window_key(taper),
         length,
         hop,
         padded,

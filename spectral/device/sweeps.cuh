@@ -26,7 +26,13 @@ struct SweepArguments {
   double scale = 1;
 };
 
-/// For lane l of a frame, the sums of x[j] and of x[j] times j's distance from the middle, over j = l mod `lanes`.
+/// The sums of x[j], and of x[j] times j's distance from the middle of its frame.
+struct Moments {
+  Complex<double> zeroth;
+  Complex<double> first;
+};
+
+/// For lane l of a frame, the moments of the samples j = l mod `lanes`.
 template <class Real, class Number, int Parts>
 struct SumMoments {
   static TEXFFT_HOST_DEVICE void run(const SweepArguments& arguments, Index index) {
@@ -34,13 +40,15 @@ struct SumMoments {
     const Index frame = index / arguments.lanes;
     const Index start = frame / framing.frames * arguments.signal_stride +
                         frame % framing.frames * framing.hop * arguments.sample_stride;
-    Trend<Real> sums = {};
-    for (auto j = static_cast<int>(index % arguments.lanes); j < framing.length; j += arguments.lanes) {
+    const auto lane = static_cast<int>(index % arguments.lanes);
+    double from_middle = lane - (framing.length - 1) / 2.0;
+    Moments sums = {};
+    for (int j = lane; j < framing.length; j += arguments.lanes, from_middle += arguments.lanes) {
       const Number* parts = static_cast<const Number*>(arguments.from) + (start + j * arguments.sample_stride) * Parts;
-      const Complex<Real> x = {converted<Real>(parts[0]), Parts == 2 ? converted<Real>(parts[Parts - 1]) : 0};
-      sums = {sums.middle + x, sums.slope + x * (static_cast<Real>(j) - static_cast<Real>(framing.length - 1) / 2)};
+      const Complex<double> x = {converted<Real>(parts[0]), Parts == 2 ? converted<Real>(parts[Parts - 1]) : 0};
+      sums = {sums.zeroth + x, sums.first + x * from_middle};
     }
-    static_cast<Trend<Real>*>(arguments.to)[index] = sums;
+    static_cast<Moments*>(arguments.to)[index] = sums;
   }
 };
 
@@ -48,16 +56,28 @@ struct SumMoments {
 template <class Real, class Number, int Parts>
 struct FitTrend {
   static TEXFFT_HOST_DEVICE void run(const SweepArguments& arguments, Index index) {
-    const auto* moments = static_cast<const Trend<Real>*>(arguments.from) + index * arguments.lanes;
-    Trend<double> sums = {};
+    const auto* moments = static_cast<const Moments*>(arguments.from) + index * arguments.lanes;
+    Moments sums = {};
     for (int lane = 0; lane < arguments.lanes; ++lane) {
-      sums = {sums.middle + converted<Complex<double>>(moments[lane].middle),
-              sums.slope + converted<Complex<double>>(moments[lane].slope)};
+      sums = {sums.zeroth + moments[lane].zeroth, sums.first + moments[lane].first};
     }
     const double n = arguments.framing.length;
-    const double per_square = n > 1 ? arguments.scale * 12 / (n * (n * n - 1)) : 0;
-    static_cast<Trend<Real>*>(arguments.to)[index] = {converted<Complex<Real>>(sums.middle * (1 / n)),
-                                                      converted<Complex<Real>>(sums.slope * per_square)};
+    const Complex<double> middle = {sums.zeroth.re / n, sums.zeroth.im / n};
+    const Complex<double> slope = sums.first * (n > 1 ? arguments.scale * 12 / (n * (n * n - 1)) : 0);
+
+    // Adding and subtracting this rounds to 2^-20 or so of the line's largest value, which leaves a single's last
+    // digits for the half in a distance from the middle.
+    const Complex<double> large = (absolute(middle) + absolute(slope) * (n / 2)) * (Trend<Real>::kSplit ? 0x1p33 : 0);
+    const StraightLine<Real> coarse = {converted<Complex<Real>>((middle + large) - large),
+                                       converted<Complex<Real>>((slope + large) - large)};
+    const StraightLine<Real> fine = {converted<Complex<Real>>(middle - converted<Complex<double>>(coarse.middle)),
+                                     converted<Complex<Real>>(slope - converted<Complex<double>>(coarse.slope))};
+    static_cast<Trend<Real>*>(arguments.to)[index] = {coarse, fine};
+  }
+
+ private:
+  static TEXFFT_HOST_DEVICE Complex<double> absolute(Complex<double> z) {
+    return {z.re < 0 ? -z.re : z.re, z.im < 0 ? -z.im : z.im};
   }
 };
 

@@ -1,3 +1,8 @@
+#include <texfft/core/text.hpp>
+#include <texfft/fft/planner/planner.hpp>
+#include <texfft/fft/render.hpp>
+#include <texfft/tests/fft/gpus.hpp>
+#include <texfft/tests/support/array.hpp>
 #include <texfft/tests/support/ports.hpp>
 #include <texfft/tests/support/tuned.hpp>
 
@@ -34,12 +39,39 @@ TEST_F(Hooks, AFileMayGiveRealsAndAFaultNamesItsLine) {
   const TemporaryFile file("power.cuh", "auto on_store(auto z, auto) { return z.re * z.re + z.im * z.im; }");
   const Plan plan({.shape = {2}, .real_output = true, .store_hook = {.path = file.path()}}, options());
   EXPECT_EQ(transformed(plan, Direction::forward, {{1, 3}, {2, 1}}), Values({25, 5}));
+  const Buffer memory(device(), 32);
+  EXPECT_TRUE(refuses([&] { plan.with({{memory.data() + 20}}).forward(memory.data(), memory.data() + 16); },
+                      "the array of a hook"));
 
   const auto with = [](const Hook& hook) { return [hook] { Plan({.shape = {2}, .load_hook = hook}, options()); }; };
   EXPECT_TRUE(refuses<CompileError>(with({"\n\nauto on_load(auto z, auto) { return nonsense; }"}),
                                     emulated() ? "hook:3" : "hook(3)"));
   EXPECT_TRUE(refuses(with({.path = "missing.cuh"}), "missing.cuh"));
   EXPECT_TRUE(refuses(with({"text", "file.cuh"}), "both as source text and as the file"));
+}
+
+TEST(HookArrays, AreReadOnlyAsTheirOwnTypes) {
+  const auto compile = [](const std::string& reads, const std::vector<std::string>& types) {
+    const Hook hook = {
+        detail::concat("#ifdef __CUDACC__\n#include <cuda_fp16.h>\n#endif\n",
+                       "auto on_load(auto x, texfft::Element at) { using namespace texfft; return x * Real(", reads,
+                       "); }"),
+        "", types};
+    const detail::Steps steps = detail::decompose({.shape = {2}, .load_hook = hook});
+    const detail::Schedule schedule = plan_transform(steps, {h100()});
+    detail::compile(render(schedule, schedule.launches[0], detail::find_source("texture1d")).kernel, 90);
+  };
+  const std::vector<std::string> mixed = {"float", "long", "Complex<float>", "bool", "", "__half"};
+  compile(
+      "*at.array<Real>(0) + *array<long long>(at, 1) + at.array<Complex<Real>>(1 + 1)->re + "
+      "*at.array<unsigned char>(3) + *at.array<double>(4)",
+      mixed);
+  compile("*at.array<float>(at.index[0])", {"float", "float"});
+  EXPECT_TRUE(refuses<CompileError>([&] { compile("*at.array<Real>(3 - 2)", mixed); }, "array_1_holds_long_but"));
+  if (emulated()) return;
+  compile("at.array<float2>(0)->x + at.array<float2>(2)->x + float(*at.array<__half>(5))", mixed);
+  EXPECT_TRUE(refuses<CompileError>([&] { compile("*at.array<float>(2)", mixed); }, "array_2_holds_Complex_float"));
+  EXPECT_TRUE(refuses<CompileError>([&] { compile("*at.array<short>(5)", mixed); }, "array_5_holds___half"));
 }
 
 TEST(CpuHooks, AreRefused) {

@@ -83,6 +83,15 @@ TEST(UsersSources, AnEditToACudaHeaderChangesTheKeyOnlyIfItIsIncluded) {
   EXPECT_NE(key_after("cuda/last.h", "int b;"), first);
 }
 
+TEST(UsersSources, EveryIncludedFileIsFollowedOrRefused) {
+  const Folder folder;
+  folder.write("mine.cuh", "#include <" + folder.path("part.cuh") + ">");
+  folder.write("part.cuh", "int part;");
+  EXPECT_NE(detail::read_user_files(folder.path("mine.cuh"), {}).text().find("int part;"), std::string::npos);
+  folder.write("part.cuh", "#include NAME");
+  EXPECT_TRUE(refuses([&] { detail::read_user_files(folder.path("mine.cuh")); }, "part.cuh: write out the name"));
+}
+
 TEST(UsersSources, TheLibrarysHeadersAreNeverTakenFromACheckoutBesideTheSource) {
   const Folder folder;
   folder.write("mine.cuh", "#include \"texfft/lut/device/source.cuh\"");

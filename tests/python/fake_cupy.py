@@ -198,6 +198,7 @@ class ndarray:
     dtype = property(lambda self: self._view.dtype)
     strides = property(lambda self: self._view.strides)
     itemsize = property(lambda self: self._view.itemsize)
+    nbytes = property(lambda self: self._view.nbytes)
     flags = property(lambda self: self._view.flags)
     data = property(lambda self: SimpleNamespace(ptr=self._view.ctypes.data, device_id=self._gpu))
 

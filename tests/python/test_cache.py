@@ -1,5 +1,6 @@
 import sys
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -46,6 +47,33 @@ def test_a_cached_convolver_keeps_no_spectrum():
     taps = np.ones(MIB // 8)
     texfft.fftconvolve(taps, taps, devices="cpu")
     assert texfft.cache_info().bytes == MIB
+
+
+def test_welchs_window_is_counted_and_kept_once():
+    x, window = np.ones(1 << 18, "float32"), np.hanning(1 << 18)
+    texfft.set_cache_limit(5 * MIB)
+    tracemalloc.start()
+    for number in range(3):
+        texfft.welch(x, window=window + number)
+    held_by_python, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert texfft.cache_info()[:2] == (2, 2 * (MIB + x.nbytes))
+    assert held_by_python < MIB
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: texfft.stft(x, x.size, center=False),
+        lambda x: texfft.istft(x[:, None], x.size, center=False, return_complex=True),
+        lambda x: texfft.welch(x, nperseg=x.size),
+        lambda x: texfft.spectral_operator(x, 2),
+    ],
+)
+def test_every_kind_of_plan_counts_its_chirp(call):
+    x = np.ones(10_007, complex)
+    call(x)
+    assert texfft.cache_info().bytes > MIB + 3 * x.nbytes
 
 
 def test_threads_with_different_filters_share_a_convolver(noise):

@@ -93,6 +93,23 @@ def test_welch_gives_the_same_bits_and_a_median(gpu, noise):
         check(gpu, *(texfft.welch(each, average="median", **keywords)[1] for each in (x, values)))
 
 
+@pytest.mark.parametrize(("dtype", "size"), [("float32", 1e22), pytest.param("float64", 1e170, marks=on_hardware)])
+@pytest.mark.parametrize("power", [1, pytest.param(0.5, marks=on_hardware)])
+def test_a_magnitude_is_right_where_its_square_is_out_of_range(gpu, dtype, size, power):
+    sizes = np.array([[1 / size], [1], [size]])
+    bins = gpu.get(texfft.stft(gpu.put((sizes * [4, 3, 0, 0]).astype(dtype)), 4, center=False, power=power))
+    np.testing.assert_allclose(bins[..., 0], (sizes * [7, 5, 1]) ** power, rtol=8 * np.finfo(dtype).eps)
+
+
+def test_a_large_trend_leaves_no_trace_in_welch(gpu, noise):
+    x = (np.arange(-30000, 30000, 70) + noise(858)).astype("float32")
+    keywords = {"nperseg": 64, "detrend": "linear"}
+    check(gpu, texfft.welch(gpu.put(x), **keywords)[1], texfft.welch(x, dtype=float, **keywords)[1].astype("float32"))
+    if not EMULATED:
+        x = np.array([30001, 30000, 30000] * 1000, "int16")
+        assert gpu.get(texfft.welch(gpu.put(x), nperseg=3000)[1])[0] < 1e-9
+
+
 def test_istft_checks_a_window_on_the_gpu(gpu, noise):
     with pytest.raises(RuntimeError, match="overlap add min"):
         texfft.istft(gpu.put(noise((2, 33, 20), "complex64")), 64, window=late(gpu, HANN * (HANN > 0.99)))
@@ -121,6 +138,62 @@ def test_hooks_get_each_calls_arrays_and_scalars(gpu, noise):
     ]:
         with pytest.raises(error, match=cause):
             plan.forward(array, **arguments)
+
+
+def test_a_hook_may_not_read_an_array_as_another_type(gpu):
+    x, window = gpu.put(np.ones((1, 64), "float32")), np.hanning(64)
+    with pytest.raises(RuntimeError, match="array_0_holds_double_but_a_hook_reads_it_as_another_type"):
+        texfft.rfft(x, on_load=WEIGH, arrays=[gpu.put(window)])
+
+
+def test_out_may_lie_over_a_hooks_array(gpu, noise):
+    x, weights = noise(ROWS, "float32"), noise((6, 129), "float32")
+    out = gpu.put(weights)
+    keywords = {"on_load": WEIGH, "on_store": POWER, "dtype": "float32", "scalars": [0, 1]}
+    texfft.rfft(gpu.put(x), out=out, arrays=[out[1:3]], **keywords)
+    check(gpu, out, abs(scipy.fft.rfft(x * weights[1:3].ravel()[:256])) ** 2)
+
+
+def test_an_edit_to_what_a_hooks_text_includes_is_noticed(gpu, tmp_path, monkeypatch):
+    x, hook = gpu.put(np.ones(4, "complex64")), "auto on_store(auto value, auto at) { return value * kGain; }"
+    monkeypatch.chdir(tmp_path)
+    for gain in (2, 3):
+        (tmp_path / "gain.cuh").write_text(f"constexpr float kGain = {gain};\n")
+        assert gpu.get(texfft.fft(x, on_store=f'#include "gain.cuh"\n{hook}')).tolist() == [4 * gain, 0, 0, 0]
+    with pytest.raises(ValueError, match="write out the name"):
+        texfft.fft(x, on_store=f'#define FILE "gain.cuh"\n#include FILE\n{hook}')
+
+
+STRETCHED = """
+#include <texfft/lut/device/source.cuh>
+#include "stretch.cuh"
+template <class Real>
+struct TwiddleSource {
+  static constexpr texfft::Storage kStorage = texfft::Storage::none;
+  static TEXFFT_DEVICE texfft::Complex<Real> lookup(const auto&, int stage, int i) {
+    return texfft::exact_turn<Real>(i, 1 << stage) * Real{kStretch};
+  }
+};
+"""
+
+
+@pytest.mark.parametrize("gpu", [CuPy], indirect=True)
+def test_an_edit_to_a_twiddle_file_is_noticed(gpu, noise, tmp_path, monkeypatch):
+    values = noise(ROWS, "complex64")
+    x, expected = gpu.put(values), scipy.fft.fft(values)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.cuh").write_text(STRETCHED)
+    (tmp_path / "stretch.cuh").write_text("constexpr int kStretch = 2;")
+    plan = texfft.Plan(x, axes=1, twiddles="mine.cuh")
+    assert abs(gpu.get(texfft.fft(x, twiddles="mine.cuh")) - expected).max() > 1
+    (tmp_path / "stretch.cuh").write_text("constexpr int kStretch = 1;")
+    check(gpu, texfft.fft(x, twiddles="mine.cuh"), expected)
+    check(gpu, plan.forward(x), expected)
+    misses = texfft.cache_info().misses
+    texfft.fft(x, twiddles="mine.cuh")
+    assert texfft.cache_info().misses == misses
+    (tmp_path / "mine.cuh").unlink()
+    check(gpu, plan.forward(x), expected)
 
 
 def test_an_edit_to_a_hooks_file_or_to_what_it_includes_is_noticed(gpu, tmp_path):

@@ -36,6 +36,15 @@ def test_an_operators_types_and_out(noise):
         assert_close(out, expected)
 
 
+def test_out_may_lie_over_the_multiplier(noise):
+    x, ones = np.arange(16, dtype="complex64").reshape(4, 4), np.ones((4, 4), "complex64")
+    assert_close(texfft.spectral_operator(x, ones, out=ones), x)
+    x, memory = noise((6, 8)), noise((7, 8))
+    for multiplier, out in ((memory[0, :5], memory[:6]), (memory[1, 3:], memory[:0:-1]), (x[2, :5], x)):
+        expected = scipy.fft.irfft2(scipy.fft.rfft2(x) * multiplier)
+        assert_close(texfft.spectral_operator(x, multiplier, out=out), expected)
+
+
 def test_the_poisson_example_converges_faster_than_any_power():
     largest_error = runpy.run_path(Path(__file__).parents[2] / "docs/examples/poisson.py")["largest_error"]
     assert largest_error(8) > 1e-4
@@ -56,6 +65,15 @@ def test_stft_and_back(noise, shape, dtype):
     assert_close(spectra, plain_stft(x, window, 6).astype(np.result_type(x, 1j)))
     assert spectra.swapaxes(-1, -2).flags.c_contiguous
     assert_close(texfft.istft(spectra, 20, 6, window=window, length=100, return_complex=x.dtype.kind == "c"), x)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "size"), [("float32", 1e-24), ("float32", 1e20), ("float64", 1e-170), ("float64", 1e170)]
+)
+@pytest.mark.parametrize("power", [1, 0.5, np.array(1.5)])
+def test_a_magnitude_is_right_where_its_square_is_out_of_range(dtype, size, power):
+    bins = texfft.stft(np.array([4 * size, 3 * size, 0, 0], dtype), 4, center=False, power=power)
+    np.testing.assert_allclose(bins[:, 0], (size * np.array([7, 5, 1])) ** power, rtol=8 * np.finfo(dtype).eps)
 
 
 def test_stft_of_narrow_formats(noise):
@@ -80,6 +98,8 @@ def test_stft_of_narrow_formats(noise):
         {"window": "hann", "nperseg": 64, "average": "median"},
         {"nperseg": 100, "noverlap": 0, "average": "median"},
         {"nperseg": 1, "detrend": False},
+        {"window": ("general_cosine", [0.5, 0.5])},
+        {"window": ("general_cosine", np.array([0.6, 0.4]))},
     ],
 )
 @pytest.mark.parametrize("dtype", ["float64", "complex64", "int16"])
@@ -90,6 +110,17 @@ def test_welch_is_scipys(noise, dtype, keywords):
         got = texfft.welch(x, axis=axis, **keywords)
         assert_close(got[0], frequencies)
         assert_close(got[1], expected.astype(scipy.signal.welch(x, axis=axis)[1].dtype))
+
+
+def test_a_large_trend_leaves_no_trace_in_welch(noise):
+    x = np.array([30001, 30000, 30000] * 1000, "int16")
+    assert texfft.welch(x, nperseg=3000)[1][0] < 1e-9
+    ramp = np.arange(-30000, 30000, 7)
+    for x, detrend in ((30000 + 0 * ramp, "constant"), (ramp, "linear"), ((ramp + 30000) * (0.3 - 2j), "linear")):
+        x = (x + noise(ramp.shape)).astype("complex64" if x.dtype.kind == "c" else "float32")
+        for length in (100, 3001):
+            expected = scipy.signal.welch(x.astype(np.result_type(x, float)), nperseg=length, detrend=detrend)[1]
+            assert_close(texfft.welch(x, nperseg=length, detrend=detrend)[1], expected.astype("float32"))
 
 
 def test_welch_of_pairs_short_and_empty_signals(noise):

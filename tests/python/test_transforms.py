@@ -53,6 +53,18 @@ def test_known_values():
         assert_close(texfft.irfft2(spectrum, s=(2, 2)), np.array([[1.0, 2], [3, 5]]))
 
 
+@pytest.mark.parametrize("name", ["irfftn", "irfft2", "hfftn", "hfft2"])
+def test_a_halved_axis_of_one_bin_gives_one_real(noise, name):
+    assert texfft.irfftn([[7.0], [2.0]]).tolist() == [[4.5], [2.5]]
+    for shape, keywords in [((3, 1), {}), ((1, 4), {"axes": (1, 0)}), ((2, 1), {"axes": [1]}), ((1, 3), {})]:
+        x = noise(shape, "complex128")
+        for norm in (None, "ortho"):
+            expected = getattr(scipy.fft, name)(x, norm=norm, **keywords)
+            assert_close(getattr(texfft, name)(x, norm=norm, **keywords), expected)
+    x = noise((3, 1), "complex128")
+    assert_close(texfft.Plan(x, "complex_to_real").inverse(x), scipy.fft.irfftn(x))
+
+
 def test_empty_and_scalar_inputs():
     both("rfft", np.zeros((0, 8)))
     both("fft", [], n=4)
