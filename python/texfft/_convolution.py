@@ -1,24 +1,21 @@
 """Convolution and correlation, with scipy.signal's arguments."""
 
-import hashlib
-import operator
 from functools import lru_cache, partial
 from typing import Any, Literal
 
 from . import _core
 from ._arguments import Integers, Twiddles, choice, integers, twiddle_source
 from ._arrays import as_array, library_of
-from ._cache import CACHE
-from ._core import View
-from ._devices import WAITS_FOR_DEVICES, Devices, check_place, listed, placed, require_one_device, shared_gpus
+from ._convolution_jobs import geometry_for, multiply, run_convolution, sharers, target_in
+from ._devices import WAITS_FOR_DEVICES, Devices, check_place, listed, placed
 from ._elements import FORMATS, PART, convolution_type, correlation_type, is_integer, name_of
 from ._filters import Filter
-from ._fusion import NO_FUSION, Fusion, Types, convolution_types, fusion_of, shape_with_pairs, shape_without_pairs
-from ._geometry import Boundary, Convolution, Geometry, Mode, Shape, geometry_of
+from ._fusion import NO_FUSION, Fusion, convolution_types, fusion_of, shape_without_pairs
+from ._geometry import Boundary, Convolution, Mode, geometry_of
 from ._integers import exact_sums
-from ._jobs import Launch, deliver, view_of_out
+from ._jobs import Launch, deliver
 from ._libraries import Array, Library
-from ._operands import beside, check_type, dense_signal, dense_view, host_copy, operands
+from ._operands import check_type, dense_signal, host_copy, operands
 
 _recalled_convolution = lru_cache(Convolution)
 
@@ -31,100 +28,13 @@ def _arguments(
     return Convolution(mode, integers(axes, "axes"), boundary, integers(anchor, "anchor"), correlate, twiddles)
 
 
-def _multiply(library: Library, x: Array, factor: Array, name: str, out: Array | None) -> Array:
-    check_place("the filter", library.gpu(factor), library.gpu(x))
-    return deliver(library.compute(operator.mul, library.cast(x, name), factor), out, library)
-
-
-def _geometry(what: Convolution, shape: Shape, taps: Shape, fusion: Fusion) -> Geometry:
-    """Only a kernel reads pairs and narrows its result, so those rule out a plain multiplication."""
-    geometry = geometry_of(what, shape, taps)
-    return geometry._replace(product=None) if geometry.product and fusion.beyond_a_cast() else geometry
-
-
-def _sharers(what: Convolution, geometry: Geometry, fusion: Fusion, gpu: int, devices: Devices) -> tuple[int, ...]:
-    if keyword := fusion.beyond_a_cast():
-        require_one_device(devices, gpu, f"a convolution with {keyword}=")
-        return ()
-    return shared_gpus(devices, gpu, geometry.points, what.twiddles)
-
-
-def _convolve(
-    what: Convolution,
-    library: Library,
-    x: Array,
-    taps: Array,
-    usual: str,
-    out: Array | None,
-    devices: Devices,
-    fusion: Fusion = NO_FUSION,
-) -> Array:
-    """`usual` is the result's type if `fusion` asks for no other."""
-    return placed(partial(_convolve_on, what, library, x, taps, usual, out, fusion), library, library.gpu(x), devices)
-
-
-def _convolve_on(
-    what: Convolution,
-    library: Library,
-    x: Array,
-    taps: Array,
-    usual: str,
-    out: Array | None,
-    fusion: Fusion,
-    devices: Devices,
-) -> Array:
-    shape = shape_without_pairs(x.shape, True) if fusion.iq else x.shape
-    if len(shape) != taps.ndim:
-        raise ValueError(f"in1 and in2 should have the same dimensionality, but have {len(shape)} and {taps.ndim} axes")
-    if taps.ndim == 0:
-        return _convolve(
-            what, library, x[None], taps[None], usual, None if out is None else out[None], devices, fusion
-        )[0]
-    types = convolution_types(library, x.dtype, fusion, usual)
-    if 0 in shape or 0 in taps.shape:
-        return library.empty(x, shape_with_pairs((0,), fusion.iq_out), types.result)
-
-    name, geometry, gpu = types.working, _geometry(what, shape, taps.shape, fusion), library.gpu(x)
-    gpus = () if devices is None and gpu >= 0 else _sharers(what, geometry, fusion, gpu, devices)
-    if geometry.product:
-        factor = geometry.product.factor(library, library.cast(beside(library, x, taps, name), name))
-        return _multiply(library, x, factor, name, out)
-    if gpus:
-        # Each call gives a convolver its filter, but a pipeline keeps the one that it was made with.
-        library.refuse_capture(x, WAITS_FOR_DEVICES)
-        taps = host_copy(taps, name)
-        kernel, values = View(taps), hashlib.sha256(taps).digest()
-    else:
-        taps = beside(library, x, taps, name)
-        kernel, values = dense_view(library, taps, convolution_types(library, taps.dtype, NO_FUSION, name).stored), None
-        check_place("the filter", kernel.gpu, gpu)
-    stored = name if gpus else types.stored
-    source = dense_signal(library, x, stored, fusion.iq)
-    target = None if out is None else _target(out, library, source, types, fusion)
-    threads = library.threads(gpu)
-    key = (what, gpus, threads, source.layout, kernel.layout, values, types.result, fusion.iq_out)
-    job = CACHE.find(key)
-    if job is None:
-        where = gpu, gpus, twiddle_source(what.twiddles), threads
-        job = _core.convolver(geometry.checked, kernel, bool(gpus), FORMATS[stored], types.element, *where)
-        job.output_shape = shape_with_pairs(job.output_shape, fusion.iq_out)
-        CACHE.add(key, job)
-    return Launch(job, library, x, source, types.result, out, target).run(False, kernel)
-
-
-def _target(out: Array, library: Library, source: View, types: Types, fusion: Fusion) -> View | None:
-    """A signal that is converted on its way in may lie under `out`, which then gets a copy of the result."""
-    target = view_of_out(out, library, source.gpu, types.result, True, fusion.iq_out)
-    return None if target and not types.plain and source.overlaps(target) else target
-
-
 def _fusion(dtype: Any, iq: bool, iq_out: bool) -> Fusion:
     return fusion_of(dtype, iq, iq_out) if dtype is not None or iq or iq_out else NO_FUSION
 
 
 def _correlate_integers(what: Convolution, library: Library, x: Array, taps: Array, devices: Devices) -> Array:
     def correlate(x: Array, taps: Array) -> Array:
-        return _convolve(what, library, x, taps, "float64", None, devices)
+        return run_convolution(what, library, x, taps, "float64", None, devices)
 
     if x.ndim != taps.ndim or 0 in x.shape or 0 in taps.shape:
         return library.cast(correlate(x, taps), "int64")
@@ -167,7 +77,7 @@ def fftconvolve(
     if library_of(in1).tracks(in1) or library_of(in2).tracks(in2):
         return _tracked(what, in1, in2, out, devices, fusion)
     library, x, taps = operands(in1, in2)
-    return _convolve(what, library, x, taps, convolution_type(x.dtype, taps.dtype), out, devices, fusion)
+    return run_convolution(what, library, x, taps, convolution_type(x.dtype, taps.dtype), out, devices, fusion)
 
 
 def correlate(
@@ -203,7 +113,7 @@ def correlate(
         if is_integer(x.dtype) and is_integer(taps.dtype) and fusion is NO_FUSION:
             return deliver(_correlate_integers(what, library, x, taps, listed(devices)), out, library)
         name = correlation_type(x.dtype, taps.dtype)
-    return _convolve(what, library, x, taps, name, out, devices, fusion)
+    return run_convolution(what, library, x, taps, name, out, devices, fusion)
 
 
 class Convolver:
@@ -257,7 +167,7 @@ class Convolver:
         if library_of(self._near) is not library:
             self._near = library.empty(x, (0,), self._type)
         if product := self._geometry.product:
-            return _multiply(library, x, self._filter.factor(product, library, x), self._type, out)
+            return multiply(library, x, self._filter.factor(product, library, x), self._type, out)
         return placed(partial(self._run, library, x, out), library, self._gpu, self._devices)
 
     def _run(self, library: Library, x: Array, out: Array | None, devices: Devices) -> Array:
@@ -266,7 +176,7 @@ class Convolver:
         types = convolution_types(library, x.dtype, self._fusion, self._type)
         stored = self._stored(types.stored, gpus)
         source = dense_signal(library, x, stored, self._fusion.iq)
-        target = None if out is None else _target(out, library, source, types, self._fusion)
+        target = None if out is None else target_in(out, library, source, types, self._fusion)
         job = self._filter.job(gpus, stored, library.threads(self._gpu))
         return Launch(job, library, x, source, types.result, out, target).run()
 
@@ -284,7 +194,7 @@ class Convolver:
 
     def _start(self, taps: Array) -> None:
         shape = shape_without_pairs(self._shape, self._fusion.iq)
-        self._geometry = _geometry(self._what, shape, taps.shape, self._fusion)
+        self._geometry = geometry_for(self._what, shape, taps.shape, self._fusion)
         self._filter = Filter(taps, self._geometry, self._gpu, twiddle_source(self._what.twiddles), self._fusion)
 
     def _check_type(self, role: str, x: Array) -> None:
@@ -299,7 +209,7 @@ class Convolver:
         return PART[self._type] if self._fusion.iq else self._type
 
     def _gpus(self, devices: Devices) -> tuple[int, ...]:
-        return _sharers(self._what, self._geometry, self._fusion, self._gpu, devices)
+        return sharers(self._what, self._geometry, self._fusion, self._gpu, devices)
 
     def _usual_job(self) -> _core.Job:
         library = library_of(self._near)

@@ -82,6 +82,7 @@ def test_torch_func(tensor):
         (lambda x: ours.fft(x, 0), ValueError, "number of data points"),
         (lambda x: ours.irfft(x[:, :1]), ValueError, "number of data points"),
         (lambda x: ours.irfft(x[:, :0]), ValueError, "number of data points"),
+        (lambda x: ours.fft(x, dim=(0, 1)), TypeError, "as an integer"),
         (lambda x: ours.fft(x, dim=2), IndexError, "exceeds dimensionality"),
         (lambda x: ours.fftn(x, dim=(1, -1)), ValueError, "unique"),
         (lambda x: ours.fft(x, norm="unit"), ValueError, "'unit'"),

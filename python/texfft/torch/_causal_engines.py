@@ -9,8 +9,9 @@ from torch import Tensor
 from .. import _core
 from .._arguments import twiddle_source
 from .._cache import CACHE
-from .._convolution import fftconvolve
+from .._geometry import Convolution
 from ._borders import padded
+from ._convolution import convolve
 from ._types import working_type
 
 _FORMATS = {torch.float32: 0, torch.float64: 0, torch.float16: 1, torch.bfloat16: 2}  # as in ElementFormat
@@ -73,7 +74,7 @@ def _on_gpu(arrays: Arrays, is_double: bool, twiddles: str | None) -> None:
 
 def _on_cpu(arrays: Arrays, twiddles: str | None) -> None:
     def valid(x: Tensor, taps: Tensor, before: int, after: int) -> Tensor:
-        return fftconvolve(padded(x, -1, before, after), taps, "valid", 2, twiddles=twiddles)
+        return convolve(Convolution("valid", (2,), "zero", None, False, twiddles), padded(x, -1, before, after), taps)
 
     def gated(x: Tensor, gate: Tensor | None) -> Tensor:
         return x if gate is None else x * gate

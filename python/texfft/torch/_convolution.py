@@ -6,9 +6,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from .. import _convolution
 from .._arguments import Twiddles, choice, resolve_axes
+from .._convolution_jobs import run_convolution
+from .._elements import convolution_type
 from .._geometry import BOUNDARIES, MODES, Boundary, Convolution, Mode, convolved_axes
+from .._operands import operands
 from ._borders import extended, folded
 from ._calls import Sizes, listed, public
 from ._linear import define_linear
@@ -26,13 +28,19 @@ def _empty_result(x: Tensor, taps: Tensor, dims: Dims, mode: str, *_: object) ->
 
 
 def _kernel(
-    x: Tensor, taps: Tensor, dims: Sequence[int], mode: str, boundary: str, anchor: Sequence[int], twiddles: str | None
+    x: Tensor,
+    taps: Tensor,
+    dims: Sequence[int],
+    mode: Mode,
+    boundary: Boundary,
+    anchor: Sequence[int],
+    twiddles: str | None,
 ) -> Tensor:
     """In mode "valid", `x` is the larger. An empty anchor is the mode's own."""
     if x.numel() == 0 or taps.numel() == 0:
         return _empty_result(x, taps, dims, mode)
-    keywords = {"boundary": boundary, "anchor": anchor or None, "twiddles": twiddles}
-    return _convolution.fftconvolve(x, taps, mode, dims, **keywords).contiguous()  # type: ignore[arg-type]
+    what = Convolution(mode, tuple(dims), boundary, tuple(anchor) or None, False, twiddles)
+    return run_convolution(what, *operands(x, taps), convolution_type(x.dtype, taps.dtype), None, None).contiguous()
 
 
 def _borders(taps: Sequence[int], dims: Dims, mode: Mode, anchor: Dims) -> list[tuple[int, int]]:

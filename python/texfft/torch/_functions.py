@@ -34,7 +34,7 @@ def _forms(family: str) -> tuple[Function, ...]:
     ) -> Tensor:
         if n is not None and integer(n) < 1:
             raise ValueError(f"invalid number of data points ({n}) specified")
-        return _run(family, input, n, dim, norm, twiddles)
+        return _run(family, input, n, (dim,), norm, twiddles)
 
     def two(
         input: Tensor, s: Sizes = None, dim: Sizes = (-2, -1), norm: Norm = None, *, twiddles: Twiddles = None

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from .. import _functions
-from .._transform import OPPOSITE_NORM, Norm
+from .._arrays import as_array
+from .._cache import CACHE
+from .._fusion import NO_FUSION, fusion_of
+from .._transform import OPPOSITE_NORM, Kind, Norm, Transform, prepare
 from ._borders import padded
 from ._linear import define_linear
 from ._types import check_norm, complex_type, real_type, working_type
 
 _ADJOINT = {"fft": "ifft", "ifft": "fft", "rfft": "irfft", "irfft": "rfft"}
+_KINDS: dict[str, Kind] = {"fft": "complex", "ifft": "complex", "rfft": "real_to_complex", "irfft": "complex_to_real"}
 
 
 def _result_type(x: Tensor, family: str) -> torch.dtype:
@@ -23,13 +26,14 @@ def _kernel(
     family: str,
     dims: Sequence[int],
     lengths: Sequence[int],
-    norm: str,
+    norm: Norm,
     twiddles: str | None,
     real_input: bool = False,
 ) -> Tensor:
     """`real_input` tells the adjoint that `x` is real, where the family takes complex numbers."""
-    keywords = {} if x.is_floating_point() or x.is_complex() else {"dtype": _result_type(x, family)}
-    return getattr(_functions, family + "n")(x, lengths, dims, norm, twiddles=twiddles, **keywords)
+    fusion = NO_FUSION if x.is_floating_point() or x.is_complex() else fusion_of(_result_type(x, family))
+    what = Transform(_KINDS[family], tuple(lengths), tuple(dims), norm, twiddles, None, fusion)
+    return prepare(what, *as_array(x), None, "cpu" if x.is_cpu else None, CACHE).run(family.startswith("i"))
 
 
 def _result(x: Tensor, family: str, dims: Sequence[int], lengths: Sequence[int], *_: object) -> Tensor:

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from .. import _trigonometric as plain
 from .._arguments import Twiddles
-from .._transform import Norm, axes_and_lengths
+from .._arrays import as_array
+from .._fusion import fusion_of
+from .._transform import Norm, Transform, axes_and_lengths
+from .._trigonometric_jobs import forward_form, run_trigonometric
 from ._borders import padded
 from ._calls import Function, Sizes, integer, listed, public
 from ._linear import define_linear
@@ -31,14 +33,14 @@ def _kernel(
     name: str,
     dims: Sequence[int],
     lengths: Sequence[int],
-    norm: str,
+    norm: Norm,
     orthogonalize: bool,
     twiddles: str | None,
 ) -> Tensor:
     """`name` is such as "dct2"."""
-    function = plain.dctn if name.startswith("dct") else plain.dstn
-    keywords = {"orthogonalize": orthogonalize, "dtype": working_type(x), "twiddles": twiddles}
-    return function(x, int(name[-1]), lengths, dims, norm, **keywords)  # type: ignore[arg-type]
+    fusion = fusion_of(working_type(x))
+    what = Transform("real_to_real", tuple(lengths), tuple(dims), norm, twiddles, None, fusion, name, orthogonalize)
+    return run_trigonometric(what, *as_array(x), None, None, {})
 
 
 def _result(x: Tensor, name: str, dims: Sequence[int], lengths: Sequence[int], *_: object) -> Tensor:
@@ -63,7 +65,7 @@ def _adjoint(
     name: str,
     dims: Sequence[int],
     lengths: Sequence[int],
-    norm: str,
+    norm: Norm,
     orthogonalize: bool,
     twiddles: str | None,
 ) -> Tensor:
@@ -110,7 +112,7 @@ def _forms(family: str) -> tuple[Function, ...]:
         orthogonalize: bool | None = None,
         twiddles: Twiddles = None,
     ) -> Tensor:
-        name, norm = plain.forward_form(family, operator.index(type), norm)
+        name, norm = forward_form(family, operator.index(type), norm)
         return trigonometric(storable(input, "input"), name, s, dim, norm, orthogonalize, twiddles)
 
     def one(
@@ -125,7 +127,7 @@ def _forms(family: str) -> tuple[Function, ...]:
     ) -> Tensor:
         if n is not None and integer(n) < 1:
             raise ValueError(f"invalid number of data points ({n}) specified")
-        return many(input, type, n, dim, norm, orthogonalize=orthogonalize, twiddles=twiddles)
+        return many(input, type, n, (dim,), norm, orthogonalize=orthogonalize, twiddles=twiddles)
 
     return public(one, family, _DOC), public(many, family + "n", _DOC)
 
