@@ -16,6 +16,9 @@ def layer(u, k, module=ours):
 @pytest.fixture(autouse=True)
 def fresh_compiler():
     torch.compiler.reset()
+    # Inductor would spend most of a short test on probing the C++ compiler for vector instructions.
+    with torch._inductor.config.patch({"cpp.vec_isa_ok": False}):
+        yield
 
 
 @pytest.mark.parametrize("backend", ["aot_eager", "inductor"])

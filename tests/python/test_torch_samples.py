@@ -1,5 +1,9 @@
 """Against PyTorch's own OpInfo samples, and inside torchaudio's transforms."""
 
+import sys
+import unittest
+from types import SimpleNamespace
+
 import pytest
 from tensors import assert_same, torch
 from texfft import torch as ours
@@ -19,7 +23,8 @@ def device(request):
 
 
 def op_info(name):
-    pytest.importorskip("expecttest")
+    if "expecttest" not in sys.modules:  # of which PyTorch's test tools take a base class that the samples do not use
+        sys.modules["expecttest"] = SimpleNamespace(TestCase=unittest.TestCase)
     if name in ("stft", "istft"):
         from torch.testing._internal.common_methods_invocations import op_db
     else:
@@ -27,8 +32,8 @@ def op_info(name):
     return next(info for info in op_db if info.name.removeprefix("fft.") == name)
 
 
-def on_cpu(value):
-    return value.cpu() if isinstance(value, torch.Tensor) else value
+def on(device, value):
+    return value.to(device) if isinstance(value, torch.Tensor) else value
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128", "int16", "int64", "bool"])
@@ -38,16 +43,16 @@ def test_opinfo_samples(device, name, dtype):
     info, dtype = op_info(name), getattr(torch, dtype)
     if dtype not in info.supported_dtypes("cpu"):
         pytest.skip("PyTorch does not take this type")
-    for sample in info.sample_inputs(device, dtype, requires_grad=dtype.is_floating_point or dtype.is_complex):
+    for sample in info.sample_inputs("cpu", dtype, requires_grad=dtype.is_floating_point or dtype.is_complex):
         if (window := sample.kwargs.get("window")) is not None:  # which may be a slice that is outside the graph
             window = sample.kwargs["window"] = window.detach().requires_grad_()
-        got = getattr(ours, name)(sample.input, *sample.args, **sample.kwargs)
-        keywords = {keyword: on_cpu(value) for keyword, value in sample.kwargs.items()}
-        expected = info.op(sample.input.cpu(), *sample.args, **keywords).to(device)
+        keywords = {keyword: on(device, value) for keyword, value in sample.kwargs.items()}
+        got = getattr(ours, name)(sample.input.to(device), *sample.args, **keywords)
+        expected = info.op(sample.input, *sample.args, **sample.kwargs).to(device)
         assert_same(got, expected)
         if got.requires_grad:
             inputs = [x for x in (sample.input, window) if x is not None]
-            cotangent = torch.randn_like(got)
+            cotangent = torch.randn(got.shape, dtype=got.dtype).to(device)
             for pair in zip(*(torch.autograd.grad(y, inputs, cotangent) for y in (got, expected)), strict=True):
                 assert_same(*pair)
 

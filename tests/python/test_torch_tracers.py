@@ -161,7 +161,7 @@ def test_compiled_code_breaks_its_graph_at_a_plain_call(tensor):
     plan = texfft.Plan(like)
 
     def function(x):
-        return texfft.fftconvolve(plan.forward(x), x[:2])
+        return plan.forward(x + 1) * 2
 
     torch.compiler.reset()
     compiled = torch.compile(function, backend="aot_eager")

@@ -11,9 +11,10 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from .. import _stft as plain
 from .._arguments import Twiddles
 from .._framing import Framing, PadMode, check_signal, check_stft, check_window, framing_of, is_one_sided, istft_samples
+from .._fusion import fusion_of
+from .._stft_jobs import run_istft, run_stft
 from ._borders import folded, padded
 from ._calls import integer, public
 from ._frames import BOUNDARIES, checked_overlap, divided, overlap_of, signal_of, spectra_of
@@ -35,16 +36,15 @@ def _stft_kernel(
     window: Tensor,
     hop: int,
     center: bool,
-    pad_mode: str,
+    pad_mode: PadMode,
     one_sided: bool,
     scale: float,
     power: float | None,
     twiddles: str | None,
 ) -> Tensor:
     """Its result is (..., bins, frames), and a frame's bins are adjacent."""
-    n_fft, dtype = window.shape[-1], _stft_type(x, power)
-    keywords: dict[str, Any] = {"pad_mode": pad_mode, "onesided": one_sided, "power": power, "twiddles": twiddles}
-    return plain.stft(x, n_fft, hop, n_fft, window, center, dtype=dtype, scale=scale, **keywords)
+    framing, fusion = _framing(window, hop, center), fusion_of(_stft_type(x, power), scale=scale)
+    return run_stft(x, window, framing, pad_mode, False, one_sided, power, fusion, twiddles)
 
 
 def _stft_result(
@@ -52,7 +52,7 @@ def _stft_result(
     window: Tensor,
     hop: int,
     center: bool,
-    pad_mode: str,
+    pad_mode: PadMode,
     one_sided: bool,
     scale: float,
     power: float | None,
@@ -74,9 +74,8 @@ def _istft_kernel(
     twiddles: str | None,
 ) -> Tensor:
     """`spectra` is (..., frames, bins), with the bins that are read."""
-    n_fft = window.shape[-1]
-    keywords: dict[str, Any] = {"length": samples, "return_complex": is_complex, "scale": scale, "twiddles": twiddles}
-    return plain.istft(spectra.mT, n_fft, hop, n_fft, window, center, **keywords)
+    framing, fusion = _framing(window, hop, center), fusion_of(scale=scale)
+    return run_istft(spectra.mT, window, framing, False, None, samples, is_complex, fusion, twiddles)
 
 
 def _istft_result(
