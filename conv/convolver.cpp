@@ -19,10 +19,8 @@ detail::Operand operand_of(std::string_view role, ElementType type, const Shape&
 /// Null when there is nothing to compute.
 std::unique_ptr<detail::ConvEngine> make_engine(const detail::Geometry& geometry, const Options& options) {
   if (detail::element_count(geometry.output_shape) == 0) return nullptr;
-  if (!options.device.is_gpu()) return make_cpu_engine(geometry, options);
-  const detail::DeviceGuard guard(options.device.ordinal());
-  const detail::RelaxedCapture relaxed;
-  return make_gpu_engine(geometry, options);
+  const detail::Planning planning(options.device);
+  return options.device.is_gpu() ? make_gpu_engine(geometry, options) : make_cpu_engine(geometry, options);
 }
 
 /// A copy on the GPU of a filter anywhere, which may still be arriving on a default stream.
@@ -37,6 +35,7 @@ struct Convolver::State {
   State(Convolution given, const detail::Geometry& geometry, const Options& options)
       : convolution(std::move(given)),
         device(options.device),
+        context(detail::Context::of(device)),
         signal(operand_of("signal", geometry.signal_type, convolution.signal)),
         filter(operand_of("filter", geometry.filter_type, convolution.filter)),
         output(operand_of("output", geometry.output_type, geometry.output_shape)),
@@ -46,8 +45,7 @@ struct Convolver::State {
   /// Transforms the first filter, and waits until that is done.
   void load_filter(const void* taps, const detail::Workspace& scratch) {
     if (!device.is_gpu()) return transform_filter(taps, allocate_spectrum(), scratch, nullptr, {});
-    const detail::DeviceGuard guard(device.ordinal());
-    const detail::RelaxedCapture relaxed;
+    const detail::Planning planning(device);
     const detail::DeviceBuffer staged = stage_filter(device.ordinal(), taps, filter.reach.end * filter.type.bytes());
     const detail::OwnedStream stream = detail::make_stream(device.ordinal());
     transform_filter(staged.get(), allocate_spectrum(), scratch, stream.get(), {});
@@ -65,15 +63,15 @@ struct Convolver::State {
   }
 
   void set_filter(InputPointer taps, void* to, Stream stream, WorkspaceView lent) const {
-    const detail::OnDevice current(device);
-    filter.check(taps, device);
+    const detail::DeviceGuard current(context);
+    filter.check(taps, device, stream);
     if (engine) transform_filter(taps.address, to, workspace, stream, lent);
   }
 
   void execute(InputPointer from, const void* by, OutputPointer to, Stream stream, WorkspaceView lent) const {
-    const detail::OnDevice current(device);
-    signal.check(from, device);
-    output.check(to, device);
+    const detail::DeviceGuard current(context);
+    signal.check(from, device, stream);
+    output.check(to, device, stream);
     if (!engine) return;
     check_apart(signal, from.address, output, to.address);
     workspace.use(lent, stream, [&](void* scratch) { engine->run({from.address, to.address, scratch, stream}, by); });
@@ -81,6 +79,7 @@ struct Convolver::State {
 
   Convolution convolution;
   Device device;
+  const detail::Context* context;
   detail::Operand signal;
   detail::Operand filter;
   detail::Operand output;

@@ -58,6 +58,7 @@ class StreamingConvolver::State {
         result_(rows_for(convolver_, output_shape(convolver_.convolution()), geometry.output_type)) {}
 
   [[nodiscard]] Device device() const { return convolver_.device(); }
+  [[nodiscard]] const detail::Context* context() const { return context_; }
 
   [[nodiscard]] Index push_count(Index samples) const {
     if (samples < 0 || samples > detail::kMaxElements)
@@ -75,8 +76,8 @@ class StreamingConvolver::State {
 
   Index push(InputPointer piece, Index samples, OutputPointer output, Stream stream) {
     const Index total = push_count(samples);
-    const detail::Operand from = checked("piece", piece, window_, samples);
-    const detail::Operand to = checked("output", output, result_, total);
+    const detail::Operand from = checked("piece", piece, window_, samples, stream);
+    const detail::Operand to = checked("output", output, result_, total, stream);
     if (total > 0) check_apart(from, piece.address, to, output.address);
     if (received_ == 0) window_.clear(stream);
     for (Index taken = 0, written = 0; taken < samples;) {
@@ -93,7 +94,7 @@ class StreamingConvolver::State {
 
   Index finish(OutputPointer output, Stream stream) {
     const Index total = finish_count();
-    checked("output", output, result_, total);
+    checked("output", output, result_, total, stream);
     if (total > 0) {
       // In `valid`, outputs are left only if the whole signal lies within the filter.
       add_borders(mode_ == Mode::valid ? received_ - taps_ : origin(), total + taps_ - 1, stream);
@@ -111,9 +112,10 @@ class StreamingConvolver::State {
   [[nodiscard]] Index filled() const { return received_ - origin(); }
 
   template <class Pointer>
-  detail::Operand checked(std::string_view role, Pointer pointer, const detail::Rows& like, Index columns) const {
+  detail::Operand checked(std::string_view role, Pointer pointer, const detail::Rows& like, Index columns,
+                          Stream stream) const {
     const detail::Operand operand = {role, like.type(), {0, detail::element_count({like.rows(), columns}, role)}};
-    operand.check(pointer, device());
+    operand.check(pointer, device(), stream);
     return operand;
   }
 
@@ -141,6 +143,7 @@ class StreamingConvolver::State {
   }
 
   Convolver convolver_;
+  const detail::Context* context_ = detail::Context::of(device());
   Mode mode_;
   Border border_;
   Index taps_;
@@ -165,14 +168,14 @@ StreamingConvolver::~StreamingConvolver() = default;
 Index StreamingConvolver::push_count(Index samples) const { return state_->push_count(samples); }
 
 Index StreamingConvolver::push(InputPointer piece, Index samples, OutputPointer output, Stream stream) {
-  const detail::OnDevice current(device());
+  const detail::DeviceGuard current(state_->context());
   return state_->push(piece, samples, output, stream);
 }
 
 Index StreamingConvolver::finish_count() const { return state_->finish_count(); }
 
 Index StreamingConvolver::finish(OutputPointer output, Stream stream) {
-  const detail::OnDevice current(device());
+  const detail::DeviceGuard current(state_->context());
   return state_->finish(output, stream);
 }
 

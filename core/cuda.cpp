@@ -10,6 +10,7 @@ namespace texfft::detail {
 void check(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // reported here, so the caller's next check must not meet it again
+  hold_while_exiting();
   throw DeviceError(concat("CUDA failed while ", action, ": ", cudaGetErrorString(status)));
 }
 
@@ -17,25 +18,6 @@ int current_gpu() {
   int gpu = 0;
   check(cudaGetDevice(&gpu), "asking for the current GPU");
   return gpu;
-}
-
-DeviceGuard::DeviceGuard(int gpu) : switched_(current_gpu() != gpu) {
-  if (switched_) push_context(gpu);
-}
-
-DeviceGuard::DeviceGuard(int gpu, std::nothrow_t /*tag*/) noexcept {
-  int current = gpu;
-  if (cudaGetDevice(&current) != cudaSuccess || current == gpu) return;  // CUDA may have ended before a static
-  try {
-    push_context(gpu);
-    switched_ = true;
-  } catch (const std::exception&) {
-    switched_ = false;
-  }
-}
-
-DeviceGuard::~DeviceGuard() {
-  if (switched_) pop_context();
 }
 
 bool capturing(cudaStream_t stream) {
@@ -57,11 +39,12 @@ void check_allocation(cudaError_t status, std::size_t bytes) {
 
 DeviceBuffer allocate(int gpu, std::size_t bytes) {
   if (bytes == 0) return {};
-  const DeviceGuard guard(gpu);
+  const Context& context = Context::of(gpu);
+  const ContextGuard guard(context);
   const RelaxedCapture relaxed;
   void* address = nullptr;
   check_allocation(cudaMalloc(&address, bytes), bytes);
-  return {address, {gpu}};
+  return {address, {&context}};
 }
 
 DeviceBuffer upload(int gpu, const void* source, std::size_t bytes) {
@@ -80,17 +63,24 @@ void copy_now(int gpu, void* target, const void* source, std::size_t bytes) {
 }
 
 OwnedStream make_stream(int gpu) {
-  const DeviceGuard guard(gpu);
+  const Context& context = Context::of(gpu);
+  const ContextGuard guard(context);
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-  return {stream, {gpu}};
+  return {stream, {&context}};
 }
 
 Event make_event(int gpu, unsigned flags) {
-  const DeviceGuard guard(gpu);
+  const Context& context = Context::of(gpu);
+  const ContextGuard guard(context);
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, flags), "creating an event");
-  return {event, {gpu}};
+  return {event, {&context}};
+}
+
+void order(cudaStream_t earlier, cudaStream_t later, const Event& mark) {
+  check(cudaEventRecord(mark.get(), earlier), "recording an event");
+  check(cudaStreamWaitEvent(later, mark.get(), cudaEventWaitDefault), "ordering two streams");
 }
 
 }  // namespace texfft::detail

@@ -4,9 +4,12 @@
 
 #include <cstddef>
 #include <memory>
-#include <new>
+#include <optional>
 #include <string_view>
 #include <type_traits>
+
+#include <texfft/core/context.hpp>
+#include <texfft/core/lifetime.hpp>
 
 namespace texfft::detail {
 
@@ -14,20 +17,6 @@ namespace texfft::detail {
 void check(cudaError_t status, std::string_view action);
 
 int current_gpu();
-
-/// Makes a GPU current, and restores the caller's at the end of the scope. It makes no context on the caller's.
-class DeviceGuard {
- public:
-  explicit DeviceGuard(int gpu);
-  /// For destructors: if it cannot switch, it does nothing.
-  DeviceGuard(int gpu, std::nothrow_t /*tag*/) noexcept;
-  ~DeviceGuard();
-  DeviceGuard(const DeviceGuard&) = delete;
-  DeviceGuard& operator=(const DeviceGuard&) = delete;
-
- private:
-  bool switched_ = false;
-};
 
 /// While a stream is being captured into a graph, CUDA by default answers an allocation, a release or a wait on any
 /// thread by invalidating the capture. In this scope the calling thread may make those calls, as no graph has to
@@ -46,22 +35,40 @@ class RelaxedCapture {
 /// Whether work enqueued on `stream` goes into a graph.
 bool capturing(cudaStream_t stream);
 
-/// A deleter that calls `Destroy` with the handle's own GPU current. It never throws, and disturbs no capture.
+/// The scope in which a plan is made: on its device, without disturbing a capture, and safe from the program's exit.
+class Planning {
+ public:
+  explicit Planning(Device device) : current_(device) {
+    if (device.is_gpu()) relaxed_.emplace();
+  }
+
+ private:
+  Busy busy_;
+  DeviceGuard current_;
+  std::optional<RelaxedCapture> relaxed_;
+};
+
+/// A deleter that calls `Destroy` in the handle's own context. It never throws, and disturbs no capture. If the context
+/// has ended, so has the handle, and CUDA may have given its value to something else.
 template <auto Destroy>
-struct DestroyOn {
-  int gpu = 0;
+struct DestroyIn {
+  const Context* context = nullptr;
 
   template <class Handle>
   void operator()(Handle handle) const noexcept {
-    const DeviceGuard guard(gpu, std::nothrow);
-    const RelaxedCapture relaxed;
-    Destroy(handle);
+    if (!context->alive()) return;
+    try {
+      const ContextGuard guard(*context);
+      const RelaxedCapture relaxed;
+      Destroy(handle);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it ended meanwhile
+    }
   }
 };
 
-/// The move-only owner of a CUDA handle, which remembers its GPU.
+/// The move-only owner of a CUDA handle, which remembers its context.
 template <class Handle, auto Destroy>
-using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, DestroyOn<Destroy>>;
+using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, DestroyIn<Destroy>>;
 
 using DeviceBuffer = Owner<void*, cudaFree>;
 using OwnedStream = Owner<cudaStream_t, cudaStreamDestroy>;
@@ -73,7 +80,7 @@ void check_allocation(cudaError_t status, std::size_t bytes);
 /// Device memory, uninitialised; null for 0 bytes.
 DeviceBuffer allocate(int gpu, std::size_t bytes);
 
-/// Its destructor waits for the work that is enqueued on a GPU. Declare it after the member that such work may use.
+/// Its destructor waits for the work that is enqueued in a context. Declare it after the member that such work may use.
 ///
 /// It frees a byte, since `cudaFree` waits for the GPU's streams and passes over those that are being captured.
 class Drain {
@@ -94,5 +101,8 @@ void copy_now(int gpu, void* target, const void* source, std::size_t bytes);
 OwnedStream make_stream(int gpu);
 
 Event make_event(int gpu, unsigned flags = cudaEventDisableTiming);
+
+/// What `later` gets from now on waits for all that `earlier` has. Both are of the current context, as is `mark`.
+void order(cudaStream_t earlier, cudaStream_t later, const Event& mark);
 
 }  // namespace texfft::detail

@@ -4,6 +4,9 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <functional>
@@ -102,7 +105,15 @@ void remember(const std::string& key, const std::vector<std::string>& fields) {
   const bool written = static_cast<bool>((std::ofstream(draft, std::ios::binary) << digest(body) << '\n'
                                                                                  << body)
                                              .flush());
-  if (written) std::filesystem::rename(draft, directory / digest(key), ignored);
+  std::error_code error(written ? 0 : errno, std::generic_category());
+  if (written) std::filesystem::rename(draft, directory / digest(key), error);
+  static std::atomic_flag warned;
+  if (error && !warned.test_and_set()) {
+    std::fprintf(
+        stderr,
+        "warning: texfft cannot write its kernel cache %s (%s), so every run compiles again: set TEXFFT_CACHE_DIR\n",
+        directory.c_str(), error.message().c_str());
+  }
   std::filesystem::remove(draft, ignored);
   trim(directory);
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 /// Compiled kernels, kept between processes. The cache only saves time: an entry that is missing, damaged or cannot be
-/// written costs a compilation and nothing else.
+/// written costs a compilation. The first that cannot be written is reported on standard error.
 namespace texfft::detail {
 
 /// Some thousands of kernels.

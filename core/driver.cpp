@@ -32,7 +32,11 @@ struct Driver {
   PFN_cuCtxPushCurrent_v4000 push = entry_point<decltype(push)>("cuCtxPushCurrent");
   PFN_cuCtxPopCurrent_v4000 pop = entry_point<decltype(pop)>("cuCtxPopCurrent");
   PFN_cuPointerGetAttributes_v7000 attributes = entry_point<decltype(attributes)>("cuPointerGetAttributes");
-  PFN_cuCtxGetCurrent_v4000 current = entry_point<decltype(current)>("cuCtxGetCurrent");
+  PFN_cuCtxGetId_v12000 id = entry_point<decltype(id)>("cuCtxGetId");
+  PFN_cuStreamGetCtx_v9020 stream_context = entry_point<decltype(stream_context)>("cuStreamGetCtx");
+  PFN_cuThreadExchangeStreamCaptureMode_v10010 exchange_mode =
+      entry_point<decltype(exchange_mode)>("cuThreadExchangeStreamCaptureMode");
+  PFN_cuLibraryUnload_v12000 unload = entry_point<decltype(unload)>("cuLibraryUnload");
   PFN_cuKernelGetFunction_v12000 function = entry_point<decltype(function)>("cuKernelGetFunction");
   PFN_cuLaunchKernelEx_v11060 launch = entry_point<decltype(launch)>("cuLaunchKernelEx");
 };
@@ -45,6 +49,7 @@ const Driver& driver() {
 template <class... Parts>
 void check_driver(CUresult status, const Parts&... action) {
   if (status == CUDA_SUCCESS) return;
+  hold_while_exiting();
   const char* cause = nullptr;
   driver().error_string(status, &cause);
   throw DeviceError(concat("CUDA failed while ", action..., ": ", cause != nullptr ? cause : "unknown error"));
@@ -56,39 +61,49 @@ CUdevice device_of(int gpu) {
   return device;
 }
 
-/// A new thread has none until the runtime needs one.
-void require_context() {
-  if (current_context() == nullptr) check(cudaSetDevice(current_gpu()), "starting CUDA on a thread");
-}
-
 }  // namespace
 
-bool has_context(int gpu) {
+bool has_primary_context(int gpu) {
   unsigned flags = 0;
   int active = 0;
   check_driver(driver().state(device_of(gpu), &flags, &active), "asking whether GPU ", gpu, " is in use");
   return active != 0;
 }
 
-CUcontext current_context() {
+CUcontext primary_context(int gpu) {
+  const CUdevice device = device_of(gpu);
+  const bool made_here = !has_primary_context(gpu);
   CUcontext context = nullptr;
-  check_driver(driver().current(&context), "asking for the current context");
+  check_driver(driver().retain(&context, device), "starting GPU ", gpu);
+  // Whoever makes a context holds it until the process ends, as the runtime does.
+  if (!made_here) driver().release(device);
   return context;
 }
 
-void push_context(int gpu) {
-  const CUdevice device = device_of(gpu);
-  const bool made_here = !has_context(gpu);
-  CUcontext context = nullptr;
-  check_driver(driver().retain(&context, device), "switching to GPU ", gpu);
-  // Whoever makes a context holds it until the process ends, as the runtime does.
-  if (!made_here) driver().release(device);
-  check_driver(driver().push(context), "switching to GPU ", gpu);
+std::uint64_t context_id(CUcontext context) {
+  unsigned long long id = 0;
+  return driver().id(context, &id) == CUDA_SUCCESS ? id + 1 : 0;
 }
+
+CUcontext context_of(cudaStream_t stream) {
+  CUcontext context = nullptr;
+  check_driver(driver().stream_context(stream, &context), "asking for a stream's context");
+  return context;
+}
+
+void push_context(CUcontext context) { check_driver(driver().push(context), "switching to a context"); }
 
 void pop_context() noexcept {
   CUcontext popped = nullptr;
   driver().pop(&popped);
+}
+
+Allocation allocation_at(const void* address) noexcept {
+  Allocation found;
+  std::array names = {CU_POINTER_ATTRIBUTE_CONTEXT, CU_POINTER_ATTRIBUTE_BUFFER_ID};
+  std::array<void*, 2> values = {static_cast<void*>(&found.owner), &found.id};
+  driver().attributes(names.size(), names.data(), values.data(), reinterpret_cast<CUdeviceptr>(address));
+  return found;
 }
 
 int memory_of(const void* address) {
@@ -105,15 +120,20 @@ int memory_of(const void* address) {
   return type == CU_MEMORYTYPE_DEVICE ? gpu : kPageable;
 }
 
+void unload_library(cudaLibrary_t library) noexcept {
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  driver().exchange_mode(&mode);
+  driver().unload(library);
+  driver().exchange_mode(&mode);
+}
+
 cudaFunction_t function_of(cudaKernel_t kernel) {
-  require_context();
   CUfunction function = nullptr;
   check_driver(driver().function(&function, kernel), "finding a kernel");
   return function;
 }
 
 void launch_function(const cudaLaunchConfig_t& config, cudaFunction_t function, void** arguments) {
-  require_context();
   static_assert(sizeof(CUlaunchAttribute) == sizeof(cudaLaunchAttribute));
   const auto& [grid, block, shared_bytes, stream, attributes, count] = config;
   const CUlaunchConfig own = {grid.x,

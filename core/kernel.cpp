@@ -38,9 +38,8 @@ std::shared_ptr<const Kernel> Kernel::load(const KernelSource& source, int gpu) 
   return std::make_shared<Kernel>(load_module(source, gpu), gpu);
 }
 
-// A module belongs to no context and may outlive one. Attributes belong to the context, so each kernel sets them.
-Kernel::Kernel(std::shared_ptr<const Module> module, int gpu) : gpu_(gpu), module_(std::move(module)) {
-  const DeviceGuard guard(gpu);
+Kernel::Kernel(std::shared_ptr<const Module> module, int gpu) : context_(Context::of(gpu)), module_(std::move(module)) {
+  const ContextGuard guard(context_);
   const RelaxedCapture relaxed;
   check(cudaLibraryGetKernel(&handle_, module_->library.get(), module_->symbol.c_str()), "finding a kernel");
 
@@ -60,15 +59,29 @@ Kernel::Kernel(std::shared_ptr<const Module> module, int gpu) : gpu_(gpu), modul
 }
 
 void Kernel::launch_with(const Grid& grid, Stream stream, const void** arguments) const {
+  if (grid.cluster_blocks > 1 && context_of(stream) != context_.handle() && !can_launch(grid, stream)) {
+    return launch_outside(grid, stream, arguments);
+  }
   Attributes attributes = {};
   launch_function(configure(grid, stream, attributes), function_, const_cast<void**>(arguments));
 }
 
-bool Kernel::can_launch(const Grid& grid) const {
+/// The stream is a green context's, whose multiprocessors cannot hold a cluster. The whole GPU runs the kernel, in the
+/// order of that stream.
+void Kernel::launch_outside(const Grid& grid, Stream stream, const void** arguments) const {
+  const OwnedStream outside = make_stream(context_.gpu());
+  const Event mark = make_event(context_.gpu());
+  order(stream, outside.get(), mark);
+  Grid alone = grid;
+  alone.dependent = false;
+  launch_with(alone, outside.get(), arguments);
+  order(outside.get(), stream, mark);
+}
+
+bool Kernel::can_launch(const Grid& grid, Stream stream) const {
   if (grid.cluster_blocks == 1) return true;
-  const DeviceGuard guard(gpu_);
   Attributes attributes = {};
-  const cudaLaunchConfig_t config = configure(grid, nullptr, attributes);
+  const cudaLaunchConfig_t config = configure(grid, stream, attributes);
   int clusters = 0;
   if (cudaOccupancyMaxActiveClusters(&clusters, handle_, &config) == cudaSuccess) return clusters > 0;
   cudaGetLastError();  // a size that the GPU does not know is an answer, not a failure
@@ -76,7 +89,7 @@ bool Kernel::can_launch(const Grid& grid) const {
 }
 
 void* Kernel::variable(const char* name) const {
-  const DeviceGuard guard(gpu_);
+  const ContextGuard guard(context_);
   const RelaxedCapture relaxed;
   void* address = nullptr;
   std::size_t bytes = 0;

@@ -25,14 +25,14 @@ struct Resources {
   int local_bytes = 0;  ///< spills, and arrays that did not stay in registers
 };
 
-/// A compiled kernel, loaded on one GPU.
+/// A compiled kernel, loaded in one context.
 class Kernel {
  public:
   static std::shared_ptr<const Kernel> load(const KernelSource& source, int gpu);
 
   Kernel(std::shared_ptr<const Module> module, int gpu);
 
-  /// Enqueues the kernel; its GPU must be current. The arguments' types must match its parameters exactly.
+  /// Enqueues the kernel; its context must be current. The arguments' types must match its parameters exactly.
   template <class... Arguments>
   void launch(const Grid& grid, Stream stream, const Arguments&... arguments) const {
     const void* pointers[] = {static_cast<const void*>(&arguments)...};
@@ -42,8 +42,8 @@ class Kernel {
   /// As `launch`, given the address of each argument.
   void launch_with(const Grid& grid, Stream stream, const void** arguments) const;
 
-  /// Whether the GPU has room for at least one cluster of this grid.
-  [[nodiscard]] bool can_launch(const Grid& grid) const;
+  /// Whether the stream's part of the GPU has room for at least one cluster of this grid. Its context must be current.
+  [[nodiscard]] bool can_launch(const Grid& grid, Stream stream = nullptr) const;
 
   /// The device address of an `extern "C"` variable of the kernel's module.
   [[nodiscard]] void* variable(const char* name) const;
@@ -51,7 +51,9 @@ class Kernel {
   [[nodiscard]] Resources resources() const { return resources_; }
 
  private:
-  int gpu_;
+  void launch_outside(const Grid& grid, Stream stream, const void** arguments) const;
+
+  const Context& context_;
   std::shared_ptr<const Module> module_;
   cudaKernel_t handle_ = nullptr;
   cudaFunction_t function_ = nullptr;

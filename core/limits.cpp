@@ -46,10 +46,7 @@ Limits modelled(const char* name, int architecture, int multiprocessors, Index s
 
 std::mutex mutex;
 
-std::map<int, Limits>& known_limits() {
-  static std::map<int, Limits> known;
-  return known;
-}
+std::map<int, Limits>& known_limits() { return immortal<std::map<int, Limits>>(); }
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <list>
 #include <mutex>
 
+#include <texfft/core/driver.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/core/gpus.hpp>
 #include <texfft/core/limits.hpp>
@@ -16,16 +17,13 @@ constexpr std::size_t kKeptModules = 64;
 
 using Modules = std::list<std::shared_ptr<const Module>>;
 
-/// The latest first. It is never destroyed, since CUDA may have ended before it.
+/// The latest first.
 struct Kept {
   std::mutex mutex;
   Modules modules;
 };
 
-Kept& kept() {
-  static Kept& instance = *new Kept;
-  return instance;
-}
+Kept& kept() { return immortal<Kept>(); }
 
 /// Unloading waits for the GPU, so the caller drops what this returns outside the lock.
 Modules take_all_but(std::size_t count) {
@@ -43,13 +41,13 @@ void keep(const std::shared_ptr<const Module>& module) {
 }
 
 std::shared_ptr<Module> load(const Binary& binary, int gpu) {
-  const DeviceGuard guard(gpu);
+  const ContextGuard guard(Context::of(gpu));
   const RelaxedCapture relaxed;
   Drain drain(gpu);
   cudaLibrary_t library = nullptr;
   check(cudaLibraryLoadData(&library, binary.image.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
         "loading a kernel");
-  return std::make_shared<Module>(Module{{library, {gpu}}, binary.symbol, std::move(drain)});
+  return std::make_shared<Module>(Module{{library, unload_library}, binary.symbol, std::move(drain)});
 }
 
 }  // namespace
@@ -58,7 +56,7 @@ std::shared_ptr<const Module> load_module(const KernelSource& source, int gpu) {
   static SharedPool<Module> pool;
   if (const std::string why = obstacle_on(gpu); !why.empty()) throw Unsupported(why);
   const int architecture = limits_of(gpu).architecture;
-  auto module = pool.get(concat(gpu, " ", fingerprint(source, architecture)),
+  auto module = pool.get(concat(Context::of(gpu).id(), " ", fingerprint(source, architecture)),
                          [&] { return load(compile(source, architecture), gpu); });
   keep(module);
   take_all_but(kKeptModules);

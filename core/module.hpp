@@ -8,9 +8,10 @@
 
 namespace texfft::detail {
 
-/// The code of one kernel, loaded for one GPU.
+/// The code of one kernel, loaded for one context.
 struct Module {
-  Owner<cudaLibrary_t, cudaLibraryUnload> library;
+  /// CUDA keeps it on the host, so it must be unloaded even after the context has ended.
+  std::unique_ptr<CUlib_st, void (*)(cudaLibrary_t)> library;
   std::string symbol;
   Drain drain;  ///< the GPU may still be running the code
 };

@@ -7,7 +7,8 @@
 
 namespace texfft::detail {
 
-/// Shares one immutable `T` among all who ask for the same key, for as long as any of them holds it.
+/// Shares one immutable `T` among all who ask for the same key, for as long as any of them holds it. Where `T` holds
+/// anything of CUDA's, the key starts with the context's id.
 template <class T>
 class SharedPool {
  public:

@@ -23,7 +23,7 @@ void await_users_of(int memory) {
   if (memory >= 0) await_default_stream(memory);
   if (memory != kPinned) return;
   for (int gpu = 0, count = gpu_count(); gpu < count; ++gpu) {
-    if (has_context(gpu)) await_default_stream(gpu);
+    if (has_primary_context(gpu) || (gpu == current_gpu() && context_id(nullptr) != 0)) await_default_stream(gpu);
   }
 }
 

@@ -50,15 +50,15 @@ Workspace::Workspace(Device device, std::size_t bytes, WorkspaceOwner owner) : d
   }
 }
 
-void* Workspace::checked(WorkspaceView lent) const {
+void* Workspace::checked(WorkspaceView lent, Stream stream) const {
   if (lent.bytes < bytes_) {
     throw InvalidArgument(concat("the workspace holds ", lent.bytes, " bytes, but ", bytes_, " are needed"));
   }
-  check_address(lent.address, kWorkspaceAlignment, device_, "workspace");
+  check_address(lent.address, kWorkspaceAlignment, device_, "workspace", stream);
   return lent.address;
 }
 
-void check_address(const void* address, std::size_t alignment, Device device, std::string_view role) {
+void check_address(const void* address, std::size_t alignment, Device device, std::string_view role, Stream stream) {
   if (address == nullptr) throw InvalidArgument(concat("the ", role, " is a null pointer"));
   if (reinterpret_cast<std::uintptr_t>(address) % alignment != 0) {
     throw InvalidArgument(concat("the ", role, " at ", address, " is not aligned to ", alignment, " bytes"));
@@ -66,6 +66,7 @@ void check_address(const void* address, std::size_t alignment, Device device, st
   if (!device.is_gpu()) return;
   const int memory = memory_of(address);
   if (memory == kPageable) {
+    if (capturing(stream)) return;
     throw InvalidArgument(concat("the ", role, " is ordinary host memory, but the plan runs on ", device.name(),
                                  ": copy it there, or plan for Device::cpu()"));
   }

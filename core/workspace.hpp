@@ -15,11 +15,12 @@ class Turns {
  public:
   explicit Turns(Device device) : last_use_(device.is_gpu() ? make_event(device.ordinal()) : Event()) {}
 
-  /// Calls `work()`, which enqueues on `stream`. On a GPU, that GPU must be current.
+  /// Calls `work()`, which enqueues on `stream`. On a GPU, its context must be current. A call that has other
+  /// memory than those before it need not `wait`.
   template <class Work>
-  void take(Stream stream, Work work) const {
+  void take(Stream stream, Work work, bool wait = true) const {
     const std::scoped_lock lock(mutex_);
-    await_turn(stream);
+    if (wait) await_turn(stream);
     work();
     end_turn(stream);
   }
@@ -38,18 +39,18 @@ class Workspace {
  public:
   Workspace(Device device, std::size_t bytes, WorkspaceOwner owner);
 
-  /// Calls `work(void* address)`, which enqueues on `stream`. On a GPU, that GPU must be current.
+  /// Calls `work(void* address)`, which enqueues on `stream`. On a GPU, its context must be current.
   template <class Work>
   void use(WorkspaceView lent, Stream stream, Work work) const {
     if (bytes_ == 0) return work(nullptr);
-    if (lent.address != nullptr || own_ == nullptr) return work(checked(lent));
+    if (lent.address != nullptr || own_ == nullptr) return work(checked(lent, stream));
     turns_->take(stream, [&] { work(own_); });
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
-  [[nodiscard]] void* checked(WorkspaceView lent) const;
+  [[nodiscard]] void* checked(WorkspaceView lent, Stream stream) const;
 
   Device device_;
   std::size_t bytes_;
@@ -60,6 +61,8 @@ class Workspace {
 };
 
 /// Throws InvalidArgument, naming `role` ("input"), unless `address` is non-null, aligned, and reachable from `device`.
-void check_address(const void* address, std::size_t alignment, Device device, std::string_view role);
+/// The driver knows nothing of memory that a capture has allocated, so while `stream` is in one, an unknown address
+/// passes.
+void check_address(const void* address, std::size_t alignment, Device device, std::string_view role, Stream stream);
 
 }  // namespace texfft::detail

@@ -23,7 +23,7 @@ cufftResult execute(const char* function, cufftHandle plan, void* input, void* o
     if (transform.kind() == Kind::real_to_complex && direction != CUFFT_FORWARD) {
       fail(CUFFT_INVALID_VALUE, "a real-to-complex plan runs forward only");
     }
-    if (handle.work_area == nullptr && transform.work_bytes() > 0) {
+    if (handle.work_area.address == nullptr && transform.work_bytes() > 0) {
       fail(CUFFT_NO_WORKSPACE, "the plan needs a work area of ", transform.work_bytes(), " bytes");
     }
     try {

@@ -13,10 +13,10 @@ constexpr cufftHandle kNoPlan = -1;
 
 void make(Handle& handle, const Request& request, std::size_t* work_size) {
   if (handle.transform) fail(CUFFT_INVALID_PLAN, "the handle has a plan already");
-  auto transform = std::make_unique<Transform>(request);
+  auto transform = std::make_shared<Transform>(request);
   if (handle.allocates) {
-    handle.own_work_area = texfft::detail::allocate(transform->device().ordinal(), transform->work_bytes());
-    handle.work_area = handle.own_work_area.get();
+    const std::shared_ptr area = texfft::detail::allocate(transform->device().ordinal(), transform->work_bytes());
+    handle.work_area = {area.get(), area};
   }
   if (work_size != nullptr) *work_size = transform->work_bytes();
   handle.transform = std::move(transform);
@@ -106,6 +106,15 @@ cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* n, long l
     make(handle,
          request_of(rank, n, inembed, istride, idist, onembed, ostride, odist, {input, output, execution}, batch),
          work_size);
+  });
+}
+
+/// No header declares this. `libcufftw` calls it for FFTW's guru interface, with FFTW's arrays of dimensions.
+extern "C" cufftResult cufftXtMakePlanGuru64(cufftHandle plan, int rank, const Dimension* axes, int batch_rank,
+                                             const Dimension* batch, cudaDataType input, cudaDataType output,
+                                             cudaDataType execution, size_t* work_size) {
+  return with_handle(__func__, plan, [&](Handle& handle) {
+    make(handle, request_of(rank, axes, batch_rank, batch, {input, output, execution}), work_size);
   });
 }
 

@@ -34,10 +34,7 @@ cufftResult cufftSetAutoAllocation(cufftHandle plan, int allocates) {
 }
 
 cufftResult cufftSetWorkArea(cufftHandle plan, void* work_area) {
-  return with_handle(__func__, plan, [&](Handle& handle) {
-    handle.own_work_area.reset();
-    handle.work_area = work_area;
-  });
+  return with_handle(__func__, plan, [&](Handle& handle) { handle.work_area = {work_area}; });
 }
 
 /// A plan has one schedule, so a limit is either met already or cannot be.

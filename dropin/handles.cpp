@@ -3,6 +3,8 @@
 #include <limits>
 #include <unordered_map>
 
+#include <texfft/core/captures.hpp>
+
 namespace texfft::detail::dropin {
 namespace {
 
@@ -18,11 +20,7 @@ struct Registry {
   }
 };
 
-/// It is never destroyed, since the program's own static objects may destroy their plans later than ours.
-Registry& registry() {
-  static auto* const one = new Registry;
-  return *one;
-}
+Registry& registry() { return immortal<Registry>(); }
 
 }  // namespace
 
@@ -50,6 +48,7 @@ void remove_handle(cufftHandle number) {
   std::unique_lock lock(all.mutex);
   const auto removed = all.handles.extract(all.find(number));
   lock.unlock();  // the plan's destructor may wait for the GPU
+  drop_what_graphs_left();
 }
 
 }  // namespace texfft::detail::dropin

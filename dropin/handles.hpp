@@ -16,13 +16,12 @@ struct Handle {
   Transform& planned();
 
   std::mutex mutex;
-  std::unique_ptr<Transform> transform;
+  std::shared_ptr<Transform> transform;
   Stream stream = nullptr;
   bool allocates = true;
-  DeviceBuffer own_work_area;
-  void* work_area = nullptr;
+  WorkArea work_area;
   /// By cufftProperty, from 1. They steer cuFFT's planner, and are only kept here.
-  std::array<long long, 2> properties = {};
+  std::array<long long, 4> properties = {};
 };
 
 /// Numbers start at 1 and are not used again, so a stale one is refused.

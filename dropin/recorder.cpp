@@ -4,13 +4,13 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
+#include <iomanip>
 #include <map>
-#include <mutex>
 #include <string>
 
 #include <texfft/core/text.hpp>
@@ -20,6 +20,7 @@ namespace texfft::detail::dropin {
 namespace {
 
 constexpr std::string_view kCallsKey = R"(, "calls": )";
+constexpr int kCountDigits = 12;
 
 /// Programs often spell out the basic layout.
 bool has_basic_layout(const Problem& problem) {
@@ -45,74 +46,84 @@ std::string line_of(const Request& request, const Problem& problem) {
   if (problem.input_format != ElementFormat::native) {
     line += concat(R"(, "format": ")", problem.input_format == ElementFormat::f16 ? "f16" : "bf16", '"');
   }
-  if (has_basic_layout(problem)) return line;
+  if (has_basic_layout(problem) || !request.input.strides.empty() || !request.output.strides.empty()) return line;
   return concat(line, R"(, "input": )", json_of(request.input), R"(, "output": )", json_of(request.output));
 }
 
-/// Adds the counts to those in the file. The caller holds the file's lock.
-bool merge_into(const std::string& path, std::map<std::string, Index> counts) {
-  std::ifstream before(path);
-  for (std::string line; std::getline(before, line);) {
-    const std::size_t key = line.rfind(kCallsKey);
-    if (key != std::string::npos)
-      counts[line.substr(0, key)] += std::strtoll(&line[key + kCallsKey.size()], nullptr, 10);
-  }
-  std::vector<std::string> lines;
-  lines.reserve(counts.size());
-  for (const auto& [line, calls] : counts) lines.push_back(concat(line, kCallsKey, calls, "}"));
-  return static_cast<bool>(std::ofstream(path) << concat("[\n", join(lines, ",\n"), "\n]\n") << std::flush);
+/// A line with its count, which is padded so that it can grow where it stands.
+std::string counted(std::string_view line, Index calls) {
+  return concat(line, kCallsKey, std::setw(kCountDigits), calls, "}");
 }
 
-class Recorder {
+/// `$TEXFFT_RECORD`, open and locked against other threads and processes. A failure leaves `good()` false.
+class LockedRecord {
  public:
-  /// Null unless calls are recorded. It is never destroyed, since other threads may still count.
-  static Recorder* get() {
-    static Recorder* const one = []() -> Recorder* {
-      const char* path = std::getenv("TEXFFT_RECORD");
-      if (path == nullptr || *path == '\0') return nullptr;
-      std::atexit([] { get()->save(); });
-      return new Recorder(path);
-    }();
-    return one;
+  explicit LockedRecord(const char* path) : file_(open(path, kFlags, 0666)) {
+    good_ = file_ >= 0 && flock(file_, LOCK_EX) == 0;
+  }
+  ~LockedRecord() {
+    if (file_ < 0) return;
+    flock(file_, LOCK_UN);  // a child that was forked meanwhile would hold it on
+    close(file_);
+  }
+  LockedRecord(const LockedRecord&) = delete;
+  LockedRecord& operator=(const LockedRecord&) = delete;
+
+  [[nodiscard]] bool good() const { return good_; }
+
+  /// Adds a call to the line, if that is at `offset`.
+  bool count_at(std::size_t offset, const std::string& line) {
+    std::string text = counted(line, 0);
+    const ssize_t bytes = pread(file_, text.data(), text.size(), static_cast<off_t>(offset));
+    if (bytes != std::ssize(text) || text != counted(line, calls_in(text))) return false;
+    write_at(offset, counted(line, calls_in(text) + 1));
+    return true;
   }
 
-  /// Counts one call, and gives the counter for the others.
-  std::atomic<Index>* add(const std::string& line) {
-    std::unique_lock lock(mutex_);
-    const auto [place, is_new] = unsaved_.try_emplace(line);
-    ++place->second;
-    lock.unlock();
-    if (is_new) save();
-    return &place->second;
+  /// Writes the file anew with one more call of the line, and returns the line's offset.
+  std::size_t rewrite_counting(const std::string& line) {
+    std::string before(good_ ? lseek(file_, 0, SEEK_END) : 0, '\0');
+    good_ = good_ && pread(file_, before.data(), before.size(), 0) == std::ssize(before);
+    std::map<std::string_view, Index> counts = {{line, 1}};
+    for (const std::string_view row : split(before, '\n')) {
+      if (const std::size_t key = row.rfind(kCallsKey); key != row.npos) counts[row.substr(0, key)] += calls_in(row);
+    }
+    std::vector<std::string> rows;
+    rows.reserve(counts.size());
+    for (const auto& [each, calls] : counts) rows.push_back(counted(each, calls));
+    const std::string text = concat("[\n", join(rows, ",\n"), "\n]\n");
+    write_at(0, text);
+    good_ = good_ && ftruncate(file_, std::ssize(text)) == 0;
+    return text.find(concat(line, kCallsKey));
   }
 
  private:
-  explicit Recorder(const char* path) : path_(path) {}
+  static constexpr int kFlags = O_RDWR | O_CREAT | O_CLOEXEC;
 
-  /// A record that cannot be written does not stop the program.
-  void save() {
-    if (getpid() != process_) return;  // a forked child holds its parent's counts
-    const std::scoped_lock lock(mutex_);
-    std::map<std::string, Index> counts;
-    for (auto& [line, calls] : unsaved_) counts[line] = calls.exchange(0);
-    const int file = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (file < 0 || flock(file, LOCK_EX) != 0 || !merge_into(path_, std::move(counts))) {
-      std::fprintf(stderr, "texfft: %s: %s\n", path_.c_str(), std::strerror(errno));
-    }
-    if (file >= 0) close(file);
+  static Index calls_in(std::string_view row) {
+    const std::size_t key = row.rfind(kCallsKey);
+    return key == row.npos ? 0 : std::strtoll(&row[key] + kCallsKey.size(), nullptr, 10);
   }
 
-  std::string path_;
-  pid_t process_ = getpid();
-  std::mutex mutex_;
-  std::map<std::string, std::atomic<Index>> unsaved_;
+  void write_at(std::size_t offset, const std::string& text) {
+    good_ = good_ && pwrite(file_, text.data(), text.size(), static_cast<off_t>(offset)) == std::ssize(text);
+  }
+
+  int file_;
+  bool good_;
 };
 
 }  // namespace
 
-void Tally::start(const Request& request, const Problem& problem) {
-  Recorder* recorder = Recorder::get();
-  calls_ = recorder != nullptr ? recorder->add(line_of(request, problem)) : &unrecorded_;
+void Tally::count(const Request& request, const Problem& problem) {
+  static const char* const path = std::getenv("TEXFFT_RECORD");
+  static std::atomic<bool> recording = path != nullptr && *path != '\0';
+  if (!recording) return;
+  if (line_.empty()) line_ = line_of(request, problem);
+  LockedRecord record(path);
+  if (!record.count_at(offset_, line_)) offset_ = record.rewrite_counting(line_);
+  // A record that cannot be written does not stop the program.
+  if (!record.good() && recording.exchange(false)) std::fprintf(stderr, "texfft: %s: %s\n", path, std::strerror(errno));
 }
 
 }  // namespace texfft::detail::dropin

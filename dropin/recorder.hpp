@@ -1,26 +1,21 @@
 #pragma once
 
-#include <atomic>
+#include <string>
 
 #include <texfft/dropin/request.hpp>
 
 namespace texfft::detail::dropin {
 
 /// Counts the calls of one problem, if `$TEXFFT_RECORD` names a file. The file is a JSON array with one problem on each
-/// line, to which any number of processes add their counts: at a problem's first call, and as they exit.
+/// line. Any number of processes add each call to it at once, so it is whole however they end.
 class Tally {
  public:
   /// The arguments are the same each time, and only the first call looks at them.
-  void count(const Request& request, const Problem& problem) {
-    if (calls_ == nullptr) return start(request, problem);
-    calls_->fetch_add(1, std::memory_order_relaxed);
-  }
+  void count(const Request& request, const Problem& problem);
 
  private:
-  void start(const Request& request, const Problem& problem);
-
-  std::atomic<Index>* calls_ = nullptr;
-  std::atomic<Index> unrecorded_ = 0;
+  std::string line_;        ///< up to its count
+  std::size_t offset_ = 0;  ///< at which the line was last found
 };
 
 }  // namespace texfft::detail::dropin

@@ -1,9 +1,12 @@
 #include <texfft/dropin/request.hpp>
 
 #include <algorithm>
+#include <span>
 #include <tuple>
 
+#include <texfft/dropin/scratch.hpp>
 #include <texfft/dropin/status.hpp>
+#include <texfft/fft/arrays.hpp>
 
 namespace texfft::detail::dropin {
 namespace {
@@ -38,6 +41,11 @@ Problem typed_problem(DataTypes types) {
 
 /// The batch's stride, then one for each axis.
 Shape strides_of(const Layout& layout, Index batch, const char* role) {
+  if (!layout.strides.empty()) {
+    Shape strides = layout.strides;
+    strides.insert(strides.begin(), layout.distance);
+    return strides;
+  }
   if (layout.stride < 1 || (layout.distance < 1 && batch > 1)) {
     fail(CUFFT_INVALID_VALUE, "the ", role, "'s stride and distance are ", layout.stride, " and ", layout.distance,
          ", but must be 1 or more");
@@ -50,6 +58,18 @@ Shape strides_of(const Layout& layout, Index batch, const char* role) {
     }
   }
   return strides;
+}
+
+Layout layout_of(std::span<const Dimension> axes, const Dimension& batch, long long Dimension::* stride) {
+  Layout layout = {.embed = {axes.front().n}, .stride = axes.back().*stride, .distance = batch.*stride};
+  bool embeds = layout.stride > 0 && layout.distance > 0;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    layout.strides.push_back(axes[i].*stride);
+    embeds = embeds && axes[i].*stride > 0 && (i == 0 || axes[i - 1].*stride % axes[i].*stride == 0);
+    if (i > 0) layout.embed.push_back(embeds ? axes[i - 1].*stride / axes[i].*stride : axes[i].n);
+  }
+  if (embeds) layout.strides.clear();
+  return layout;
 }
 
 /// Why a plan would refuse the problem, if it would.
@@ -95,6 +115,20 @@ void check_rank(int rank) {
   if (rank < 1 || rank > kMaxRank) fail(CUFFT_INVALID_VALUE, "the rank is ", rank, ", but must be 1 to ", kMaxRank);
 }
 
+Request request_of(int rank, const Dimension* axes, int batch_rank, const Dimension* batch, DataTypes types) {
+  check_rank(rank);
+  if (batch_rank < 0 || batch_rank > 1)
+    fail(CUFFT_NOT_SUPPORTED, "a batch of ", batch_rank, " dimensions is not supported");
+  const std::span listed(&required(axes, "the array of dimensions"), rank);
+  const Dimension many = batch_rank == 1 ? required(batch, "the batch's dimension") : Dimension{1, 1, 1};
+  Request request = {.types = types,
+                     .batch = many.n,
+                     .input = layout_of(listed, many, &Dimension::input_stride),
+                     .output = layout_of(listed, many, &Dimension::output_stride)};
+  for (const Dimension& axis : listed) request.lengths.push_back(axis.n);
+  return request;
+}
+
 Problems problems_of(const Request& request) {
   if (request.lengths.empty()) fail(CUFFT_INVALID_VALUE, "n is a null pointer");
   if (std::ranges::min(request.lengths) < 1 || request.batch < 1) {
@@ -115,6 +149,11 @@ Problems problems_of(const Request& request) {
     problem.output_strides = strides_of(request.output, request.batch, "output");
   }
   if (const auto objection = objection_to(problem)) fail(CUFFT_NOT_SUPPORTED, *objection);
+
+  // cuFFT's inverse real transform may overwrite its input. That is done here only where it spares a work area, which
+  // has up to an eighth more elements than the spectrum.
+  const std::size_t spectrum_bytes = problem.batch * element_count(problem.shape) * input_type(problem).bytes();
+  problem.overwrite_input = spectrum_bytes + spectrum_bytes / 8 > kLargestScratch;
 
   Problems problems = {problem};
   problem.placement = Placement::in_place;

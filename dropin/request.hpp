@@ -24,6 +24,7 @@ struct Layout {
   Shape embed;  ///< none means the basic layout, whatever the other two say
   Index stride = 1;
   Index distance = 1;
+  Shape strides;  ///< of the axes, where no embedding gives them
 };
 
 struct Request {
@@ -44,6 +45,15 @@ Request request_of(int rank, const Integer* n, const Integer* inembed, Integer i
   const auto listed = [rank](const Integer* values) { return values ? Shape(values, values + rank) : Shape(); };
   return {listed(n), types, batch, {listed(inembed), istride, idist}, {listed(onembed), ostride, odist}};
 }
+
+/// An axis or a batch of FFTW's guru interface.
+struct Dimension {
+  long long n;
+  long long input_stride;
+  long long output_stride;
+};
+
+Request request_of(int rank, const Dimension* axes, int batch_rank, const Dimension* batch, DataTypes types);
 
 /// cuFFT learns the placement only at execution, so a request stands for two problems.
 struct Problems {

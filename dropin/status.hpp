@@ -5,6 +5,7 @@
 #include <string>
 
 #include <texfft/core/error.hpp>
+#include <texfft/core/lifetime.hpp>
 #include <texfft/core/text.hpp>
 
 /// How the stand-in fails: by exceptions inside, and by cuFFT's codes at its border.
@@ -33,6 +34,7 @@ cufftResult report_exception(const char* function) noexcept;
 /// The body of every exported function.
 template <class Work>
 cufftResult guarded(const char* function, Work work) noexcept {
+  const Busy busy;
   try {
     work();
     return CUFFT_SUCCESS;

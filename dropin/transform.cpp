@@ -1,7 +1,9 @@
 #include <texfft/dropin/transform.hpp>
 
 #include <algorithm>
+#include <utility>
 
+#include <texfft/core/captures.hpp>
 #include <texfft/dropin/status.hpp>
 #include <texfft/fft/arrays.hpp>
 #include <texfft/fft/executor.hpp>
@@ -20,6 +22,10 @@ std::size_t planned_bytes(const std::optional<Problem>& problem) {
   return plan_transform(steps, target_for(steps.precision, options)).region_start(Slot::count);
 }
 
+std::size_t work_area_for(std::size_t workspace_bytes) {
+  return workspace_bytes > kLargestScratch ? workspace_bytes : 0;
+}
+
 Reach bytes_of(const View& view, ElementType type) {
   const Reach reach = reach_of(view.shape, view.strides, "array");
   const auto bytes = static_cast<Index>(type.bytes());
@@ -35,61 +41,74 @@ Device current_device() {
 }
 
 std::size_t estimate_work_bytes(const Problems& problems) {
-  return std::max(planned_bytes(problems.apart), planned_bytes(problems.in_place));
+  return work_area_for(std::max(planned_bytes(problems.apart), planned_bytes(problems.in_place)));
 }
 
 Transform::Transform(const Request& request)
     : request_(request),
       problems_(problems_of(request)),
       apart_(problems_.apart, lending(current_device())),
-      work_bytes_(std::max(apart_.workspace_bytes(), planned_bytes(problems_.in_place))),
       input_bytes_(bytes_of(arrays_of(problems_.apart).input, input_type(problems_.apart))),
-      output_bytes_(bytes_of(arrays_of(problems_.apart).output, output_type(problems_.apart))) {}
+      output_bytes_(bytes_of(arrays_of(problems_.apart).output, output_type(problems_.apart))) {
+  for (const std::size_t bytes : {apart_.workspace_bytes(), planned_bytes(problems_.in_place)}) {
+    work_bytes_ = std::max(work_bytes_, work_area_for(bytes));
+    if (work_area_for(bytes) == 0) scratch_->reserve(bytes);
+  }
+  if (work_bytes_ > 0) turns_.emplace(device());
+}
 
-void Transform::run(const void* input, void* output, Direction direction, Stream stream, void* work_area) {
+void Transform::run(const void* input, void* output, Direction direction, Stream stream, WorkArea& area) {
   if (kind() != Kind::complex) direction = kind() == Kind::real_to_complex ? Direction::forward : Direction::inverse;
+  const Call call = {.input = input, .output = output, .stream = stream, .direction = direction};
+  const DeviceGuard current(context_);
+  if (capturing(stream)) {
+    keep_for_graph(stream, shared_from_this());
+    if (area.owner) keep_for_graph(stream, area.owner);
+    area.fresh = false;  // nothing orders the replays
+  }
   const Index gap = reinterpret_cast<std::intptr_t>(output) - reinterpret_cast<std::intptr_t>(input);
   if (gap == 0 && problems_.in_place) {
-    call(in_place_plan(), input, output, direction, stream, work_area);
+    if (!in_place_) in_place_.emplace(*problems_.in_place, lending(device()));
+    run_in_workspace(*in_place_, call, area);
     return calls_in_place_.count(request_, *problems_.in_place);
   }
   if (input_bytes_.begin < gap + output_bytes_.end && gap + output_bytes_.begin < input_bytes_.end) {
-    call_on_a_copy(input, output, direction, stream, work_area);
+    run_on_a_copy(call, area);
   } else {
-    call(apart_, input, output, direction, stream, work_area);
+    run_in_workspace(apart_, call, area);
   }
   calls_apart_.count(request_, problems_.apart);
 }
 
-void Transform::call(const Plan& plan, const void* input, void* output, Direction direction, Stream stream,
-                     void* area) {
-  const Addresses addresses = {input, output, area};
-  if (std::ranges::count(accepted_, addresses) > 0)
-    return executor_of(plan).run_again({input, output, area, stream, direction});
-  const bool lends = plan.workspace_bytes() <= work_bytes_;
-  const WorkspaceView lent = lends ? WorkspaceView{area, work_bytes_} : WorkspaceView{};
-  direction == Direction::forward ? plan.forward(input, output, stream, lent)
-                                  : plan.inverse(input, output, stream, lent);
-  if (lends) accepted_[accepted_calls_++ % accepted_.size()] = addresses;
+void Transform::run_in_workspace(const Plan& plan, Call call, WorkArea& area) {
+  const auto run_in = [&](void* workspace) {
+    call.workspace = workspace;
+    run_checked(plan, call);
+  };
+  const std::size_t bytes = plan.workspace_bytes();
+  if (bytes == 0) return run_in(nullptr);
+  // A GPU with no room for a cluster gets another schedule than the one that the work area was sized for.
+  if (work_area_for(bytes) == 0 || bytes > work_bytes_) return scratch_->use(bytes, call.stream, run_in);
+  turns_->take(call.stream, [&] { run_in(area.address); }, !std::exchange(area.fresh, false));
 }
 
 /// For arrays that overlap in a way that no plan serves. Few programs do that, so the copy is no part of the work area.
-void Transform::call_on_a_copy(const void* input, void* output, Direction direction, Stream stream, void* area) {
-  const OnDevice current(device());
+void Transform::run_on_a_copy(Call call, WorkArea& area) {
   const auto bytes = static_cast<std::size_t>(input_bytes_.end - input_bytes_.begin);
   if (!input_copy_) input_copy_.emplace(device(), bytes, WorkspaceOwner::plan);
-  input_copy_->use({}, stream, [&](void* copy) {
-    const std::byte* first = static_cast<const std::byte*>(input) + input_bytes_.begin;
-    check(cudaMemcpyAsync(copy, first, bytes, cudaMemcpyDefault, stream), "copying the input");
-    call(apart_, static_cast<std::byte*>(copy) - input_bytes_.begin, output, direction, stream, area);
+  input_copy_->use({}, call.stream, [&](void* copy) {
+    const std::byte* first = static_cast<const std::byte*>(call.input) + input_bytes_.begin;
+    check(cudaMemcpyAsync(copy, first, bytes, cudaMemcpyDefault, call.stream), "copying the input");
+    call.input = static_cast<std::byte*>(copy) - input_bytes_.begin;
+    run_in_workspace(apart_, call, area);
   });
 }
 
-const Plan& Transform::in_place_plan() {
-  if (in_place_) return *in_place_;
-  const Plan plan(*problems_.in_place, lending(device()));
-  // A GPU with no room for a cluster gets another schedule than the one that the work area was sized for.
-  return in_place_.emplace(plan.workspace_bytes() <= work_bytes_ ? plan : Plan(plan.problem(), {.device = device()}));
+void Transform::run_checked(const Plan& plan, const Call& call) {
+  const Addresses addresses = {call.input, call.output, call.workspace};
+  if (std::ranges::count(accepted_, addresses) > 0) return executor_of(plan).run_again(call);
+  executor_of(plan).run(call, call.input, call.output, {call.workspace, plan.workspace_bytes()});
+  accepted_[accepted_calls_++ % accepted_.size()] = addresses;
 }
 
 }  // namespace texfft::detail::dropin

@@ -5,6 +5,7 @@
 
 #include <texfft/dropin/recorder.hpp>
 #include <texfft/dropin/request.hpp>
+#include <texfft/dropin/scratch.hpp>
 #include <texfft/fft/calls.hpp>
 #include <texfft/fft/plan.hpp>
 
@@ -16,33 +17,45 @@ Device current_device();
 /// The work area that serves either placement on the current GPU. Nothing is compiled.
 std::size_t estimate_work_bytes(const Problems& problems);
 
-/// A cuFFT plan on the GPU that is current when it is made. The plan for arrays that are apart is made at once, and
-/// what any other call needs is made by the first such call. One thread at a time may use it.
-class Transform {
+/// The work area of a handle.
+struct WorkArea {
+  void* address = nullptr;
+  std::shared_ptr<void> owner;  ///< null if the program gave the area
+  /// No call has had it since it was set. A program that sets it for each call orders those calls itself.
+  bool fresh = true;
+};
+
+/// A cuFFT plan in the context that is current when it is made. The plan for arrays that are apart is made at once, and
+/// what any other call needs is made by the first such call. One thread at a time may use it, on any number of streams
+/// and graphs. A graph keeps it.
+class Transform : public std::enable_shared_from_this<Transform> {
  public:
   explicit Transform(const Request& request);
 
-  /// `work_area` holds `work_bytes()`. A real transform ignores `direction`.
-  void run(const void* input, void* output, Direction direction, Stream stream, void* work_area);
+  /// `area` holds `work_bytes()`. A real transform ignores `direction`.
+  void run(const void* input, void* output, Direction direction, Stream stream, WorkArea& area);
 
   [[nodiscard]] Kind kind() const { return problems_.apart.kind; }
   [[nodiscard]] Device device() const { return apart_.device(); }
   [[nodiscard]] std::size_t work_bytes() const { return work_bytes_; }
 
  private:
-  /// Of a call's input, output and work area.
+  /// Of a call's input, output and workspace.
   using Addresses = std::array<const void*, 3>;
 
-  void call(const Plan& plan, const void* input, void* output, Direction direction, Stream stream, void* area);
-  void call_on_a_copy(const void* input, void* output, Direction direction, Stream stream, void* area);
-  const Plan& in_place_plan();
+  void run_in_workspace(const Plan& plan, Call call, WorkArea& area);
+  void run_on_a_copy(Call call, WorkArea& area);
+  void run_checked(const Plan& plan, const Call& call);
 
   Request request_;
   Problems problems_;
   Plan apart_;
-  std::size_t work_bytes_;
+  const Context* context_ = Context::of(device());
+  std::size_t work_bytes_ = 0;
   Reach input_bytes_;
   Reach output_bytes_;
+  std::shared_ptr<const ScratchPool> scratch_ = ScratchPool::get(device().ordinal());
+  std::optional<Turns> turns_;  ///< with the work area, which cuFFT may not have asked for
   std::optional<Plan> in_place_;
   std::optional<Workspace> input_copy_;
   /// Those of the latest calls that a plan has checked. Programs use a few arrays again and again.

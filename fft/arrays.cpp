@@ -144,7 +144,7 @@ View view_of(Place place, const Shape& shape, Shape strides, std::string_view ro
 }
 
 /// Each stride must step over all that the smaller ones span, as in any slice or transpose of a dense array.
-void check_no_overlap(const View& view, std::string_view role) {
+std::optional<std::pair<Index, Index>> overlap_in(const View& view) {
   std::vector<std::pair<Index, Index>> axes;
   for (std::size_t axis = 0; axis < view.shape.size(); ++axis) {
     if (view.shape[axis] > 1) axes.emplace_back(std::abs(view.strides[axis]), view.shape[axis]);
@@ -152,13 +152,18 @@ void check_no_overlap(const View& view, std::string_view role) {
   std::ranges::sort(axes);
   Index span = 1;
   for (const auto& [stride, extent] : axes) {
-    if (stride < span) {
-      throw InvalidArgument(concat("the ", role, " overlaps itself: with batch and shape ", shape_text(view.shape),
-                                   " and strides ", shape_text(view.strides), ", stride ", stride, " must be at least ",
-                                   span));
-    }
+    if (stride < span) return std::pair(stride, span);
     span += stride * (extent - 1);
   }
+  return {};
+}
+
+void check_no_overlap(const View& view, std::string_view role) {
+  const auto overlap = overlap_in(view);
+  if (!overlap) return;
+  throw InvalidArgument(concat("the ", role, " overlaps itself: with batch and shape ", shape_text(view.shape),
+                               " and strides ", shape_text(view.strides), ", stride ", overlap->first,
+                               " must be at least ", overlap->second));
 }
 
 ElementType input_type(const Problem& problem) {

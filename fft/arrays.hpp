@@ -31,6 +31,9 @@ void check_length(Index length, int axis);
 /// With its strides checked, or dense if there are none. `role` names it in the message of an InvalidArgument.
 View view_of(Place place, const Shape& shape, Shape strides, std::string_view role);
 
+/// If two elements may share a place, a stride that is too short and the least that it should be.
+std::optional<std::pair<Index, Index>> overlap_in(const View& view);
+
 /// Throws InvalidArgument if two elements share a place.
 void check_no_overlap(const View& view, std::string_view role);
 

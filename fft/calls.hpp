@@ -17,17 +17,6 @@ Options resolved(Options options);
 /// Throws InvalidArgument if a transform of that kind has no such direction.
 void check_direction(Kind kind, Direction direction);
 
-/// Makes the device current for a scope, if it is a GPU.
-class OnDevice {
- public:
-  explicit OnDevice(Device device) {
-    if (device.is_gpu()) guard_.emplace(device.ordinal());
-  }
-
- private:
-  std::optional<DeviceGuard> guard_;
-};
-
 /// What a call expects of one of its arrays. The checks throw InvalidArgument.
 struct Operand {
   std::string_view role;  ///< "input"
@@ -38,9 +27,9 @@ struct Operand {
 
   /// The type and, unless the array is empty, the address.
   template <class Void>
-  void check(ArrayPointer<Void> pointer, Device device) const {
+  void check(ArrayPointer<Void> pointer, Device device, Stream stream = nullptr) const {
     check_type(pointer.type);
-    if (reach.begin != reach.end) check_address(pointer.address, alignment(device), device, role);
+    if (reach.begin != reach.end) check_address(pointer.address, alignment(device), device, role, stream);
   }
 
   /// A GPU loads a complex element whole, and the CPU part by part, as `std::complex` allows.

@@ -34,8 +34,8 @@ struct ChirpBuilder {
 
 std::shared_ptr<const ChirpTable> ChirpTable::get(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
   static SharedPool<ChirpTable> tables;
-  return tables.get(concat(gpu, name_of(precision), " ", spectrum.length, shape_text(spectrum.digit_lengths),
-                           shape_text(spectrum.stored_weights)),
+  return tables.get(concat(Context::of(gpu).id(), name_of(precision), " ", spectrum.length,
+                           shape_text(spectrum.digit_lengths), shape_text(spectrum.stored_weights)),
                     [&] { return std::make_shared<ChirpTable>(spectrum, precision, gpu); });
 }
 
@@ -44,7 +44,7 @@ ChirpTable::ChirpTable(const ChirpSpectrum& spectrum, Precision precision, int g
   const Index padded = product_of(spectrum.digit_lengths);
   const Index points = std::min(padded, kLargestPiece);
   memory_ = allocate(gpu, padded * ElementType{precision, Domain::complex}.bytes());
-  builder_ = builders.get(concat(gpu, name_of(precision), " ", points), [&] {
+  builder_ = builders.get(concat(Context::of(gpu).id(), name_of(precision), " ", points), [&] {
     return std::make_shared<ChirpBuilder>(points, precision, Options{.device = Device::gpu(gpu)});
   });
 

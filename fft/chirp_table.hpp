@@ -9,8 +9,8 @@ namespace texfft::detail {
 
 struct ChirpBuilder;
 
-/// The spectrum of Bluestein's chirp on one GPU: the forward transform of conj(c[|m|]), |m| < length, wrapped to the
-/// padded length and divided by it. The GPU computes it in double. Plans that need the same one share it.
+/// The spectrum of Bluestein's chirp in one context: the forward transform of conj(c[|m|]), |m| < length, wrapped to
+/// the padded length and divided by it. The GPU computes it in double. Plans that need the same one share it.
 class ChirpTable {
  public:
   static std::shared_ptr<const ChirpTable> get(const ChirpSpectrum& spectrum, Precision precision, int gpu);

@@ -12,9 +12,7 @@ namespace {
 constexpr Operand kHookArray = {"array of a hook", {Precision::f32, Domain::real, ElementFormat::i8}, {0, 1}};
 
 std::unique_ptr<Engine> made(const Executor::Maker& make, const Options& options) {
-  if (!options.device.is_gpu()) return make(options);
-  const DeviceGuard guard(options.device.ordinal());
-  const RelaxedCapture relaxed;
+  const Planning planning(options.device);
   return make(options);
 }
 
@@ -44,10 +42,10 @@ Executor::Executor(Signature signature, const Options& options, const Maker& mak
 
 void Executor::run(Call call, InputPointer input, OutputPointer output, WorkspaceView lent,
                    const SideInputs& side) const {
-  const OnDevice current(device());
-  signature_.input.check(input, device());
-  signature_.output.check(output, device());
-  const PortValues values = checked_values(side);
+  const DeviceGuard current(context_);
+  signature_.input.check(input, device(), call.stream);
+  signature_.output.check(output, device(), call.stream);
+  const PortValues values = checked_values(side, call.stream);
   if (!engine_) return;
   if (input.address != output.address) {
     check_apart(signature_.input, input.address, signature_.output, output.address);
@@ -72,20 +70,20 @@ void Executor::run(Call call, InputPointer input, OutputPointer output, Workspac
 }
 
 void Executor::run_again(const Call& call) const {
-  const OnDevice current(device());
+  const DeviceGuard current(context_);
   if (engine_) engine_->run(call);
 }
 
-PortValues Executor::checked_values(const SideInputs& side) const {
+PortValues Executor::checked_values(const SideInputs& side, Stream stream) const {
   PortValues values = signature_.values;
   if (signature_.factors) {
-    signature_.factors->check(side.factors, device());
+    signature_.factors->check(side.factors, device(), stream);
     values.multiplier = values.framing.window = side.factors.address;
   }
   if (side.hooks == nullptr) return values;
   static_assert(std::tuple_size_v<decltype(side.hooks->arrays)> == kHookArguments);
   for (const void* array : side.hooks->arrays) {
-    if (array != nullptr) check_address(array, 1, device(), kHookArray.role);
+    if (array != nullptr) check_address(array, 1, device(), kHookArray.role, stream);
   }
   std::ranges::copy(side.hooks->arrays, values.hook_arrays);
   std::ranges::copy(side.hooks->scalars, values.hook_scalars);

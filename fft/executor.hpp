@@ -51,11 +51,12 @@ class Executor {
   [[nodiscard]] std::string describe() const;
 
  private:
-  [[nodiscard]] PortValues checked_values(const SideInputs& side) const;
+  [[nodiscard]] PortValues checked_values(const SideInputs& side, Stream stream) const;
   void check_apart_from(const SideInputs& side, const Operand& written, const void* address) const;
 
   Signature signature_;
   Options options_;
+  const Context* context_ = Context::of(options_.device);
   std::unique_ptr<Engine> engine_;
   Workspace workspace_;
 };

@@ -22,6 +22,7 @@ void GpuEngine::run(const Call& call) const {
   const double sign = call.direction == Direction::inverse ? -1 : 1;
   PortArguments arguments = {{.arrays = {const_cast<void*>(call.input), call.output}},
                              call.values != nullptr ? *call.values : PortValues{}};
+  arguments.array(Slot::staging) = arguments.array(Slot::input);  // unless the workspace has a region for it
   arguments.set_factors({sign, call.scale, call.scale * (!complex_output_ ? 1 : round_trip_ ? -1 : sign)});
   program_.run(arguments, call.workspace, call.stream);
 }

@@ -66,6 +66,9 @@ struct Problem {
   Hook load_hook;
   /// `on_store` is called once for each element of the output.
   Hook store_hook;
+  /// The input need not be left intact. A `complex_to_real` transform over several axes then works in it, and not in a
+  /// workspace of its size.
+  bool overwrite_input = false;
 };
 
 /// The shape of one output array. Throws InvalidArgument for a problem that a plan would refuse.

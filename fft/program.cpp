@@ -37,7 +37,7 @@ Grid as_dependent(Grid grid, const Grid& before, const Limits& limits) {
 }
 
 Program::Program(const Planner& planner, Target target, const Options& options)
-    : gpu_(options.device.ordinal()), source_(find_source(options.twiddles)) {
+    : context_(Context::of(options.device.ordinal())), gpu_(context_.gpu()), source_(find_source(options.twiddles)) {
   do {
     schedule_ = planner(target);
     table_ = Table::get(source_, schedule_.precision, schedule_.table_stages, gpu_);
@@ -67,7 +67,7 @@ void Program::load() {
   compiling.reserve(loaded.size());
   for (Loaded& one : loaded) {
     compiling.push_back(std::async(std::launch::async, [&] {
-      const DeviceGuard guard(gpu_);
+      const ContextGuard guard(context_);
       const RelaxedCapture relaxed;
       one.kernel = table_->load_reader(one.rendered.kernel);
     }));

@@ -54,6 +54,7 @@ class Program {
   void build_tables(const Launch& launch, Loaded& loaded) const;
   [[nodiscard]] int cluster_without_room() const;
 
+  const Context& context_;
   int gpu_;
   Source source_;
   Schedule schedule_;

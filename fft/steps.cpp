@@ -13,10 +13,11 @@ namespace {
 
 /// Where the steps before the last leave their results. Only an output with a plain port can hold them, and that of
 /// `complex_to_real` is too small.
-View target_of(const Arrays& arrays, Kind kind, const View& input) {
+View target_of(const Problem& problem, const Arrays& arrays, const View& input) {
   Shape shape = arrays.output.shape;
-  if (kind == Kind::complex_to_real) {
+  if (problem.kind == Kind::complex_to_real) {
     shape[arrays.axes.back()] = input.shape[arrays.axes.back()];
+    if (problem.overwrite_input && shape == input.shape && input.port.is_plain() && !overlap_in(input)) return input;
   } else if (arrays.output.port.is_plain()) {
     return arrays.output;
   }
@@ -39,7 +40,7 @@ Steps decompose(const Problem& problem, Radices radices) {
   if (element_count(arrays.output.shape) == 0) return {.precision = problem.precision, .in_place = in_place};
 
   const View input = cut_input(arrays, problem.kind);
-  const View target = target_of(arrays, problem.kind, input);
+  const View target = target_of(problem, arrays, input);
   StepList list(input, problem.precision, in_place, radices);
   if (problem.kind == Kind::real_to_real) {
     std::vector<std::size_t> order(arrays.axes.size());

@@ -74,7 +74,8 @@ struct Step {
 };
 
 /// An inverse transform runs the same steps: the first conjugates what it reads, and the last what it writes if that is
-/// complex. The last step also scales. Only the first reads the input, and the last one writes the whole output.
+/// complex. The last step also scales. The last one writes the whole output. Only the first reads the input,
+/// unless the problem lets the steps work there.
 struct Steps {
   Precision precision = Precision::f32;
   /// None when the output is empty. Complex steps go from the fastest axis in memory to the slowest, but the other

@@ -9,7 +9,7 @@ namespace texfft::detail {
 std::shared_ptr<const RootTable> RootTable::get(const std::vector<RootRow>& rows, Storage storage, Precision precision,
                                                 int gpu) {
   static SharedPool<RootTable> tables;
-  Shape key = {gpu, static_cast<int>(storage), static_cast<int>(precision)};
+  Shape key = {static_cast<Index>(Context::of(gpu).id()), static_cast<int>(storage), static_cast<int>(precision)};
   for (const RootRow& row : rows)
     key.insert(key.end(), {row.first, row.count, row.step, row.order, row.squared ? 1 : 0});
   return tables.get(std::string(reinterpret_cast<const char*>(key.data()), key.size() * sizeof(Index)),

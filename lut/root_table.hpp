@@ -8,7 +8,7 @@
 
 namespace texfft::detail {
 
-/// Rows of roots of unity on one GPU, each exact and rounded once. Plans that need the same rows share them.
+/// Rows of roots of unity in one context, each exact and rounded once. Plans that need the same rows share them.
 class RootTable {
  public:
   /// `storage` is `global` or a texture without a filter.

@@ -65,7 +65,7 @@ std::pair<std::shared_ptr<const TableBuilder>, std::string> builder_of(const Sou
                                                                        int gpu) {
   static SharedPool<TableBuilder> builders;
   const KernelSource kernel = table_builder(source, precision);
-  const std::string key = concat(gpu, " ", fingerprint(kernel, limits_of(gpu).architecture));
+  const std::string key = concat(Context::of(gpu).id(), " ", fingerprint(kernel, limits_of(gpu).architecture));
   return {builders.get(key, [&] { return std::make_shared<TableBuilder>(kernel, gpu); }), key};
 }
 

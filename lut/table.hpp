@@ -11,7 +11,7 @@ namespace texfft::detail {
 
 struct TableBuilder;
 
-/// A source's table on one GPU, shared by every plan that needs the same entries.
+/// A source's table in one context, shared by every plan that needs the same entries.
 class Table {
  public:
   /// The table that serves stages below `stages`. Throws Unsupported, with the reason, if the source cannot.

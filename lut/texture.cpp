@@ -15,7 +15,7 @@ Owner<cudaArray_t, cudaFreeArray> copy_to_array(int gpu, const Entries& entries)
   const auto height = static_cast<std::size_t>(entries.extent.height);
   cudaArray_t array = nullptr;
   check_allocation(cudaMallocArray(&array, &format, width, height, cudaArrayDefault), entries.bytes());
-  Owner<cudaArray_t, cudaFreeArray> owner(array, {gpu});
+  Owner<cudaArray_t, cudaFreeArray> owner(array, {&Context::of(gpu)});
   const OwnedStream stream = make_stream(gpu);
   check(cudaMemcpy2DToArrayAsync(array, 0, 0, entries.memory.get(), entries.pitch, width * entries.entry_bytes, height,
                                  cudaMemcpyDeviceToDevice, stream.get()),
@@ -26,8 +26,8 @@ Owner<cudaArray_t, cudaFreeArray> copy_to_array(int gpu, const Entries& entries)
 
 }  // namespace
 
-Texture::Texture(int gpu, Storage storage, const Entries& entries) : gpu_(gpu), drain_(gpu) {
-  const DeviceGuard guard(gpu);
+Texture::Texture(int gpu, Storage storage, const Entries& entries) : context_(Context::of(gpu)), drain_(gpu) {
+  const ContextGuard guard(context_);
   cudaResourceDesc resource{};
   if (storage == Storage::texture1d) {
     resource.resType = cudaResourceTypeLinear;
@@ -51,7 +51,7 @@ Texture::Texture(int gpu, Storage storage, const Entries& entries) : gpu_(gpu), 
 
 Texture::~Texture() {
   drain_.reset();
-  DestroyOn<cudaDestroyTextureObject>{gpu_}(handle_);
+  DestroyIn<cudaDestroyTextureObject>{&context_}(handle_);
 }
 
 }  // namespace texfft::detail

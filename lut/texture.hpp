@@ -33,7 +33,7 @@ class Texture {
   [[nodiscard]] bool has_own_copy() const { return array_ != nullptr; }
 
  private:
-  int gpu_;
+  const Context& context_;
   Owner<cudaArray_t, cudaFreeArray> array_;
   cudaTextureObject_t handle_ = 0;
   std::optional<Drain> drain_;  ///< a kernel may still be reading the texture

@@ -23,7 +23,7 @@ std::shared_ptr<void> allocate_in(int memory, Index bytes) {
     if (address != nullptr) return std::unique_ptr<std::byte[]>(static_cast<std::byte*>(address));
   } else {
     const cudaError_t status = cudaHostAlloc(&address, bytes, cudaHostAllocPortable);
-    if (status == cudaSuccess) return {address, DestroyOn<cudaFreeHost>{current_gpu()}};
+    if (status == cudaSuccess) return {address, DestroyIn<cudaFreeHost>{&Context::of(current_gpu())}};
     if (status != cudaErrorMemoryAllocation) check(status, "allocating pinned memory");
     cudaGetLastError();
   }

@@ -14,11 +14,6 @@ void check_stream(Stream stream, int gpu, std::string_view name) {
   if (owner != gpu) throw InvalidArgument(concat(name, " belongs to GPU ", owner, ", but its share is on GPU ", gpu));
 }
 
-void order(Stream earlier, Stream later, const Event& mark) {
-  check(cudaEventRecord(mark.get(), earlier), "recording an event");
-  check(cudaStreamWaitEvent(later, mark.get(), cudaEventWaitDefault), "ordering two streams");
-}
-
 void record(const Event& event, const OwnedStream& stream) {
   check(cudaEventRecord(event.get(), stream.get()), "recording an event");
 }

@@ -44,7 +44,7 @@ Team::Team(const GpuList& list, const Options& options) : weights_(list.weights)
   check_list(list);
   weights_.resize(list.gpus.size(), 1);
   for (const int gpu : list.gpus) {
-    Member& member = members_.emplace_back(Member{gpu, Device::gpu(gpu).name(), options});
+    Member& member = members_.emplace_back(Member{gpu, &Context::of(gpu), Device::gpu(gpu).name(), options});
     member.options.device = Device::gpu(gpu);
     member.act([&] {
       member.budget = budget_of(list, gpu);
@@ -147,7 +147,8 @@ std::string Team::describe(const Cut& cut) const {
 
 void Team::drain() const noexcept {
   for (const Member& member : members_) {
-    const DeviceGuard guard(member.gpu, std::nothrow);
+    if (!member.context->alive()) continue;
+    const DeviceGuard guard(member.context);
     for (const OwnedStream* stream : {&member.upload, &member.compute, &member.download}) {
       cudaStreamSynchronize(stream->get());
     }

@@ -17,6 +17,7 @@ namespace texfft::detail::multi {
 /// kernels.
 struct Member {
   int gpu = 0;
+  const Context* context = nullptr;
   std::string name;
   Options options;
   Index budget = 0;  ///< its part of its GPU's
@@ -25,11 +26,11 @@ struct Member {
   OwnedStream download;
   Event mark;  ///< awaited as soon as it is recorded, so one is enough
 
-  /// Runs `action` with the GPU current, and names the GPU in any failure of CUDA.
+  /// Runs `action` with its context current, and names the GPU in any failure of CUDA.
   template <class Action>
   void act(Action action) const {
     try {
-      const DeviceGuard guard(gpu);
+      const DeviceGuard guard(context);
       action();
     } catch (const DeviceError& error) {
       throw DeviceError(name + ": " + error.what());

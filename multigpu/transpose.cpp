@@ -49,7 +49,7 @@ class Tables {
 
 std::shared_ptr<const Tables> tables_for(const Transpose& transpose, Device device) {
   static SharedPool<Tables> pool;
-  std::string key = concat(device.ordinal(), ' ', transpose.width);
+  std::string key = concat(Context::of(device), ' ', transpose.width);
   for (const Range rows : transpose.takers) key += concat(' ', rows.end);
   return pool.get(key, [&] { return std::make_shared<Tables>(transpose, device); });
 }
@@ -112,8 +112,9 @@ Task gpu_task(const Transpose& transpose, Device device) {
   const Grid grid = {.blocks = ceil_div(transpose.height, kTransposeSide) * ceil_div(columns.size(), kTransposeSide),
                      .threads = kTransposeThreads,
                      .shared_bytes = kTransposeSide * (kTransposeSide + 1) * point};
+  const Context* context = Context::of(device);
   return {.run = [=](Direction direction, const void* input, void* output, Stream stream, WorkspaceView /*workspace*/) {
-    const OnDevice current(device);
+    const DeviceGuard current(context);
     parts.kernel->launch(grid, stream, input, output, parts.tables->job(columns, direction));
   }};
 }
@@ -121,7 +122,7 @@ Task gpu_task(const Transpose& transpose, Device device) {
 }  // namespace
 
 Task transpose_task(const Transpose& transpose, const Options& options) {
-  const OnDevice current(options.device);
+  const Planning planning(options.device);
   return options.device.is_gpu() ? gpu_task(transpose, options.device) : cpu_task(transpose, options);
 }
 

@@ -110,7 +110,7 @@ class Session {
  public:
   Session(Setup& setup, std::size_t ranges) {
     profiler_.reset(
-        CALL_CUPTI(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params, .ctx = detail::current_context())
+        CALL_CUPTI(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params, .ctx = detail::context_of(nullptr))
             .pRangeProfilerObject);
     counts_.resize(CALL_CUPTI(cuptiRangeProfilerGetCounterDataSize, CUpti_RangeProfiler_GetCounterDataSize_Params,
                               .pRangeProfilerObject = profiler_.get(), .pMetricNames = setup.names().data(),

@@ -91,12 +91,12 @@ Graph::Graph(Stream stream, const std::function<void()>& work) {
   }
   cudaGraph_t captured = nullptr;
   const cudaError_t status = cudaStreamEndCapture(stream, &captured);
-  const detail::Owner<cudaGraph_t, cudaGraphDestroy> owner(captured, {gpu});
+  const detail::Owner<cudaGraph_t, cudaGraphDestroy> owner(captured, {&detail::Context::of(gpu)});
   if (failure) std::rethrow_exception(failure);
   check(status, "capturing a graph");
   cudaGraphExec_t graph = nullptr;
   check(cudaGraphInstantiate(&graph, captured, 0), "instantiating a graph");
-  graph_ = {graph, {gpu}};
+  graph_ = {graph, {&detail::Context::of(gpu)}};
 }
 
 void Graph::replay(Stream stream) const { check(cudaGraphLaunch(graph_.get(), stream), "replaying a graph"); }

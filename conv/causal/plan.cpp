@@ -26,8 +26,7 @@ constexpr std::array<std::string_view, kCausalArrays> kRoles = {"signal",
 CausalPlan::CausalPlan(const CausalProblem& problem, const Options& options)
     : problem_(problem), device_(options.device) {
   check(problem);
-  const DeviceGuard guard(device_.ordinal());
-  const RelaxedCapture relaxed;
+  const Planning planning(device_);
   Target target = target_for(problem.precision, options);
   const Source source = find_source(options.twiddles);
   target.twiddle_stages = Table::stages_with_room(source, target.precision, device_.ordinal());
@@ -44,9 +43,10 @@ ElementType CausalPlan::type_of(int array) const {
 }
 
 void CausalPlan::run(const CausalCall& call, Stream stream, WorkspaceView workspace) const {
-  const OnDevice current(device_);
+  const DeviceGuard current(context_);
   for (int array = 0; array < kCausalArrays; ++array) {
-    if (problem_.formats[array]) check_address(call[array].address, type_of(array).bytes(), device_, kRoles[array]);
+    if (problem_.formats[array])
+      check_address(call[array].address, type_of(array).bytes(), device_, kRoles[array], stream);
   }
   const Segments& segments = plan_.segments;
   CausalArguments arguments{};

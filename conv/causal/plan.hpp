@@ -26,6 +26,7 @@ class CausalPlan {
 
   CausalProblem problem_;
   Device device_;
+  const Context* context_ = Context::of(device_);
   CausalSchedule plan_;
   std::optional<Program> program_;
 };

@@ -69,8 +69,9 @@ std::vector<Adapted> adapted(const Step& step, const View& view, const std::vect
 }
 
 Transfer transfer(const Step& step, const View& view, Format format, Slot slot, const Weights& position) {
+  const bool stages = view.place == Place::staging || (view.place == Place::input && slot == Slot::interim);
   Transfer result = {.format = format,
-                     .slot = view.place == Place::staging ? Slot::staging : slot,
+                     .slot = stages ? Slot::staging : slot,
                      .location = weighted(step, values_of(view.strides, view.fixed_strides), position, view.origin),
                      .length = step.algorithm.points,
                      .chirp_most = chirp_most(step),

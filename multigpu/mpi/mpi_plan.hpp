@@ -17,8 +17,8 @@ namespace texfft {
 /// Making it, calling it and destroying it are collective. Use it from one thread.
 class MpiPlan {
  public:
-  /// Every rank gives the same problem, or all throw. With `Device::automatic()` the ranks of a machine take its GPUs
-  /// in turn. `spectrum` and `chunks` are as a MultiPlan's.
+  /// Every rank gives the same problem, or all throw. With `Device::automatic()` a rank keeps the GPU that it has set
+  /// or used, and otherwise the ranks of a machine take its GPUs in turn. `spectrum` and `chunks` are as a MultiPlan's.
   MpiPlan(const Problem& problem, MPI_Comm communicator, const Options& options = {},
           Spectrum spectrum = Spectrum::natural, int chunks = 0);
 

@@ -60,7 +60,7 @@ Index MpiTransport::buffered_bytes(const std::vector<Transfer>& transfers, Spot 
 
 /// The buffers are free again after each wait for all that has been started.
 void MpiTransport::reserve(const Stages& stages) {
-  const OnDevice current(device_);
+  const DeviceGuard current(context_);
   std::size_t starts = 0;
   Index outgoing = 0;
   Index incoming = 0;
@@ -199,10 +199,10 @@ void MpiTransport::call(const Stages& stages, const Addresses& addresses, Stream
   for (const Start* start : starts_in(stages)) flights_.push_back({start});
   started_ = posted_ = landed_ = sent_ = 0;
   outbox_used_ = inbox_used_ = 0;
-  std::optional<OnDevice> current;
+  std::optional<DeviceGuard> current;
   bool enqueued = false;
   try {
-    current.emplace(device_);
+    current.emplace(context_);
     if (device_.is_gpu()) check_stream(stream, device_.ordinal(), "the stream");
     enqueued = device_.is_gpu();
     turns_.take(stream, body);

@@ -76,6 +76,7 @@ class MpiTransport final : public Transport {
 
   const Ranks& ranks_;
   Device device_;
+  const Context* context_ = Context::of(device_);
   MessageRules rules_;
   Store outbox_;
   Store inbox_;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <texfft/core/driver.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 
@@ -31,7 +32,8 @@ Ranks::~Ranks() {
 
 Options Ranks::resolved(Options options) const {
   if (options.device != Device::automatic()) return options;
-  options.device = gpu_count() == 0 ? options.device.resolved() : Device::gpu(local_rank_ % gpu_count());
+  const bool has_chosen = gpu_count() > 0 && context_id(nullptr) != 0;
+  options.device = has_chosen || gpu_count() == 0 ? options.device.resolved() : Device::gpu(local_rank_ % gpu_count());
   return options;
 }
 

@@ -38,7 +38,8 @@ class Ranks {
   [[nodiscard]] int local_rank() const { return local_rank_; }
   [[nodiscard]] std::vector<double> weights() const { return std::vector<double>(size_, 1); }
 
-  /// The options, where `Device::automatic()` becomes this rank's turn among the machine's GPUs, or the CPU.
+  /// The options, where `Device::automatic()` becomes the GPU that this rank has set or used, else its turn among the
+  /// machine's GPUs, else the CPU.
   [[nodiscard]] Options resolved(Options options) const;
 
   /// Gives every rank the text of rank `root`.

@@ -105,9 +105,9 @@ void CufftPlan::execute(void* input, void* output, void* workspace, Stream strea
 
 SharedCufftPlan share_plan(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance) {
   static detail::SharedPool<CufftPlan> pool;
-  return pool.get(
-      detail::concat(detail::current_gpu(), " ", describe(Case{op, precision, shape, batch}), " ", input_distance),
-      [&] { return std::make_shared<CufftPlan>(op, precision, shape, batch, input_distance); });
+  return pool.get(detail::concat(detail::Context::of(detail::current_gpu()).id(), " ",
+                                 describe(Case{op, precision, shape, batch}), " ", input_distance),
+                  [&] { return std::make_shared<CufftPlan>(op, precision, shape, batch, input_distance); });
 }
 
 void require_real_cufft() {

@@ -4,14 +4,16 @@
 #include <nanobind/stl/vector.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 
+#include <texfft/core/captures.hpp>
+#include <texfft/core/context.hpp>
 #include <texfft/core/disk_cache.hpp>
 #include <texfft/lut/catalogue.hpp>
 #include <texfft/lut/user_files.hpp>
 
-#include "graphs.hpp"
 #include "job.hpp"
 #include "unlocked.hpp"
 
@@ -31,20 +33,26 @@ struct DestroyJob {
 
 /// Python's class Job.
 struct BoundJob {
-  /// Calls `make`, which returns a Job, without the GIL.
+  /// Calls `make(where)`, which returns a Job, without the GIL.
   template <class Make>
-  BoundJob(const std::string& twiddles, const Make& make) : twiddle_file(detail::file_of_source(twiddles)) {
+  BoundJob(const Where& where, const Make& make) : twiddle_file(detail::file_of_source(where.twiddles)) {
     if (!twiddle_file.empty()) twiddle_digest = digest_now();
-    drop_what_graphs_left();
+    detail::drop_what_graphs_left();
     {
       const Unlocked unlocked;
-      job.reset(new Job(make()));
+      job.reset(new Job(make(where)));
+      for (const int gpu : where.shared) contexts.push_back(&detail::Context::of(gpu));
+      if (where.arrays.is_gpu()) contexts.push_back(detail::Context::of(where.arrays));
     }
     output_shape = nanobind::tuple(nanobind::cast(job->output_shape));
   }
 
-  /// Whether the twiddle file, or one that it includes, has been edited. A job outlives the removal of its file.
+  /// Whether this thread now works in another context, or the twiddle file or one that it includes has been edited. A
+  /// job outlives the removal of its file.
   [[nodiscard]] bool is_outdated() const {
+    const auto is_left = [](const detail::Context* own) { return own != &detail::Context::of(own->gpu()); };
+    if (std::ranges::any_of(contexts, is_left)) return true;
+    if (twiddle_file.empty()) return false;
     std::error_code ignored;
     return std::filesystem::exists(twiddle_file, ignored) && digest_now() != twiddle_digest;
   }
@@ -53,6 +61,7 @@ struct BoundJob {
     return detail::digest(detail::read_user_files(twiddle_file, {}).text());
   }
 
+  std::vector<const detail::Context*> contexts;
   std::string twiddle_file;    ///< empty for a built-in source
   std::string twiddle_digest;  ///< from before the job read the files, so that no edit falls between the two
   std::unique_ptr<Job, DestroyJob> job;

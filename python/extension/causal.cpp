@@ -33,7 +33,8 @@ BoundJob causal(const std::array<Index, 4>& shape, bool is_double, const ByArray
   for (int i = 0; i < kCausalArrays; ++i) {
     if (const auto& format = formats[i]) problem.formats[i] = static_cast<ElementFormat>(*format);
   }
-  return BoundJob(twiddles, [&] { return causal_job(problem, {.device = Device::gpu(gpu), .twiddles = twiddles}); });
+  return BoundJob({Device::gpu(gpu), {}, twiddles},
+                  [&](const Where& where) { return causal_job(problem, options_of(where)); });
 }
 
 /// An array is its address, and its strides along the batch and the channels.

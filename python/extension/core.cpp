@@ -17,7 +17,6 @@
 #include "bound_job.hpp"
 #include "causal.hpp"
 #include "errors.hpp"
-#include "graphs.hpp"
 #include "job.hpp"
 #include "problems.hpp"
 #include "spectral.hpp"
@@ -39,7 +38,8 @@ Stream stream_of(std::uintptr_t handle) { return reinterpret_cast<Stream>(handle
 
 BoundJob transform(const Problem& problem, int gpu, const std::vector<int>& gpus, const std::string& twiddles,
                    int threads) {
-  return BoundJob(twiddles, [&] { return transform_job(problem, {device_of(gpu), gpus, twiddles, threads}); });
+  return BoundJob({device_of(gpu), gpus, twiddles, threads},
+                  [&](const Where& where) { return transform_job(problem, where); });
 }
 
 /// Its type is set later, by `typed_as`. Throws InvalidArgument as a convolver would.
@@ -70,7 +70,8 @@ BoundJob convolver(const Convolution& geometry, const View& filter, bool keeps_f
   what.signal_format = static_cast<ElementFormat>(signal_format);
   what.filter_format = filter.type.format;
   const void* taps = keeps_filter ? filter.address() : nullptr;
-  return BoundJob(twiddles, [&] { return convolution_job(what, taps, {device_of(gpu), gpus, twiddles, threads}); });
+  return BoundJob({device_of(gpu), gpus, twiddles, threads},
+                  [&](const Where& where) { return convolution_job(what, taps, where); });
 }
 
 bool capturing(int gpu, std::uintptr_t stream) {
@@ -84,7 +85,7 @@ bool capturing(int gpu, std::uintptr_t stream) {
 /// Returns whether the call went into a graph.
 bool run(const BoundJob& bound, const View& input, std::uintptr_t output, std::uintptr_t workspace,
          std::uintptr_t stream, bool inverse, const View* operand, const HookArguments* hooks) {
-  drop_what_graphs_left();
+  detail::drop_what_graphs_left();
   const Unlocked unlocked;
   Call call = {.input = input.address(),
                .output = reinterpret_cast<void*>(output),
@@ -138,9 +139,11 @@ void define_devices(nb::module_& module) {
   });
   module.def("capturing", capturing);
   module.def("keep_for_graph", [](int gpu, std::uintptr_t stream, nb::handle objects) {
-    if (capturing(gpu, stream)) keep_for_graph(gpu, stream_of(stream), objects);
+    if (!capturing(gpu, stream)) return;
+    const detail::DeviceGuard guard(gpu);
+    detail::keep_for_graph(stream_of(stream), std::make_shared<nb::object>(nb::borrow(objects)));
   });
-  module.def("drop_what_graphs_left", drop_what_graphs_left);
+  module.def("drop_what_graphs_left", detail::drop_what_graphs_left);
 }
 
 void define(nb::module_& module) {
@@ -170,7 +173,6 @@ void define(nb::module_& module) {
       .def("set_filter", set_filter)
       .def("describe", [](const BoundJob& bound) { return bound.job->describe(); })
       .def("is_outdated", &BoundJob::is_outdated)
-      .def_ro("twiddle_file", &BoundJob::twiddle_file)
       .def_rw("output_shape", &BoundJob::output_shape)
       .def_prop_ro("workspace_bytes", [](const BoundJob& bound) { return bound.job->workspace_bytes; })
       .def_prop_ro("held_bytes", [](const BoundJob& bound) { return bound.job->held_bytes; });

@@ -36,15 +36,8 @@ Index pipeline_bytes(Index total_bytes, Index row_bytes, const Where& where) {
 
 Index bytes_of(const Shape& shape, ElementType type) { return element_count(shape) * static_cast<Index>(type.bytes()); }
 
-/// Leaves captures valid, and makes no context on a GPU that does not share the work. The plan names a missing GPU.
-class OnFirstShared {
- public:
-  explicit OnFirstShared(const Where& where) : guard_(where.shared.at(0), std::nothrow) {}
-
- private:
-  detail::DeviceGuard guard_;
-  detail::RelaxedCapture relaxed_;
-};
+/// Leaves captures valid, and makes no context on a GPU that does not share the work.
+detail::Planning on_first_shared(const Where& where) { return detail::Planning(Device::gpu(where.shared.at(0))); }
 
 void run_plan(const Plan& plan, const Call& call) {
   call.inverse ? plan.inverse(call.input, call.output, call.stream, call.workspace)
@@ -52,10 +45,10 @@ void run_plan(const Plan& plan, const Call& call) {
 }
 
 Job shared_transform(const Problem& problem, const Where& where) {
-  const OnFirstShared first(where);
+  const detail::Planning first = on_first_shared(where);
   const MultiPlan plan(problem, {where.shared}, options_of(where));
   const auto run = [plan, where](const Call& call) {
-    const OnFirstShared first(where);
+    const detail::Planning first = on_first_shared(where);
     finish(where.arrays, call.stream);
     call.inverse ? plan.inverse(call.input, call.output) : plan.forward(call.input, call.output);
   };
@@ -69,10 +62,10 @@ Job shared_transform(const Problem& problem, const Where& where) {
 }
 
 Job shared_convolution(const Convolution& convolution, const void* filter, const Where& where) {
-  const OnFirstShared first(where);
+  const detail::Planning first = on_first_shared(where);
   const MultiConvolver convolver(convolution, filter, {where.shared}, options_of(where));
   const auto run = [convolver, where](const Call& call) {
-    const OnFirstShared first(where);
+    const detail::Planning first = on_first_shared(where);
     finish(where.arrays, call.stream);
     convolver.execute(call.input, call.output);
   };

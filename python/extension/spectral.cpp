@@ -28,10 +28,6 @@ void run_with_operand(const auto& spectral, const Call& call) {
   spectral.execute(call.input, call.operand, call.output, call.stream, call.workspace);
 }
 
-Options options_at(int gpu, const std::string& twiddles, int threads) {
-  return options_of({.arrays = device_of(gpu), .twiddles = twiddles, .threads = threads});
-}
-
 /// `signals` is one signal, or a batch of them.
 Frames frames_of(const View& signals, Precision precision, Index length, Index hop) {
   const bool one = signals.shape.size() == 1;
@@ -51,8 +47,8 @@ BoundJob spectral_operator(Problem problem, const View* multiplier, const Hook& 
     operation.multiplier = multiplier->shape;
     operation.multiplier_domain = multiplier->type.domain;
   }
-  return BoundJob(twiddles, [&] {
-    return job_of(SpectralOperator(problem, operation, options_at(gpu, twiddles, threads)),
+  return BoundJob({device_of(gpu), {}, twiddles, threads}, [&](const Where& where) {
+    return job_of(SpectralOperator(problem, operation, options_of(where)),
                   [](const SpectralOperator& spectral, const Call& call) {
                     run_with_operand(call.hooks != nullptr ? spectral.with(*call.hooks) : spectral, call);
                   });
@@ -67,9 +63,8 @@ BoundJob stft(const View& signals, ElementType result, Index length, Index hop, 
                                .scale = scale,
                                .power = power,
                                .output_format = result.format};
-  return BoundJob(twiddles, [&] {
-    return job_of(Stft(problem, options_at(signals.gpu, twiddles, threads)), run_with_operand<Stft>);
-  });
+  return BoundJob({device_of(signals.gpu), {}, twiddles, threads},
+                  [&](const Where& where) { return job_of(Stft(problem, options_of(where)), run_with_operand<Stft>); });
 }
 
 /// `spectra` has torch.istft's axes: the batch if there is one, the bins, and the frames.
@@ -84,8 +79,8 @@ BoundJob istft(const View& spectra, ElementType result, Index length, Index hop,
       .scale = scale,
       .spectrum_format = spectra.type.format,
       .spectrum_strides = {strides.at(0), strides.at(2), strides.at(1)}};
-  return BoundJob(twiddles, [&] {
-    return job_of(Istft(problem, options_at(spectra.gpu, twiddles, threads)), run_with_operand<Istft>);
+  return BoundJob({device_of(spectra.gpu), {}, twiddles, threads}, [&](const Where& where) {
+    return job_of(Istft(problem, options_of(where)), run_with_operand<Istft>);
   });
 }
 
@@ -100,11 +95,10 @@ BoundJob welch(const View& signals, ElementType result, Index length, Index hop,
                                 .scaling = static_cast<Scaling>(scaling),
                                 .sample_rate = sample_rate,
                                 .averaged = averaged};
-  return BoundJob(twiddles, [&] {
-    return job_of(Welch(problem, options_at(signals.gpu, twiddles, threads)),
-                  [](const Welch& spectral, const Call& call) {
-                    spectral.execute(call.input, call.output, call.stream, call.workspace);
-                  });
+  return BoundJob({device_of(signals.gpu), {}, twiddles, threads}, [&](const Where& where) {
+    return job_of(Welch(problem, options_of(where)), [](const Welch& spectral, const Call& call) {
+      spectral.execute(call.input, call.output, call.stream, call.workspace);
+    });
   });
 }
 

@@ -29,12 +29,13 @@ class StreamingJob {
   template <class Work>
   void in_turn(Stream stream, Work work) {
     if (!convolver_.device().is_gpu()) return work();
-    const detail::OnDevice current(convolver_.device());
+    const detail::DeviceGuard current(context_);
     const detail::RelaxedCapture relaxed;  // a border waits for the stream, while another may be being captured
     turns_.take(stream, work);
   }
 
   StreamingConvolver convolver_;
+  const detail::Context* context_ = detail::Context::of(convolver_.device());
   detail::Turns turns_;
 };
 

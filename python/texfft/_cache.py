@@ -25,11 +25,10 @@ class _Entry:
     job: Job
     bytes: int
     last_call: int
-    reads_files: bool
 
 
 class Cache:
-    """Past the limit, the jobs that were used longest ago leave first. So does a job whose twiddle file was edited.
+    """Past the limit, the jobs that were used longest ago leave first. So does a job that is outdated.
 
     Each change is one operation on one dictionary, and the total size is summed when it is needed. So there is no lock,
     and no state that Ctrl-C, a fork or another thread can find half changed.
@@ -43,7 +42,7 @@ class Cache:
     def find(self, key: Hashable) -> Job | None:
         self._calls += 1
         entry = self._entries.get(key)
-        if entry is not None and entry.reads_files and entry.job.is_outdated():
+        if entry is not None and entry.job.is_outdated():
             self._entries.pop(key, None)
             entry = None
         if entry is None:
@@ -54,7 +53,7 @@ class Cache:
 
     def add(self, key: Hashable, job: Job) -> Job:
         if job.held_bytes <= self.limit:
-            self._entries.setdefault(key, _Entry(key, job, job.held_bytes, self._calls, bool(job.twiddle_file)))
+            self._entries.setdefault(key, _Entry(key, job, job.held_bytes, self._calls))
         self.shrink(self.limit)
         return job
 

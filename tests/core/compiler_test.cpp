@@ -92,10 +92,15 @@ TEST_F(Compiler, AFullCacheLosesTheEntriesUsedLongestAgoAndNoOtherFile) {
                                          detail::digest("new")}));
 }
 
-TEST_F(Compiler, ACacheThatCannotBeWrittenIsNoError) {
+TEST_F(Compiler, ACacheThatCannotBeWrittenIsNoErrorAndIsReportedOnce) {
   folder_.write("file", "");
   cache_in(folder_.path("file/cache"));
+  testing::internal::CaptureStderr();
   EXPECT_FALSE(detail::compile(source_, 90).image.empty());
+  detail::remember("another", {"entry"});
+  const std::string said = testing::internal::GetCapturedStderr();
+  EXPECT_NE(said.find("file/cache (Not a directory)"), std::string::npos) << said;
+  EXPECT_EQ(std::ranges::count(said, '\n'), 1);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ TEST_F(Driver, TheRuntimeWorksInAPushedContext) {
   const int gpu = gpu_count() - 1;
   void* address = nullptr;
   std::thread([&] {
-    detail::push_context(gpu);
+    detail::push_context(detail::primary_context(gpu));
     EXPECT_EQ(detail::current_gpu(), gpu);
     EXPECT_EQ(cudaMalloc(&address, 1), cudaSuccess);
     EXPECT_EQ(cudaMemset(address, 42, 1), cudaSuccess);
@@ -24,12 +24,12 @@ TEST_F(Driver, TheRuntimeWorksInAPushedContext) {
     detail::pop_context();
     EXPECT_EQ(detail::current_gpu(), 0);
   }).join();
-  const detail::DeviceBuffer owner(address, {gpu});
-  EXPECT_TRUE(detail::has_context(gpu));
+  const detail::DeviceBuffer owner(address, {&detail::Context::of(gpu)});
+  EXPECT_TRUE(detail::has_primary_context(gpu));
   char value = 0;
   detail::copy_now(gpu, &value, address, 1);
   EXPECT_EQ(value, 42);
-  EXPECT_TRUE(refuses<DeviceError>([] { detail::push_context(99); }, "GPU 99"));
+  EXPECT_TRUE(refuses<DeviceError>([] { detail::primary_context(99); }, "GPU 99"));
 }
 
 TEST_F(Driver, AThreadWithoutAContextLearnsWhereMemoryIs) {

@@ -6,8 +6,16 @@ target_link_libraries(texfft_client PRIVATE texfft_dropin CUDA::cudart_static m)
 add_executable(texfft_emulated_client client.c)
 target_link_libraries(texfft_emulated_client PRIVATE texfft_dropin_objects texfft_emulated m)
 
-add_executable(texfft_dropin_tests machine_test.cpp)
-target_link_libraries(texfft_dropin_tests PRIVATE texfft_dropin_objects texfft_emulated GTest::gtest_main)
+# The stand-in's code in a test program, on a GPU and on the emulator.
+add_library(texfft_dropin_cases OBJECT in_flight_test.cpp)
+target_link_libraries(texfft_dropin_cases PUBLIC texfft_test_support)
+function(texfft_dropin_test_program name library emulated)
+  add_executable(${name} ../support/main.cpp ${ARGN})
+  target_compile_definitions(${name} PRIVATE TEXFFT_EMULATED=${emulated})
+  target_link_libraries(${name} PRIVATE texfft_dropin_cases texfft_dropin_objects texfft_test_support ${library})
+endfunction()
+texfft_dropin_test_program(texfft_dropin_tests texfft false)
+texfft_dropin_test_program(texfft_emulated_dropin_tests texfft_emulated true machine_test.cpp)
 
 # It opens cuFFT and the stand-in side by side, and links neither.
 add_executable(texfft_versus_cufft ../support/main.cpp versus_layouts_test.cpp versus_calls_test.cpp
@@ -17,7 +25,7 @@ target_compile_definitions(texfft_versus_cufft PRIVATE TEXFFT_EMULATED=false
   TEXFFT_CUFFT_PATH="$<TARGET_FILE:CUDA::cufft>" TEXFFT_STAND_IN_PATH="$<TARGET_FILE:texfft_dropin>")
 add_dependencies(texfft_versus_cufft texfft_dropin)
 
-set(tests texfft_client texfft_emulated_client texfft_dropin_tests texfft_versus_cufft)
+set(tests texfft_client texfft_emulated_client texfft_dropin_tests texfft_emulated_dropin_tests texfft_versus_cufft)
 foreach(name IN LISTS tests)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()

@@ -1,14 +1,18 @@
 /* A C program that reaches the stand-in through cuFFT's headers alone. It holds each result against a direct sum.
- * Exit status: 0 if all is right, 77 without a GPU. With the argument "brief" it makes four calls of two problems. */
+ * Exit status: 0 if all is right, 77 without a GPU. With the argument "brief" it makes four calls of two problems, and
+ * with "killed" or "forked" 1000 calls in a process that then runs no exit handler. */
 
 #include <complex.h>
 #include <cuda_runtime_api.h>
 #include <cufftXt.h>
 #include <math.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define CHECK(condition) ((condition) ? (void)0 : (printf("line %d: %s\n", __LINE__, #condition), exit(1)))
 #define OK(call) CHECK((int)(call) == 0)
@@ -270,13 +274,26 @@ static void half_precision(void) {
   OK(cufftDestroy(plan));
 }
 
+static void many_calls(void) {
+  cufftHandle plan;
+  void *input = new_array(), *output = new_array();
+  OK(cufftPlan1d(&plan, 16, CUFFT_C2C, 3));
+  for (int call = 0; call < 1000; ++call) OK(cufftExecC2C(plan, input, output, CUFFT_FORWARD));
+}
+
 int main(int argc, char** argv) {
+  const char* mode = argc > 1 ? argv[1] : "";
+  if (strcmp(mode, "killed") == 0) return many_calls(), raise(SIGTERM);
+  if (strcmp(mode, "forked") == 0) {
+    if (fork() == 0) many_calls(), _exit(0);
+    return wait(NULL) < 0;
+  }
   int gpus = 0, version = 0;
   OK(cufftGetVersion(&version));
   CHECK(version == CUFFT_VERSION);
   if (cudaGetDeviceCount(&gpus) != cudaSuccess || gpus == 0) return 77;
   complex_rows(NULL);
-  if (argc > 1 && strcmp(argv[1], "brief") == 0) return 0;
+  if (strcmp(mode, "brief") == 0) return 0;
   basic_real_layouts();
   advanced_layout();
   work_area_stream_and_graph();

@@ -9,6 +9,20 @@
 namespace texfft::test {
 namespace {
 
+/// For every case of this program.
+class InterleavedStreams : public testing::Environment {
+  void SetUp() override { machine_.emplace(emulator::Machine{.interleaves = true}); }
+  void TearDown() override {
+    EXPECT_EQ(emulator::counts().stale_releases, 0);
+    machine_.reset();
+  }
+
+  std::optional<emulator::ScopedMachine> machine_;
+};
+
+[[maybe_unused]] const testing::Environment* const kEnvironment =
+    testing::AddGlobalTestEnvironment(new InterleavedStreams);
+
 cufftComplex* points(const detail::DeviceBuffer& buffer) { return static_cast<cufftComplex*>(buffer.get()); }
 
 TEST(StandIn, OnlyTheFirstCallOfAPlacementAllocatesOrWaits) {

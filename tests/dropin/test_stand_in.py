@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -45,7 +46,10 @@ def test_it_exports_what_cufft_does_and_nothing_else():
     def exports(library):
         return set(run("nm", "--dynamic", "--defined-only", "--just-symbols", library).stdout.split())
 
-    assert exports(STAND_IN) == exports(os.environ["TEXFFT_CUFFT"])
+    later = exports(STAND_IN) - exports(os.environ["TEXFFT_CUFFT"])
+    assert exports(STAND_IN) >= exports(os.environ["TEXFFT_CUFFT"])
+    assert all(name.startswith(("cufftDevice", "cufftDescription")) for name in later)
+    assert len([name for name in exports(STAND_IN) if name.startswith(("cufftDevice", "cufftDescription"))]) == 17
     assert f"cufftXtExec@@{STAND_IN.name}" in exports(STAND_IN)
 
 
@@ -105,6 +109,21 @@ def test_the_record_sums_the_calls_of_all_processes(texfft):
         ROWS | {"placement": "in-place", "calls": 2},
         ROWS | {"placement": "out-of-place", "calls": 6},
     ]
+
+
+@pytest.mark.parametrize(("ending", "status"), [("killed", -signal.SIGTERM), ("forked", 0)])
+def test_the_record_has_every_call_however_the_program_ends(monkeypatch, ending, status):
+    monkeypatch.setenv("TEXFFT_RECORD", "plans.json")
+    run(CLIENT, ending, status=status)
+    assert json.loads(Path("plans.json").read_text()) == [ROWS | {"placement": "out-of-place", "calls": 1000}]
+
+
+def test_a_record_of_an_earlier_release_is_added_to(monkeypatch):
+    earlier = [ROWS | {"placement": "out-of-place", "calls": 7}, ROWS | {"op": "r2c", "placement": "in-place", "calls": 2}]
+    Path("plans.json").write_text("[\n" + ",\n".join(map(json.dumps, earlier)) + "\n]\n")
+    monkeypatch.setenv("TEXFFT_RECORD", "plans.json")
+    run(CLIENT, "forked")
+    assert json.loads(Path("plans.json").read_text()) == [earlier[0] | {"calls": 1007}, earlier[1]]
 
 
 def test_the_benchmark_reads_all_that_is_recorded(monkeypatch):

@@ -115,7 +115,7 @@ TEST_F(VersusCufftCalls, SettingCodes) {
   TEXFFT_SAME(cufftXtSetWorkAreaPolicy, s.complex, CUFFT_WORKAREA_MINIMAL, &s.bytes);
   TEXFFT_SAME(cufftXtSetWorkAreaPolicy, s.empty, CUFFT_WORKAREA_MINIMAL, &s.bytes);
   TEXFFT_SAME(cufftSetPlanPropertyInt64, s.empty, NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT, 1);
-  TEXFFT_SAME(cufftSetPlanPropertyInt64, s.empty, static_cast<cufftProperty>(3), 1);
+  TEXFFT_SAME(cufftSetPlanPropertyInt64, s.empty, static_cast<cufftProperty>(5), 1);
   TEXFFT_SAME(cufftResetPlanProperty, s.empty, NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT);
 }
 

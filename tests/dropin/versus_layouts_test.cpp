@@ -7,6 +7,7 @@
 #include <random>
 
 #include <texfft/core/text.hpp>
+#include <texfft/fft/fast_length.hpp>
 #include <texfft/tests/dropin/libraries.hpp>
 #include <texfft/tests/support/array.hpp>
 #include <texfft/tests/support/many_cases.hpp>
@@ -239,6 +240,35 @@ TEST_F(VersusCufft, SeededLayouts) {
     if (!findings[i].empty())
       ADD_FAILURE() << "layout " << first + i << ", " << draw(first + i).text() << ": " << findings[i];
   }
+}
+
+/// Large dense batches, with a length that needs no chirp on each axis. Nothing is compiled.
+TEST_F(VersusCufft, NoWorkAreaWhereCufftHasNone) {
+  constexpr cufftType kTypes[] = {CUFFT_C2C, CUFFT_R2C, CUFFT_C2R, CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D};
+  std::mt19937 random(1);
+  int without = 0;
+  for (int trial = 0; trial < 150; ++trial) {
+    Numbers n(1 + random() % 3);
+    Index points = 1;
+    const int most_bits = n.size() == 1 ? 20 : n.size() == 2 ? 12 : 9;
+    for (auto& length : n) points *= length = next_fast_length(2 + random() % (Index{4} << random() % (most_bits - 1)));
+    const Index batch = std::max<Index>((Index{1} << (20 + random() % 8)) / points, 1);
+    const cufftType type = kTypes[random() % 6];
+    const auto work_bytes = [&](const Library& library) {
+      cufftHandle plan = -1;
+      std::size_t bytes = 0;
+      TEXFFT_CALL(library, cufftCreate, &plan);
+      EXPECT_EQ(TEXFFT_CALL(library, cufftGetSizeMany64, plan, static_cast<int>(n.size()), n.data(), nullptr, 1, 0,
+                            nullptr, 1, 0, type, batch, &bytes),
+                CUFFT_SUCCESS);
+      TEXFFT_CALL(library, cufftDestroy, plan);
+      return bytes;
+    };
+    if (work_bytes(cufft()) > 0) continue;
+    ++without;
+    EXPECT_EQ(work_bytes(stand_in()), 0) << "type " << type << ", " << batch << " of " << detail::join(n, "x");
+  }
+  EXPECT_GE(without, 20);
 }
 
 }  // namespace

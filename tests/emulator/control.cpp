@@ -15,10 +15,10 @@ Machine exchange_machine(Machine next) {
   detail::unload_idle_modules();
   detail::forget_limits();
   const std::scoped_lock lock(state().mutex);
-  for (int gpu = 0; gpu < std::ssize(state().gpus); ++gpu) drain(gpu);
+  for (int gpu = 0; gpu < std::ssize(state().gpus); ++gpu) end_context(*gpu_at(gpu).primary);
   Machine previous = state().machine;
   state().reset(std::move(next));
-  current_gpu() = 0;
+  current_context() = nullptr;
   cudaGetLastError();
   return previous;
 }
@@ -63,7 +63,7 @@ std::vector<int> contexts() {
   const std::scoped_lock lock(state().mutex);
   std::vector<int> gpus;
   for (int gpu = 0; gpu < std::ssize(state().gpus); ++gpu) {
-    if (gpu_at(gpu).context_holders > 0) gpus.push_back(gpu);
+    if (gpu_at(gpu).primary->id != 0) gpus.push_back(gpu);
   }
   return gpus;
 }

@@ -70,10 +70,7 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return api_without_context([&] {
-    make_context(device);
-    switch_to(device);
-  });
+  return api_without_context([&] { switch_to(start_primary(device)); });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {

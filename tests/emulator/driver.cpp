@@ -2,23 +2,15 @@
 
 #include <cuda.h>
 
-#include <array>
 #include <string_view>
 
 #include <texfft/tests/emulator/memory.hpp>
 #include <texfft/tests/emulator/state.hpp>
+#include <texfft/tests/emulator/streams.hpp>
 
 using namespace texfft::emulator;
 
 namespace {
-
-/// The GPU that was current before each push of this thread that has not been popped. It has no destructor, as a
-/// program's own statics may push while it exits.
-struct Pushes {
-  std::array<int, 64> before{};
-  std::size_t depth = 0;
-};
-thread_local Pushes pushes;
 
 /// The runtime and the driver number their errors alike. The driver's are not the runtime's last error.
 CUresult as_the_drivers(cudaError_t status) {
@@ -46,42 +38,76 @@ CUresult get_device(CUdevice* device, int ordinal) {
 CUresult get_context_state(CUdevice device, unsigned* flags, int* active) {
   return driver_api([&] {
     *flags = 0;
-    *active = gpu_at(device).context_holders > 0 ? 1 : 0;
+    *active = gpu_at(device).primary->id != 0 ? 1 : 0;
   });
 }
 
-/// A context's handle is the address of its GPU.
+Context& context_at(CUcontext handle) { return *reinterpret_cast<Context*>(handle); }
+
 CUresult retain_context(CUcontext* context, CUdevice device) {
+  return driver_api([&] { *context = reinterpret_cast<CUcontext>(&start_primary(device)); });
+}
+
+/// The runtime holds every primary context to the end.
+CUresult release_context(CUdevice /*device*/) { return CUDA_SUCCESS; }
+
+CUresult push(CUcontext context) {
+  return driver_api([&] { push_context(context_at(context)); });
+}
+
+CUresult pop(CUcontext* context) {
   return driver_api([&] {
-    if (gpu_at(device).context_holders > 0) ++gpu_at(device).context_holders;
-    make_context(device);
-    *context = reinterpret_cast<CUcontext>(&gpu_at(device));
+    *context = reinterpret_cast<CUcontext>(current_context());
+    pop_context();
   });
 }
 
-CUresult release_context(CUdevice device) {
+CUresult create(CUcontext* context, unsigned /*flags*/, CUdevice device) {
   return driver_api([&] {
-    require(gpu_at(device).context_holders > 0, cudaErrorDeviceUninitialized, "the context was not retained");
-    --gpu_at(device).context_holders;
+    push_context(create_context({.gpu = device}));
+    *context = reinterpret_cast<CUcontext>(current_context());
   });
 }
 
-CUresult push_context(CUcontext context) {
+CUresult destroy(CUcontext context) {
   return driver_api([&] {
-    const auto gpu = static_cast<int>(reinterpret_cast<Gpu*>(context) - state().gpus.data());
-    require(gpu_at(gpu).context_holders > 0, cudaErrorContextIsDestroyed, "the context has been released");
-    pushes.before.at(pushes.depth++) = current_gpu();
-    switch_to(gpu);
+    if (current_context() == &context_at(context)) pop_context();
+    end_context(context_at(context));
   });
 }
 
-CUresult pop_context(CUcontext* context) {
+/// Whatever its resources, a green context holds clusters of 8. Its handle is that of its context.
+CUresult create_green(CUcontext* green, CUdevResourceDesc /*resources*/, CUdevice device, unsigned /*flags*/) {
   return driver_api([&] {
-    require(pushes.depth > 0, cudaErrorDeviceUninitialized, "no context was pushed");
-    *context = reinterpret_cast<CUcontext>(&gpu_at(current_gpu()));
-    current_gpu() = pushes.before.at(--pushes.depth);
+    Context& made = create_context({.gpu = device, .whole = &start_primary(device), .largest_cluster = 8});
+    *green = reinterpret_cast<CUcontext>(&made);
   });
 }
+
+CUresult context_of_green(CUcontext* context, CUcontext green) {
+  *context = green;
+  return CUDA_SUCCESS;
+}
+
+CUresult describe_resources() { return CUDA_SUCCESS; }
+
+CUresult get_context_id(CUcontext handle, unsigned long long* id) {
+  return driver_api([&] {
+    const Context* context = handle != nullptr ? &context_at(handle) : current_context();
+    require(context != nullptr && context->id != 0, cudaErrorDeviceUninitialized, "there is no such context");
+    *id = context->id;
+  });
+}
+
+CUresult get_stream_context(CUstream stream, CUcontext* context) {
+  return driver_api([&] { *context = reinterpret_cast<CUcontext>(queue_of(stream).context); });
+}
+
+CUresult exchange_mode(CUstreamCaptureMode* mode) {
+  return driver_api([&] { std::swap(*reinterpret_cast<cudaStreamCaptureMode*>(mode), capture_mode()); });
+}
+
+CUresult unload_library(CUlibrary library) { return as_the_drivers(cudaLibraryUnload(library)); }
 
 /// The driver calls managed memory a GPU's, and gives pageable memory no type.
 int attribute_of(const Region* region, CUpointer_attribute attribute) {
@@ -98,14 +124,16 @@ int attribute_of(const Region* region, CUpointer_attribute attribute) {
 CUresult get_pointer_attributes(unsigned count, CUpointer_attribute* attributes, void** values, CUdeviceptr address) {
   return driver_api([&] {
     const Region* region = region_at(std::bit_cast<const void*>(address));
-    for (unsigned i = 0; i < count; ++i) *static_cast<int*>(values[i]) = attribute_of(region, attributes[i]);
-  });
-}
-
-CUresult get_current_context(CUcontext* context) {
-  return driver_api([&] {
-    Gpu& gpu = gpu_at(current_gpu());
-    *context = gpu.context_holders > 0 ? reinterpret_cast<CUcontext>(&gpu) : nullptr;
+    if (region != nullptr && !region->capture.expired() && region->capture.lock()->is_open) region = nullptr;
+    for (unsigned i = 0; i < count; ++i) {
+      if (attributes[i] == CU_POINTER_ATTRIBUTE_CONTEXT) {
+        *static_cast<Context**>(values[i]) = region != nullptr ? region->context : nullptr;
+      } else if (attributes[i] == CU_POINTER_ATTRIBUTE_BUFFER_ID) {
+        *static_cast<unsigned long long*>(values[i]) = region != nullptr ? watch(*region) : 0;
+      } else {
+        *static_cast<int*>(values[i]) = attribute_of(region, attributes[i]);
+      }
+    }
   });
 }
 
@@ -126,9 +154,17 @@ CUresult launch_kernel(const CUlaunchConfig* given, CUfunction function, void** 
 
 void* function_named(std::string_view name) {
   const std::map<std::string_view, void*> functions = {
-      {"cuCtxGetCurrent", reinterpret_cast<void*>(get_current_context)},
-      {"cuCtxPopCurrent", reinterpret_cast<void*>(pop_context)},
-      {"cuCtxPushCurrent", reinterpret_cast<void*>(push_context)},
+      {"cuCtxCreate", reinterpret_cast<void*>(create)},
+      {"cuCtxDestroy", reinterpret_cast<void*>(destroy)},
+      {"cuCtxFromGreenCtx", reinterpret_cast<void*>(context_of_green)},
+      {"cuDeviceGetDevResource", reinterpret_cast<void*>(describe_resources)},
+      {"cuDevResourceGenerateDesc", reinterpret_cast<void*>(describe_resources)},
+      {"cuDevSmResourceSplitByCount", reinterpret_cast<void*>(describe_resources)},
+      {"cuGreenCtxCreate", reinterpret_cast<void*>(create_green)},
+      {"cuGreenCtxDestroy", reinterpret_cast<void*>(destroy)},
+      {"cuCtxGetId", reinterpret_cast<void*>(get_context_id)},
+      {"cuCtxPopCurrent", reinterpret_cast<void*>(pop)},
+      {"cuCtxPushCurrent", reinterpret_cast<void*>(push)},
       {"cuDeviceGet", reinterpret_cast<void*>(get_device)},
       {"cuDevicePrimaryCtxGetState", reinterpret_cast<void*>(get_context_state)},
       {"cuDevicePrimaryCtxRelease", reinterpret_cast<void*>(release_context)},
@@ -136,7 +172,10 @@ void* function_named(std::string_view name) {
       {"cuGetErrorString", reinterpret_cast<void*>(get_error_string)},
       {"cuKernelGetFunction", reinterpret_cast<void*>(get_function)},
       {"cuLaunchKernelEx", reinterpret_cast<void*>(launch_kernel)},
-      {"cuPointerGetAttributes", reinterpret_cast<void*>(get_pointer_attributes)}};
+      {"cuLibraryUnload", reinterpret_cast<void*>(unload_library)},
+      {"cuPointerGetAttributes", reinterpret_cast<void*>(get_pointer_attributes)},
+      {"cuStreamGetCtx", reinterpret_cast<void*>(get_stream_context)},
+      {"cuThreadExchangeStreamCaptureMode", reinterpret_cast<void*>(exchange_mode)}};
   require(functions.contains(name), cudaErrorNotSupported, "the emulator lacks ", name);
   return functions.at(name);
 }

@@ -40,6 +40,8 @@ struct Machine {
   unsigned seed = 1;
   /// The latest CUDA that the driver supports, as 12040 for 12.4, and 0 for no driver. By default it is the toolkit's.
   std::optional<int> driver_version;
+  /// Streams take turns after each copy, fill or kernel, so that calls on different streams run in among each other.
+  bool interleaves = false;
 };
 
 /// Replaces the machine while in scope, and makes GPU 0 current. Plans and buffers must not cross the scope's ends.
@@ -88,6 +90,7 @@ struct Counts {
   long device_switches = 0;
   long launches = 0;
   long faults = 0;
+  long stale_releases = 0;  ///< of what is gone already; on a GPU, its address may by then be another object's
   long direct_peer_copies = 0;
   long staged_peer_copies = 0;  ///< between GPUs with no access enabled
   std::size_t peak_bytes = 0;   ///< the most that any one GPU has held
@@ -125,12 +128,12 @@ class History {
   [[nodiscard]] bool host_waited_for(std::size_t number) const;
 };
 
-/// The GPUs that have a context, in order. `cudaSetDevice` makes one, and so does any call on the current GPU that is
-/// more than a question about the machine. With `$TEXFFT_EMULATED_TRACE` set to 1, each new one is printed.
+/// The GPUs whose primary context is started, in order. `cudaSetDevice` makes one, and so does any call on the current
+/// GPU that is more than a question about the machine. With `$TEXFFT_EMULATED_TRACE` set to 1, each new one is printed.
 std::vector<int> contexts();
 
 /// Allocations, arrays, textures, streams, events, graphs and libraries that have not been destroyed. It first
-/// unloads the modules that no plan holds.
+/// unloads the modules that no plan holds, and it leaves out the byte by which the library watches each context.
 long live_objects();
 
 }  // namespace texfft::emulator

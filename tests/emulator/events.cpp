@@ -81,7 +81,10 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   cudaError_t answer = cudaSuccess;
-  const cudaError_t status = api([&] { answer = query(Events::at(event)->gpu, Events::at(event)->record); });
+  const cudaError_t status = api([&] {
+    forbid_during_capture("querying an event");
+    answer = query(Events::at(event)->gpu, Events::at(event)->record);
+  });
   return status != cudaSuccess ? status : answer;
 }
 

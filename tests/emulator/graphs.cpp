@@ -5,11 +5,11 @@
 #include <texfft/tests/emulator/streams.hpp>
 
 namespace texfft::emulator {
-namespace {
 
-thread_local cudaStreamCaptureMode thread_mode = cudaStreamCaptureModeGlobal;
-
-}  // namespace
+cudaStreamCaptureMode& capture_mode() {
+  thread_local cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  return mode;
+}
 
 void forbid_during_any_capture(int gpu, const char* action) {
   bool spoiled = false;
@@ -20,11 +20,11 @@ void forbid_during_any_capture(int gpu, const char* action) {
 }
 
 void forbid_during_capture(const char* action) {
-  if (thread_mode == cudaStreamCaptureModeRelaxed) return;
+  if (capture_mode() == cudaStreamCaptureModeRelaxed) return;
   for (const auto& [handle, queue] : Streams::all()) {
     Graph* graph = queue->capture.get();
     if (graph == nullptr || graph->mode == cudaStreamCaptureModeRelaxed) continue;
-    const bool global = graph->mode == cudaStreamCaptureModeGlobal && thread_mode == cudaStreamCaptureModeGlobal;
+    const bool global = graph->mode == cudaStreamCaptureModeGlobal && capture_mode() == cudaStreamCaptureModeGlobal;
     if (!global && graph->capturing_thread != std::this_thread::get_id()) continue;
     graph->invalidated = true;
     require(false, cudaErrorStreamCaptureUnsupported, action, " is not allowed during capture");
@@ -39,7 +39,7 @@ using Executables = Handles<cudaGraphExec_t, Graph>;
 using UserObjects = Handles<cudaUserObject_t, UserObject>;
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  return api([&] { std::swap(*mode, thread_mode); });
+  return api([&] { std::swap(*mode, capture_mode()); });
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
@@ -63,14 +63,16 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
 }
 
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* captureStatus_out,
-                                     unsigned long long* /*id_out*/, cudaGraph_t* graph_out,
+                                     unsigned long long* id_out, cudaGraph_t* graph_out,
                                      const cudaGraphNode_t** /*dependencies_out*/,
 #if CUDART_VERSION >= 13000
                                      const cudaGraphEdgeData** /*edgeData_out*/,
 #endif
                                      size_t* /*numDependencies_out*/) {
   const cudaError_t status = api([&] {
-    if (const auto& graph = queue_of(stream).capture) *graph_out = graph->handle;
+    const auto& graph = queue_of(stream).capture;
+    if (graph && graph_out != nullptr) *graph_out = graph->handle;
+    if (graph && id_out != nullptr) *id_out = std::bit_cast<unsigned long long>(graph->handle);
   });
   return status != cudaSuccess ? status : cudaStreamIsCapturing(stream, captureStatus_out);
 }
@@ -80,6 +82,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* pGraph) {
     *pGraph = nullptr;
     const auto graph = std::exchange(queue_of(stream).capture, nullptr);
     require(graph != nullptr, cudaErrorIllegalState, "the stream is not being captured");
+    graph->is_open = false;
     if (graph->invalidated) Graphs::remove(graph->handle);
     require(!graph->invalidated, cudaErrorStreamCaptureInvalidated, "an earlier error spoiled the capture");
     *pGraph = graph->handle;
@@ -105,7 +108,7 @@ cudaError_t cudaUserObjectCreate(cudaUserObject_t* object_out, void* ptr, cudaHo
   return api([&] {
     require(flags == cudaUserObjectNoDestructorSync, cudaErrorInvalidValue, "a user object has the wrong flags");
     require(initialRefcount == 1, cudaErrorNotSupported, "the emulator's user objects start with one reference");
-    *object_out = UserObjects::add(std::make_shared<UserObject>(UserObject{{ptr, destroy}}));
+    *object_out = UserObjects::add(std::make_shared<UserObject>(UserObject{{ptr, destroy}}), 0);
   });
 }
 

@@ -30,12 +30,14 @@ struct Library {
   std::vector<void*> variables;
   std::size_t allowed_shared_bytes = kDefaultSharedBytes;
   bool large_clusters = false;
+  std::uint64_t context = current_owner();  ///< the only one that can run it
 };
 using Libraries = Handles<const void*, Library>;
 
 Library& library_here(const void* handle) {
   Library& library = *Libraries::at(handle);
   require_on(current_gpu(), library.gpu, "the kernel");
+  require_in_context(library.context, "the kernel");
   return library;
 }
 
@@ -86,8 +88,14 @@ struct Arguments {
     for (const auto& argument : words) {
       for (const std::uint64_t word : argument) {
         const Region* region = region_at(std::bit_cast<const void*>(word));
-        if (region != nullptr && region->gpu != kHost) require_on(gpu, region->gpu, "a kernel's pointer");
-        if (Textures::all().contains(word)) require_on(gpu, Textures::at(word)->gpu, "a kernel's texture");
+        if (region != nullptr && region->gpu != kHost) {
+          require_on(gpu, region->gpu, "a kernel's pointer");
+          require_in_context(region->context_id, "a kernel's pointer");
+        }
+        if (Textures::all().contains(word)) {
+          require_on(gpu, Textures::at(word)->gpu, "a kernel's texture");
+          require_in_context(Textures::owners().at(word), "a kernel's texture");
+        }
       }
     }
   }
@@ -98,6 +106,10 @@ int cluster_blocks(const cudaLaunchConfig_t& config) {
     if (attribute.id == cudaLaunchAttributeClusterDimension) return static_cast<int>(attribute.val.clusterDim.x);
   }
   return 1;
+}
+
+int largest_cluster(const Queue& queue) {
+  return std::min(gpu_at(queue.gpu).model.largest_cluster, queue.context->largest_cluster);
 }
 
 Launch checked_launch(const Library& library, const cudaLaunchConfig_t& config) {
@@ -130,12 +142,12 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, cudaJi
   return api([&] {
     forbid_during_capture("loading a kernel");
     const Library loaded = open_image(static_cast<const char*>(code));
-    *library = static_cast<cudaLibrary_t>(const_cast<void*>(Libraries::add(std::make_shared<Library>(loaded))));
+    *library = static_cast<cudaLibrary_t>(const_cast<void*>(Libraries::add(std::make_shared<Library>(loaded), 0)));
   });
 }
 
 cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
-  return api([&] {
+  return api_without_context([&] {
     forbid_during_capture("unloading a kernel");
     for (const void* variable : Libraries::at(library)->variables) remove_region(variable);
     Libraries::remove(library);
@@ -182,7 +194,7 @@ cudaError_t cudaOccupancyMaxActiveClusters(int* numClusters, const void* func, c
   return api([&] {
     const int blocks = checked_launch(library_here(func), *launchConfig).cluster_blocks;
     const Model& model = gpu_at(current_gpu()).model;
-    *numClusters = blocks <= model.largest_cluster ? model.multiprocessors / blocks : 0;
+    *numClusters = blocks <= largest_cluster(queue_of(launchConfig->stream)) ? model.multiprocessors / blocks : 0;
   });
 }
 
@@ -191,8 +203,9 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
     const int gpu = current_gpu();
     Queue& queue = queue_of(config->stream);
     require_on(gpu, queue.gpu, "the stream");
+    require_in_context(queue.context->owner().id, "the stream");
     const Launch launch = checked_launch(library_here(func), *config);
-    require(launch.cluster_blocks <= gpu_at(gpu).model.largest_cluster, cudaErrorInvalidClusterSize,
+    require(launch.cluster_blocks <= largest_cluster(queue), cudaErrorInvalidClusterSize,
             "there is no room for a cluster of ", launch.cluster_blocks);
     const auto arguments = std::make_shared<Arguments>(*launch.module, args);
     Arguments(*launch.module, args).require_local(*launch.module, gpu);

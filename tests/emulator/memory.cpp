@@ -1,6 +1,7 @@
 #include <texfft/tests/emulator/memory.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include <texfft/core/integers.hpp>
 #include <texfft/tests/emulator/state.hpp>
@@ -16,6 +17,7 @@ auto& regions() { return immortal<std::map<const void*, Region>>(); }
 void release(void* address, bool on_host, bool allocated) {
   if (address == nullptr) return;
   const Region* region = region_at(address);
+  if (region == nullptr) ++state().counts.stale_releases;
   require(region != nullptr && region->begin == address && (region->gpu == kHost && !region->managed) == on_host &&
               (region->storage != nullptr) == allocated,
           cudaErrorInvalidValue, address, " is not the start of memory that this call can release");
@@ -50,7 +52,25 @@ void add_region(Region region) {
   if (regions().emplace(begin, std::move(region)).second) ++state().live_objects;
 }
 
-void remove_region(const void* begin) { state().live_objects -= static_cast<long>(regions().erase(begin)); }
+void remove_region(const void* begin) {
+  const auto removed = regions().extract(begin);
+  if (!removed.empty() && removed.mapped().id == 0) --state().live_objects;
+}
+
+void remove_regions_of(std::uint64_t context_id) {
+  for (auto next = regions().begin(); next != regions().end();) {
+    const Region& region = next++->second;
+    if (region.context_id == context_id) remove_region(region.begin);
+  }
+}
+
+std::uint64_t watch(const Region& region) {
+  if (region.id == 0 && region.bytes == 1) {
+    region.id = ++state().next_handle;
+    --state().live_objects;
+  }
+  return region.id;
+}
 
 void* allocate(int gpu, std::size_t bytes) {
   forbid_during_capture("allocating memory");
@@ -92,9 +112,18 @@ cudaError_t cudaMalloc(void** devPtr, size_t size) {
 /// The memory is there at once, and `cudaFree` releases it.
 cudaError_t cudaMallocAsync(void** devPtr, size_t size, cudaStream_t hStream) {
   return api([&] {
+    const cudaStreamCaptureMode mode = std::exchange(capture_mode(), cudaStreamCaptureModeRelaxed);
     *devPtr = allocate(queue_of(hStream).gpu, size);
-    if (size > 0) regions().at(*devPtr).pooled = true;
+    capture_mode() = mode;
+    if (size == 0) return;
+    regions().at(*devPtr).pooled = true;
+    regions().at(*devPtr).capture = queue_of(hStream).capture;
   });
+}
+
+/// The memory stays until its context ends, as a graph that frees it may be launched again.
+cudaError_t cudaFreeAsync(void* devPtr, cudaStream_t /*hStream*/) {
+  return api([&] { require(region_at(devPtr) != nullptr, cudaErrorInvalidValue, devPtr, " was not allocated"); });
 }
 
 cudaError_t cudaMallocManaged(void** devPtr, size_t size, unsigned /*flags*/) {

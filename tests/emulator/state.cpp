@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdlib>
-#include <iostream>
 #include <utility>
 
 namespace texfft::emulator {
@@ -32,7 +31,9 @@ Machine first_machine() {
 void State::reset(Machine next) {
   machine = std::move(next);
   gpus.clear();
-  for (const Model& model : machine.gpus) gpus.push_back({.model = model});
+  for (const Model& model : machine.gpus) {
+    gpus.push_back({.model = model, .primary = &add_context({.gpu = static_cast<int>(gpus.size())})});
+  }
   random.seed(machine.seed);
   counts = {};
   failing_allocation = dropped_wait = dropped_switch = 0;
@@ -48,24 +49,13 @@ State& state() {
   return instance;
 }
 
-int& current_gpu() {
-  thread_local int gpu = 0;
-  return gpu;
-}
-
-void switch_to(int gpu) {
-  if (++state().counts.device_switches != state().dropped_switch) current_gpu() = gpu;
-}
-
 Gpu& gpu_at(int ordinal) {
   require(ordinal >= 0 && ordinal < std::ssize(state().gpus), cudaErrorInvalidDevice, "there is no GPU ", ordinal);
   return state().gpus[ordinal];
 }
 
-void make_context(int gpu) {
-  if (gpu_at(gpu).context_holders > 0) return;
-  gpu_at(gpu).context_holders = 1;
-  if (from_environment("TEXFFT_EMULATED_TRACE", 0) != 0) std::cerr << detail::concat("context on GPU ", gpu, "\n");
+void require_in_context(std::uint64_t owner, const char* what) {
+  require(owner == current_owner(), cudaErrorInvalidResourceHandle, what, " belongs to another context");
 }
 
 void require_on(int gpu, int owner, const char* what) {

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include <texfft/core/lifetime.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
 
@@ -29,12 +30,23 @@ void require(bool condition, cudaError_t code, const Parts&... message) {
   if (!condition) throw Failure{code, detail::concat(message...)};
 }
 
+/// Its address is its handle. A primary context keeps that when it is reset and started again.
+struct Context {
+  int gpu = 0;
+  std::uint64_t id = 0;      ///< 0 before it is started and after it has ended
+  Context* whole = nullptr;  ///< the primary context that a green one is a part of
+  int largest_cluster = 16;
+
+  /// Of the memory that is allocated in it.
+  [[nodiscard]] Context& owner() { return whole != nullptr ? *whole : *this; }
+};
+
 struct Gpu {
   Model model;
   std::set<int> enabled_peers;
   std::optional<Failure> fault;  ///< not yet reported
   bool fail_next_launch = false;
-  int context_holders = 0;  ///< with none, the GPU has no context
+  Context* primary = nullptr;
 };
 
 /// What every part of the emulator shares, under one lock.
@@ -54,33 +66,44 @@ struct State {
   void reset(Machine next);
 };
 
-/// One `T` that is never destroyed, as a program's own statics may call CUDA while it exits.
-template <class T>
-T& immortal() {
-  static T& instance = *new T;
-  return instance;
-}
+using detail::immortal;
 
 State& state();
 
-/// The calling thread's current GPU.
-int& current_gpu();
+/// Not started. It is never destroyed.
+Context& add_context(Context context);
+/// The same, started.
+Context& create_context(Context context);
+Context& start_primary(int gpu);
+/// Its work runs first, and all that it owns is released.
+void end_context(Context& context);
 
-/// Makes `gpu` current, unless this is the switch that a test has dropped.
-void switch_to(int gpu);
+/// The calling thread's, or null.
+Context*& current_context();
+int current_gpu();
+/// The id of the context that owns what is allocated now, or 0.
+std::uint64_t current_owner();
+
+/// Makes a context current, unless this is the switch that a test has dropped.
+void switch_to(Context& context);
+void push_context(Context& context);
+void pop_context();
+
+/// What the runtime does first: a thread with no context, or with a primary one that was reset, gets a primary one.
+void bind_context();
 
 Gpu& gpu_at(int ordinal);
 
 /// Refuses `what` ("the stream"), which belongs to GPU `owner`, on any other GPU.
 void require_on(int gpu, int owner, const char* what);
 
+/// Refuses `what`, which belongs to the context with the id `owner`, in any other.
+void require_in_context(std::uint64_t owner, const char* what);
+
 inline bool one_in(unsigned n) { return state().random() % n == 0; }
 
 /// Makes the failure the calling thread's last error.
 cudaError_t report(const Failure& failure);
-
-/// Makes the GPU's context, with one holder, unless it has one.
-void make_context(int gpu);
 
 /// The frame of a runtime function that needs no context on the current GPU.
 template <class Body>
@@ -99,17 +122,23 @@ cudaError_t api_without_context(Body body) {
 template <class Body>
 cudaError_t api(Body body) {
   return api_without_context([&] {
-    if (current_gpu() < std::ssize(state().gpus)) make_context(current_gpu());
+    if (!state().gpus.empty()) bind_context();
     body();
   });
 }
+
+/// Each releases the handles of one type that belong to the context with that id.
+using Removers = std::vector<void (*)(std::uint64_t)>;
 
 /// The live objects behind one type of CUDA handle. Queued work may keep an object past its handle.
 template <class Handle, class T>
 class Handles {
  public:
-  static Handle add(std::shared_ptr<T> object) {
+  /// The handle ends with the context `owner`. With 0 it belongs to none.
+  static Handle add(std::shared_ptr<T> object, std::uint64_t owner = current_context()->id) {
+    [[maybe_unused]] static const auto listed = immortal<Removers>().emplace_back(remove_all_of);
     const auto handle = std::bit_cast<Handle>(++state().next_handle);
+    owners().emplace(handle, owner);
     all().emplace(handle, std::move(object));
     ++state().live_objects;
     return handle;
@@ -122,12 +151,22 @@ class Handles {
   }
 
   static void remove(Handle handle) {
+    if (!all().contains(handle)) ++state().counts.stale_releases;
     at(handle);
     all().erase(handle);
+    owners().erase(handle);
     --state().live_objects;
   }
 
   static auto& all() { return immortal<std::map<Handle, std::shared_ptr<T>>>(); }
+  static auto& owners() { return immortal<std::pair<Handles, std::map<Handle, std::uint64_t>>>().second; }
+
+ private:
+  static void remove_all_of(std::uint64_t context) {
+    for (const auto& [handle, owner] : std::map(owners())) {
+      if (owner == context) remove(handle);
+    }
+  }
 };
 
 }  // namespace texfft::emulator

@@ -15,6 +15,7 @@ bool pending(const TaskPointer& task) { return task && !task->done; }
 void run(Task& task) {
   task.done = true;
   try {
+    task.after.clear();
     if (task.work) std::exchange(task.work, nullptr)();
   } catch (const Failure& failure) {
     std::cerr << "emulated GPU " << task.gpu << ": " << failure.message << '\n';
@@ -23,10 +24,21 @@ void run(Task& task) {
   }
 }
 
+/// Runs the first task that each stream can run now.
+void step_every_stream() {
+  for (const auto& queue : std::vector(queues())) {
+    TaskPointer task = queue->last;
+    while (pending(task) && std::ranges::any_of(task->after, pending))
+      task = *std::ranges::find_if(task->after, pending);
+    if (pending(task)) run(*task);
+  }
+}
+
 /// Runs the tasks and only what they wait for, depth first in random order: one stream gets as far ahead of another as
 /// its waits allow.
 void finish(std::vector<TaskPointer> stack) {
   std::ranges::shuffle(stack, state().random);
+  while (state().machine.interleaves && std::ranges::any_of(stack, pending)) step_every_stream();
   while (!stack.empty()) {
     const TaskPointer task = stack.back();
     if (!pending(task)) {
@@ -54,9 +66,9 @@ void report_fault(int gpu) {
   if (const auto fault = std::exchange(gpu_at(gpu).fault, std::nullopt)) throw Failure(*fault);
 }
 
-/// A GPU's legacy stream and its blocking streams wait for each other.
+/// A context's legacy stream and its blocking streams wait for each other.
 bool implicitly_ordered(const Queue& a, const Queue& b) {
-  return a.gpu == b.gpu && a.kind != b.kind && a.kind != Queue::Kind::non_blocking &&
+  return a.context == b.context && a.kind != b.kind && a.kind != Queue::Kind::non_blocking &&
          b.kind != Queue::Kind::non_blocking;
 }
 
@@ -92,7 +104,7 @@ void Queue::enqueue(std::function<void()> work, const std::optional<Operation>& 
 Queue& queue_of(cudaStream_t stream) {
   if (stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread) return *Streams::at(stream);
   gpu_at(current_gpu());
-  auto& legacy = immortal<std::map<int, std::shared_ptr<Queue>>>()[current_gpu()];
+  auto& legacy = immortal<std::map<Context*, std::shared_ptr<Queue>>>()[current_context()];
   if (!legacy) legacy = queues().emplace_back(std::make_shared<Queue>(Queue{.gpu = current_gpu()}));
   return *legacy;
 }
@@ -154,6 +166,16 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int* device) {
   return api([&] { *device = queue_of(hStream).gpu; });
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long* streamId) {
+  return api([&] {
+    const Queue& queue = queue_of(hStream);
+    if (queue.capture) queue.capture->invalidated = true;
+    require(!queue.capture, cudaErrorStreamCaptureUnsupported,
+            "asking for a stream's id is not allowed during capture");
+    *streamId = queue.id;
+  });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {

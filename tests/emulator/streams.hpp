@@ -40,6 +40,7 @@ struct Graph {
   cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
   std::thread::id capturing_thread;
   bool invalidated = false;
+  bool is_open = true;  ///< its capture has not ended
 };
 
 using Graphs = Handles<cudaGraph_t, Graph>;
@@ -53,6 +54,8 @@ struct Queue {
   Kind kind = Kind::legacy;
   TaskPointer last;
   std::shared_ptr<Graph> capture;
+  Context* context = current_context();
+  std::uint64_t id = ++state().next_handle;
 
   /// Adds work behind all that the stream, and `also` if not null, must wait for.
   void push(std::function<void()> work, const TaskPointer& also = nullptr,
@@ -65,7 +68,7 @@ struct Queue {
 };
 using Streams = Handles<cudaStream_t, Queue>;
 
-/// The default streams stand for the current GPU's legacy stream.
+/// The default streams stand for the current context's legacy stream.
 Queue& queue_of(cudaStream_t stream);
 
 /// Runs all work queued on `gpu`, and keeps any fault for later.
@@ -77,6 +80,9 @@ void synchronise(Queue& queue);
 
 /// Answers a query, which sometimes finds the work done so that polling ends.
 cudaError_t query(int gpu, const TaskPointer& task);
+
+/// The calling thread's.
+cudaStreamCaptureMode& capture_mode();
 
 /// Fails, and spoils the capture, if one is under way that does not allow `action`.
 void forbid_during_capture(const char* action);

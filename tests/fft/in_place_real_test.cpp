@@ -39,6 +39,28 @@ TEST_P(InPlaceReal, SeveralAxes) {
   if (!on_gpu()) expect_right_both_ways({3, 1, 37, 5, 6}, 2, options());
 }
 
+TEST_P(InPlaceReal, AnInputThatMayBeOverwrittenSparesTheWorkspace) {
+  const std::vector<Shape> large = {{130, 256}, {5, 70, 75}, {256, 256}, {37, 74}, {40000, 6}, {6, 50625}};
+  for (const Shape& shape : by_device(large, {{130, 256}, {3, 70, 75}}, large)) {
+    Problem problem = real_in_place(kC2r, shape, emulated() ? 1 : 2);
+    problem.overwrite_input = true;
+    expect_right_in_place(Plan(problem, options()));
+
+    problem.placement = Placement::out_of_place;
+    const Plan overwriting(problem, options());
+    problem.overwrite_input = false;
+    const Plan keeping(problem, options());
+    const Values values = random_input(problem);
+    const Array input = input_array(problem, device());
+    const Array output = output_array(problem, device());
+    input.write(values);
+    overwriting.inverse(input.data(), output.data());
+    EXPECT_LE(relative_error(output.read(), transformed(keeping, Direction::inverse, values)), error_bound(problem));
+    EXPECT_TRUE(input.guards_intact() && output.guards_intact());
+    EXPECT_TRUE(keeping.workspace_bytes() == 0 || overwriting.workspace_bytes() < keeping.workspace_bytes());
+  }
+}
+
 TEST_P(InPlaceReal, RowsMayHaveMorePadding) {
   Problem problem = real_in_place(kR2c, {5, 64}, 3);
   problem.axes = {1};

@@ -7,6 +7,7 @@
 #include <future>
 #include <new>
 
+#include <texfft/tests/support/contexts.hpp>
 #include <texfft/tests/support/device_test.hpp>
 
 namespace {
@@ -73,18 +74,11 @@ void expect_capturable(const Subject& subject) {
   const Array input = subject.make_input();
   const Array output = subject.make_output();
   const detail::OwnedStream stream = detail::make_stream(subject.device.ordinal());
-  cudaGraph_t graph = nullptr;
-  check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal), "starting a capture");
-  EXPECT_NO_THROW(subject.call(input, output, stream.get(), {}));
-  check(cudaStreamEndCapture(stream.get(), &graph), "ending a capture");
-  const detail::Owner<cudaGraph_t, cudaGraphDestroy> graph_owner(graph);
-  cudaGraphExec_t replay = nullptr;
-  check(cudaGraphInstantiate(&replay, graph, 0), "instantiating a graph");
-  const detail::Owner<cudaGraphExec_t, cudaGraphExecDestroy> replay_owner(replay);
+  const auto replay = captured(stream.get(), [&] { subject.call(input, output, stream.get(), {}); });
 
   for (const std::uint64_t seed : {1, 2}) {
     input.write(random_values(subject.input_count, subject.input_type, seed));
-    check(cudaGraphLaunch(replay, stream.get()), "replaying a graph");
+    check(cudaGraphLaunch(replay.get(), stream.get()), "replaying a graph");
     const Values replayed = output.read();
     EXPECT_TRUE(replayed == output_alone(subject, input)) << "replay " << seed;
   }

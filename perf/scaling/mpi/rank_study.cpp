@@ -147,7 +147,7 @@ RankStudy run_rank_study(const multi::Ranks& ranks, RankRequest request, const O
                multi::choice("the number of chunks", request.chunks),
                multi::choice("the number of samples", request.samples),
                multi::choice("the number of threads", options.threads)});
-  std::optional<detail::OnDevice> current;
+  std::optional<detail::DeviceGuard> current;
   ranks.together([&] { current.emplace(options.device); });
   RankStudy study = {request, world_of(ranks, options)};
   if (ranks.size() > 1 && !study.world.shared_device) study.rates = measure_rates(ranks, request, options);

@@ -130,5 +130,18 @@ TEST_F(Messages, AChunkIsSentBeforeTheNextIsKnownToBeTransformed) {
   EXPECT_TRUE(history.may_overlap(first_copy, kernels[1]));
 }
 
+TEST(RanksGpus, ARankKeepsTheGpuThatItHasSetAndOthersTakeTurns) {
+  const emulator::ScopedMachine machine({.gpus = std::vector(4, emulator::h100())});
+  int rank = 0;
+  MPI_Comm pair = MPI_COMM_NULL;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_split(MPI_COMM_WORLD, rank / 2, rank, &pair);
+  const Problem problem = {.shape = {16}, .batch = 4};
+  EXPECT_EQ(MpiPlan(problem, pair).device().ordinal(), rank % 2);
+  cudaSetDevice(rank);
+  EXPECT_EQ(MpiPlan(problem, pair).device().ordinal(), rank);
+  MPI_Comm_free(&pair);
+}
+
 }  // namespace
 }  // namespace texfft::test

@@ -1,0 +1,75 @@
+#include <texfft/core/lifetime.hpp>
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <thread>
+
+namespace texfft::detail {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Longer than CUDA takes to shut down.
+constexpr std::chrono::seconds kExitTime(3);
+
+enum class Phase { running, draining, exiting };
+
+std::atomic<Phase> phase = Phase::running;
+std::atomic<Clock::time_point> held_until;
+std::atomic<int> busy_threads = 0;
+thread_local int open_scopes = 0;
+thread_local bool ends_process = false;
+
+void nap() { std::this_thread::sleep_for(std::chrono::milliseconds(1)); }
+
+void begin_exit() {
+  if (phase != Phase::running) return;
+  ends_process = true;
+  phase = Phase::draining;
+  while (busy_threads > (open_scopes > 0 ? 1 : 0)) nap();
+  held_until = Clock::now() + kExitTime;
+  phase = Phase::exiting;
+}
+
+/// NVRTC makes static objects as it compiles, and those are destroyed before any exit handler that is older. Only the
+/// exiting thread's own objects are destroyed before all handlers, so the main thread gets one as the library loads.
+struct MainThread {
+  ~MainThread() { begin_exit(); }
+};
+
+[[maybe_unused]] const bool kWatching = [] {
+  pthread_atfork(nullptr, nullptr, [] { busy_threads = open_scopes > 0 ? 1 : 0; });
+  if (gettid() == getpid()) thread_local const MainThread main_thread;
+  return true;
+}();
+
+}  // namespace
+
+Busy::Busy() {
+  if (open_scopes == 0) {
+    // For an exit from another thread.
+    [[maybe_unused]] static const int registered = std::atexit(begin_exit);
+    ++busy_threads;
+    if (phase != Phase::running) {
+      --busy_threads;
+      while (phase == Phase::draining) nap();
+      hold_while_exiting();
+      ++busy_threads;
+    }
+  }
+  ++open_scopes;
+}
+
+Busy::~Busy() {
+  if (--open_scopes == 0) --busy_threads;
+}
+
+void hold_while_exiting() {
+  if (phase == Phase::exiting && !ends_process) std::this_thread::sleep_until(held_until.load());
+}
+
+}  // namespace texfft::detail
