@@ -1,5 +1,6 @@
 #include <texfft/conv/convolver.hpp>
 
+#include <algorithm>
 #include <ostream>
 
 #include <texfft/conv/engine.hpp>
@@ -62,9 +63,14 @@ struct Convolver::State {
     scratch.use(lent, stream, [&](void* address) { engine->transform_filter({taps, to, address, stream}); });
   }
 
+  void check_apart_from(WorkspaceView lent, const detail::Operand& operand, const void* address) const {
+    check_apart(operand, address, detail::workspace_operand(std::min(lent.bytes, workspace.bytes())), lent.address);
+  }
+
   void set_filter(InputPointer taps, void* to, Stream stream, WorkspaceView lent) const {
     const detail::DeviceGuard current(context);
     filter.check(taps, device, stream);
+    check_apart_from(lent, filter, taps.address);
     if (engine) transform_filter(taps.address, to, workspace, stream, lent);
   }
 
@@ -74,6 +80,8 @@ struct Convolver::State {
     output.check(to, device, stream);
     if (!engine) return;
     check_apart(signal, from.address, output, to.address);
+    check_apart_from(lent, signal, from.address);
+    check_apart_from(lent, output, to.address);
     workspace.use(lent, stream, [&](void* scratch) { engine->run({from.address, to.address, scratch, stream}, by); });
   }
 

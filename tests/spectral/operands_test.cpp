@@ -1,5 +1,6 @@
 // No array that a call reads may lie under one that it writes.
 
+#include <texfft/conv/convolver.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/spectral/operator.hpp>
 #include <texfft/spectral/stft.hpp>
@@ -46,10 +47,15 @@ TEST_F(CpuOperands, OfSpectralJobsLieApartFromWhatIsWritten) {
   expect_overlaps_refused(call_of(Istft({{64, 1, 16, 4}, 17}, cpu_)), "the window");
 }
 
-TEST_F(CpuOperands, OfPlansLieApartFromALentWorkspace) {
+TEST_F(CpuOperands, OfPlansAndConvolversLieApartFromALentWorkspace) {
   const Plan plan({.shape = {64}}, cpu_);
   expect_overlaps_refused(
       [&](void* input, void*, void* output, WorkspaceView lent) { plan.forward(input, output, nullptr, lent); }, "");
+  Convolver convolver({.signal = {64}, .filter = {9}}, memory_.data(), cpu_);
+  expect_overlaps_refused(
+      [&](void* input, void*, void* output, WorkspaceView lent) { convolver.execute(input, output, nullptr, lent); },
+      "");
+  EXPECT_TRUE(refuses([&] { convolver.set_filter(memory_.data(), nullptr, memory_.as_workspace()); }, "the filter"));
 }
 
 }  // namespace
