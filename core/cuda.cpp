@@ -7,11 +7,16 @@
 
 namespace texfft::detail {
 
+void throw_failure(int status, const std::string& message) {
+  hold_while_exiting();
+  if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
+  throw DeviceError(message);
+}
+
 void check(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // reported here, so the caller's next check must not meet it again
-  hold_while_exiting();
-  throw DeviceError(concat("CUDA failed while ", action, ": ", cudaGetErrorString(status)));
+  throw_failure(status, concat("CUDA failed while ", action, ": ", cudaGetErrorString(status)));
 }
 
 int current_gpu() {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -13,7 +14,10 @@
 
 namespace texfft::detail {
 
-/// Throws DeviceError, naming `action` ("copying the table"), unless `status` is success.
+/// Throws OutOfMemory or DeviceError. The runtime and the driver number their failures alike.
+[[noreturn]] void throw_failure(int status, const std::string& message);
+
+/// Throws, naming `action` ("copying the table"), unless `status` is success.
 void check(cudaError_t status, std::string_view action);
 
 int current_gpu();
@@ -74,7 +78,7 @@ using DeviceBuffer = Owner<void*, cudaFree>;
 using OwnedStream = Owner<cudaStream_t, cudaStreamDestroy>;
 using Event = Owner<cudaEvent_t, cudaEventDestroy>;
 
-/// As `check`, but a lack of memory becomes OutOfMemory, with the bytes needed and free on the current GPU.
+/// As `check`, but a lack of memory is reported with the bytes needed and free on the current GPU.
 void check_allocation(cudaError_t status, std::size_t bytes);
 
 /// Device memory, uninitialised; null for 0 bytes.

@@ -49,10 +49,9 @@ const Driver& driver() {
 template <class... Parts>
 void check_driver(CUresult status, const Parts&... action) {
   if (status == CUDA_SUCCESS) return;
-  hold_while_exiting();
   const char* cause = nullptr;
   driver().error_string(status, &cause);
-  throw DeviceError(concat("CUDA failed while ", action..., ": ", cause != nullptr ? cause : "unknown error"));
+  throw_failure(status, concat("CUDA failed while ", action..., ": ", cause != nullptr ? cause : "unknown error"));
 }
 
 CUdevice device_of(int gpu) {

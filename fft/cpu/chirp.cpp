@@ -10,8 +10,8 @@ namespace texfft::detail {
 namespace {
 
 template <class Real>
-void fill_chirp(Complex<Real>* values, Index length) {
-  cpu::parallel_for(cpu::reserve_threads(0, length), length / 2 + 1, [=](int, Index begin, Index end) {
+void fill_chirp(Complex<Real>* values, Index length, int threads) {
+  cpu::parallel_for(cpu::reserve_threads(threads, length), length / 2 + 1, [=](int, Index begin, Index end) {
     cpu::vectorised([=] {
       for (Index m = begin; m < end; ++m) values[m] = exact_turn<Real>(m * m, length);
     });
@@ -24,19 +24,19 @@ void fill_chirp(Complex<Real>* values, Index length) {
 }  // namespace
 
 template <class Real>
-std::vector<Complex<Real>> chirp(Index length) {
+std::vector<Complex<Real>> chirp(Index length, int threads) {
   auto values = cpu::host_vector<Complex<Real>>(length);
-  fill_chirp(values.data(), length);
+  fill_chirp(values.data(), length, threads);
   return values;
 }
 
 template <class Real>
-std::vector<Complex<Real>> chirp_spectrum(Index length, Index padded) {
+std::vector<Complex<Real>> chirp_spectrum(Index length, Index padded, int threads) {
   const Plan plan(
       {.shape = {padded}, .precision = Precision::f64, .norm = Norm::forward, .placement = Placement::in_place},
-      {.device = Device::cpu()});
+      {.device = Device::cpu(), .threads = threads});
   auto wrapped = cpu::host_vector<Complex<double>>(padded);
-  fill_chirp(wrapped.data(), length);
+  fill_chirp(wrapped.data(), length, threads);
   for (Index m = 0; m < length; ++m) wrapped[m] = wrapped[(padded - m) % padded] = conjugate(wrapped[m]);
   plan.forward(wrapped.data(), wrapped.data());
 
@@ -45,9 +45,9 @@ std::vector<Complex<Real>> chirp_spectrum(Index length, Index padded) {
   return spectrum;
 }
 
-template std::vector<Complex<float>> chirp(Index);
-template std::vector<Complex<double>> chirp(Index);
-template std::vector<Complex<float>> chirp_spectrum(Index, Index);
-template std::vector<Complex<double>> chirp_spectrum(Index, Index);
+template std::vector<Complex<float>> chirp(Index, int);
+template std::vector<Complex<double>> chirp(Index, int);
+template std::vector<Complex<float>> chirp_spectrum(Index, Index, int);
+template std::vector<Complex<double>> chirp_spectrum(Index, Index, int);
 
 }  // namespace texfft::detail

@@ -10,11 +10,11 @@ namespace texfft::detail {
 
 /// c[m] = exp(-j pi m^2 / length) for m < length, rounded once.
 template <class Real>
-std::vector<Complex<Real>> chirp(Index length);
+std::vector<Complex<Real>> chirp(Index length, int threads);
 
 /// The forward transform of conj(c[|m|]), |m| < length, wrapped cyclically to `padded` points and divided by `padded`:
 /// in natural order, computed in double. `padded` is a power of two, at least 2 length - 2.
 template <class Real>
-std::vector<Complex<Real>> chirp_spectrum(Index length, Index padded);
+std::vector<Complex<Real>> chirp_spectrum(Index length, Index padded, int threads);
 
 }  // namespace texfft::detail

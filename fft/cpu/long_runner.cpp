@@ -108,7 +108,7 @@ template <class Real>
 class LongRunner final : public Runner<Real> {
  public:
   LongRunner(const Step& step, int threads)
-      : recipe_(step),
+      : recipe_(step, threads),
         length_(step.algorithm.transformed),
         passes_(length_, transformed_domain(step)),
         loops_(loops_of(step)) {

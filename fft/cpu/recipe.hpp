@@ -37,12 +37,12 @@ void mix_mirrored(Point& a, Point& b, const Twiddle& w, Real sign) {
 template <class Real>
 class Recipe {
  public:
-  explicit Recipe(const Step& step)
+  Recipe(const Step& step, int threads)
       : kind_(step.kind), domain_(transformed_domain(step)), length_(step.algorithm.points) {
     if (step.algorithm.paired) roots_.emplace(step.length, length_ / 2 + 1);
     if (!step.algorithm.bluestein) return;
-    chirp_ = chirp<Real>(length_);
-    spectrum_ = chirp_spectrum<Real>(length_, step.algorithm.transformed);
+    chirp_ = chirp<Real>(length_, threads);
+    spectrum_ = chirp_spectrum<Real>(length_, step.algorithm.transformed, threads);
   }
 
   /// Paired `real_to_complex` stores twice the spectrum.

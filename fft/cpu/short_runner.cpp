@@ -45,7 +45,7 @@ template <class Real>
 class ShortRunner final : public Runner<Real> {
  public:
   ShortRunner(const Step& step, int threads)
-      : recipe_(step),
+      : recipe_(step, threads),
         length_(step.algorithm.transformed),
         stages_(length_, transformed_domain(step)),
         outer_(loops_of(step)) {

@@ -45,7 +45,7 @@ void run_causal(const BoundJob& bound, const ByArray<std::array<Index, 3>>& arra
     const auto [address, batch_stride, channel_stride] = arrays[i].value_or(std::array<Index, 3>{});
     call[i] = {reinterpret_cast<void*>(address), batch_stride, channel_stride};
   }
-  drop_what_graphs_left();
+  detail::drop_what_graphs_left();
   const Unlocked unlocked;
   bound.job->run({.input = &call,
                   .stream = reinterpret_cast<Stream>(stream),

@@ -38,7 +38,7 @@ static int is_double(const Job* job) {
 static int real_input(const Job* job) { return job->type == CUFFT_R2C || job->type == CUFFT_D2Z; }
 static int real_output(const Job* job) { return job->type == CUFFT_C2R || job->type == CUFFT_Z2D; }
 
-static double complex signal(const Job* job, int array, int row, int column) {
+static double complex sample(const Job* job, int array, int row, int column) {
   const double x = 1 + array + 0.37 * row * row + 0.11 * column * column;
   return real_input(job) || real_output(job) ? sin(x) : sin(x) + I * cos(3 * x);
 }
@@ -49,7 +49,7 @@ static double complex spectrum(const Job* job, int sign, int array, int row, int
     for (int x = 0; x < job->columns; ++x) {
       const double turns =
           (double)(y * row % job->rows) / job->rows + (double)(x * column % job->columns) / job->columns;
-      sum += signal(job, array, y, x) * cexp(sign * 2 * M_PI * I * turns);
+      sum += sample(job, array, y, x) * cexp(sign * 2 * M_PI * I * turns);
     }
   }
   return sum;
@@ -81,7 +81,7 @@ static void write_input(const Job* job, void* input) {
     const int array = i / columns / job->rows, row = i / columns % job->rows, column = i % columns;
     const int place = array * job->in.array + row * job->in.row + column * job->in.column;
     const double complex value =
-        real_output(job) ? spectrum(job, -1, array, row, column) : signal(job, array, row, column);
+        real_output(job) ? spectrum(job, -1, array, row, column) : sample(job, array, row, column);
     put(job, numbers, real_input(job) ? place : 2 * place, creal(value));
     if (!real_input(job)) put(job, numbers, 2 * place + 1, cimag(value));
   }
@@ -98,7 +98,7 @@ static void check_output(const Job* job, const void* output) {
   for (int i = 0; i < job->batch * job->rows * columns; ++i) {
     const int array = i / columns / job->rows, row = i / columns % job->rows, column = i % columns;
     const int place = array * job->out.array + row * job->out.row + column * job->out.column;
-    const double complex expected = real_output(job) ? job->rows * job->columns * signal(job, array, row, column)
+    const double complex expected = real_output(job) ? job->rows * job->columns * sample(job, array, row, column)
                                                      : spectrum(job, job->direction, array, row, column);
     const double complex actual = real_output(job)
                                       ? get(job, numbers, place)
