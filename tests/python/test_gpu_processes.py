@@ -1,5 +1,7 @@
 """Forks, exits, and machines whose GPU texfft cannot use."""
 
+from importlib.util import find_spec
+
 import pytest
 import texfft
 from gpu_libraries import EMULATED
@@ -51,6 +53,21 @@ def test_a_child_of_a_parent_that_used_only_cupy():
     def check():
         os._exit(0 if np.allclose(texfft.fft(np.ones(1 << 20))[0], 1 << 20) else 1)
     in_child(check)
+    """)
+
+
+@pytest.mark.skipif(EMULATED or not find_spec("numba_cuda"), reason="needs numba-cuda")
+def test_calls_outlive_a_context_that_numba_closes():
+    run_program("""
+        import numba.cuda, scipy.fft
+        from closeness import assert_close
+        x = np.random.default_rng(1).uniform(-0.5, 0.5, (256, 4096)).astype("complex64")
+        plan = texfft.Plan(x, axes=1)
+        for _ in range(3):
+            numba.cuda.current_context()  # Numba closes only the contexts that it has used
+            assert_close(texfft.fft(x), scipy.fft.fft(x))
+            assert_close(plan.forward(x), scipy.fft.fft(x))
+            numba.cuda.close()
     """)
 
 
