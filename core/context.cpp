@@ -51,8 +51,12 @@ const Context* Context::current() {
 
 const Context& Context::primary(int gpu) {
   push_context(primary_context(gpu));
-  const std::unique_ptr<int, void (*)(int*)> popping(&gpu, [](int* /*unused*/) { pop_context(); });
-  return *current();
+  const struct Popping {
+    ~Popping() { pop_context(); }
+  } popping;
+  const Context* started = current();
+  if (started == nullptr) throw DeviceError(concat("GPU ", gpu, " was reset while texfft was starting it"));
+  return *started;
 }
 
 const Context& Context::of(int gpu) {

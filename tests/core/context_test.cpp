@@ -88,7 +88,7 @@ TEST_F(ProgramsContexts, APlanRunsInItsOwnFromAnyThread) {
 TEST_F(ProgramsContexts, ClustersOf16RunInAGreenContext) {
   if (detail::limits_of(0).cluster_blocks < 16) GTEST_SKIP() << "this GPU has no clusters of 16";
   const auto make = [](const Options& chosen) { return Plan({.shape = {1 << 12}, .batch = 2}, chosen); };
-  const Road road = {"f32 complex rows 12: 6*6 p4 t64 r1", "cluster of 16"};
+  const Road road = {"f32 complex rows 12 | 0 | 6*6 p4 t64 r1", "cluster of 16"};
   const Plan outside = road.take(options(), make);
   std::optional<Plan> inside;
   {

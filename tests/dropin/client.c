@@ -171,29 +171,38 @@ static void advanced_layout(void) {
   OK(cufftDestroy(plan));
 }
 
-/* As PyTorch calls it, at a size that needs a work area. The first call in place is captured. */
-static void work_area_stream_and_graph(void) {
+static void a_large_plan_needs_its_work_area(void) {
   cufftHandle plan;
   size_t estimated = 0, asked = 0, bytes = 0;
-  long long lengths[] = {37, 8};
-  OK(cufftEstimate2d(37, 8, CUFFT_C2R, &estimated));
+  void* array = new_array();
+  OK(cufftEstimate1d(1 << 24, CUFFT_C2C, 1, &estimated));
   OK(cufftCreate(&plan));
   OK(cufftSetAutoAllocation(plan, 0));
-  OK(cufftGetSize2d(plan, 37, 8, CUFFT_C2R, &asked));
-  OK(cufftXtMakePlanMany(plan, 2, lengths, NULL, 1, 1, CUDA_C_32F, NULL, 1, 1, CUDA_R_32F, 1, &bytes, CUDA_C_32F));
+  OK(cufftGetSize1d(plan, 1 << 24, CUFFT_C2C, 1, &asked));
+  OK(cufftMakePlan1d(plan, 1 << 24, CUFFT_C2C, 1, &bytes));
   CHECK(bytes > 0 && bytes <= asked && bytes <= estimated);
   OK(cufftGetSize(plan, &asked));
   CHECK(asked == bytes);
+  CHECK(cufftXtExec(plan, array, array, CUFFT_INVERSE) == CUFFT_NO_WORKSPACE);
+  OK(cufftDestroy(plan));
+}
+
+/* As PyTorch calls it, at a size that needs scratch memory. The first call in place is captured. */
+static void work_area_stream_and_graph(void) {
+  cufftHandle plan;
+  size_t bytes = 1;
+  long long lengths[] = {37, 8};
+  OK(cufftCreate(&plan));
+  OK(cufftSetAutoAllocation(plan, 0));
+  OK(cufftXtMakePlanMany(plan, 2, lengths, NULL, 1, 1, CUDA_C_32F, NULL, 1, 1, CUDA_R_32F, 1, &bytes, CUDA_C_32F));
+  CHECK(bytes == 0);
 
   const Job job = {CUFFT_C2R, 1, 37, 8, {0, 5, 1}, {0, 10, 1}, 1, CUFFT_INVERSE};
   void* array = new_array();
-  void* area = NULL;
   cudaStream_t stream;
   cudaGraph_t graph;
   cudaGraphExec_t replay;
-  CHECK(cufftXtExec(plan, array, array, CUFFT_INVERSE) == CUFFT_NO_WORKSPACE);
-  OK(cudaMalloc(&area, bytes));
-  OK(cufftSetWorkArea(plan, area));
+  OK(cufftSetWorkArea(plan, NULL));
   OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   OK(cufftSetStream(plan, stream));
   OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
@@ -296,6 +305,7 @@ int main(int argc, char** argv) {
   if (strcmp(mode, "brief") == 0) return 0;
   basic_real_layouts();
   advanced_layout();
+  a_large_plan_needs_its_work_area();
   work_area_stream_and_graph();
   threads();
   half_precision();

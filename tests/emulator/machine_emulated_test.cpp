@@ -69,6 +69,7 @@ TEST(EmulatedMachine, FailuresComeWhenAskedAndLeakNothing) {
   const ScopedMachine machine;
   const long before = live_objects();
   {
+    detail::Context::of(0);
     fail_allocation(2);
     const auto z = to_gpu<float>({1, 2});
     EXPECT_THROW(detail::allocate(0, 8), OutOfMemory);

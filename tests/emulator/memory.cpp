@@ -89,7 +89,8 @@ void* allocate(int gpu, std::size_t bytes) {
 
 std::size_t used_bytes(int gpu) {
   std::size_t bytes = 0;
-  for (const auto& [begin, region] : regions()) bytes += region.gpu == gpu && region.storage ? region.bytes : 0;
+  for (const auto& [begin, region] : regions())
+    bytes += region.gpu == gpu && region.storage && region.id == 0 ? region.bytes : 0;
   return bytes;
 }
 

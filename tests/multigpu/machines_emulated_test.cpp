@@ -145,6 +145,7 @@ TEST(ManyGpus, APlantedMissingWaitIsCaught) {
 TEST(ManyGpus, APlantedMissingDeviceSwitchIsCaught) {
   const ScopedMachine machine(machine_of(2));
   const MultiPlan plan(kBatch, all_gpus());
+  cudaSetDevice(0);
   emulator::drop_device_switch(1);
   const ShardedArray misplaced = plan.make_input();
   EXPECT_TRUE(refuses([&] { plan.forward(misplaced, plan.make_output()); }, "is on GPU 0, but the plan runs on GPU 1"));
