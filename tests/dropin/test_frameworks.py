@@ -67,3 +67,75 @@ def test_a_framework_reaches_the_stand_in_and_agrees_with_numpy(name, tmp_path, 
         if problem not in recorded:
             faults.append(f"{case} is not among {recorded}")
     assert not faults, "\n".join([*faults, done.stderr])
+
+
+def under_the_stand_in(monkeypatch, tmp_path, needs, *arguments):
+    """Runs Python with these arguments. Returns what it printed, once it has succeeded and called the stand-in."""
+    if texfft.gpu_count() == 0 or importlib.util.find_spec(needs) is None:
+        pytest.skip(f"needs a GPU and {needs}")
+    monkeypatch.setenv("PYTHONPATH", str(Path(texfft.__file__).absolute().parents[1]), prepend=":")
+    command = [sys.executable, "-m", "texfft", "run", "--record", "plans.json", "--", sys.executable, *arguments]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert json.loads((tmp_path / "plans.json").read_text())
+    return done.stdout
+
+
+TWO_STREAMS = """
+import cupy
+xs = [cupy.random.default_rng(seed).random((16, 1024, 1024), "float32").astype("complex64") for seed in (0, 1)]
+alone = [cupy.fft.fft2(x) for x in xs]
+streams = [cupy.cuda.Stream(non_blocking=True) for _ in xs]
+cupy.cuda.Device().synchronize()
+results = []
+for call in range(20):
+    with streams[call % 2]:
+        results.append(cupy.fft.fft2(xs[call % 2]))
+cupy.cuda.Device().synchronize()
+assert all(cupy.array_equal(y, alone[call % 2]) for call, y in enumerate(results))
+"""
+
+ALLOCATED_IN_A_CAPTURE = """
+import torch, texfft.torch
+x = torch.randn(8, 1024, device="cuda")
+for fft in (torch.fft, texfft.torch):
+    expected = fft.rfft(x + 1)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        y = fft.rfft(x + 1)
+    graph.replay()
+    assert torch.equal(y, expected)
+"""
+
+GURU = """
+import ctypes, numpy as np
+fftw = ctypes.CDLL("libcufftw.so.{major}")
+fftw.fftwf_plan_guru_dft.restype = ctypes.c_void_p
+x = np.random.default_rng(1).random((3, 8, 6)).astype("complex64")
+y = np.zeros_like(x)
+dims, batch = (ctypes.c_int * 6)(8, 6, 6, 6, 1, 1), (ctypes.c_int * 3)(3, 48, 48)
+plan = fftw.fftwf_plan_guru_dft(2, dims, 1, batch, ctypes.c_void_p(x.ctypes.data), ctypes.c_void_p(y.ctypes.data), -1, 0)
+assert plan
+fftw.fftwf_execute(ctypes.c_void_p(plan))
+assert np.allclose(y, np.fft.fft2(x), atol=1e-4)
+"""
+
+
+def test_cupy_shares_a_plan_among_streams(monkeypatch, tmp_path):
+    under_the_stand_in(monkeypatch, tmp_path, "cupy", "-c", TWO_STREAMS)
+
+
+def test_pytorch_may_allocate_inside_a_capture(monkeypatch, tmp_path):
+    monkeypatch.setenv("PYTORCH_CUDA_ALLOC_CONF", "backend:cudaMallocAsync")
+    under_the_stand_in(monkeypatch, tmp_path, "torch", "-c", ALLOCATED_IN_A_CAPTURE)
+
+
+def test_fftws_guru_interface_runs_through_libcufftw(monkeypatch, tmp_path):
+    (stand_in,) = (Path(texfft.__file__).parent / "dropin").glob("libcufft.so.*")
+    under_the_stand_in(monkeypatch, tmp_path, "numpy", "-c", GURU.format(major=stand_in.suffix[1:]))
+
+
+def test_openmm_passes_its_installation_test(monkeypatch, tmp_path):
+    printed = under_the_stand_in(monkeypatch, tmp_path, "openmm", "-m", "openmm.testInstallation")
+    assert "CUDA - Successfully computed forces" in printed
+    assert "All differences are within tolerance" in printed

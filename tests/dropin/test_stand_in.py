@@ -119,7 +119,10 @@ def test_the_record_has_every_call_however_the_program_ends(monkeypatch, ending,
 
 
 def test_a_record_of_an_earlier_release_is_added_to(monkeypatch):
-    earlier = [ROWS | {"placement": "out-of-place", "calls": 7}, ROWS | {"op": "r2c", "placement": "in-place", "calls": 2}]
+    earlier = [
+        ROWS | {"placement": "out-of-place", "calls": 7},
+        ROWS | {"op": "r2c", "placement": "in-place", "calls": 2},
+    ]
     Path("plans.json").write_text("[\n" + ",\n".join(map(json.dumps, earlier)) + "\n]\n")
     monkeypatch.setenv("TEXFFT_RECORD", "plans.json")
     run(CLIENT, "forked")
