@@ -2,7 +2,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # The benchmark harness. It is bound to no CUDA runtime: a program links it together with `texfft`.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp contenders/*.cpp scaling/*.cpp tune/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS
+  arrays/*.cpp contenders/*.cpp counters/*.cpp harness/*.cpp record/*.cpp suites/*.cpp scaling/*.cpp tune/*.cpp)
 file(GLOB kernels CONFIGURE_DEPENDS device/*.cuh)
 add_library(texfft_perf STATIC ${sources} ../dropin/request.cpp) # to read the layouts that it records
 texfft_embed(texfft_perf perf_headers ${kernels})
@@ -11,13 +12,14 @@ target_include_directories(texfft_perf SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS}
 target_link_libraries(texfft_perf PRIVATE CUDA::cufft fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 # CUPTI is loaded only for `--counters`, so nothing links it.
 if(TARGET CUDA::cupti)
-  set_source_files_properties(cupti.cpp PROPERTIES
+  set_source_files_properties(counters/cupti.cpp PROPERTIES
     INCLUDE_DIRECTORIES "$<TARGET_PROPERTY:CUDA::cupti,INTERFACE_INCLUDE_DIRECTORIES>"
     COMPILE_DEFINITIONS "TEXFFT_CUPTI=\"$<TARGET_FILE:CUDA::cupti>\"")
 endif()
 # Only the references and the host's input do enough work to repay the optimiser's time.
 target_compile_options(texfft_perf PRIVATE -O1)
-set_source_files_properties(data.cpp exact.cpp PROPERTIES COMPILE_OPTIONS "-O2;-Wno-psabi" SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(arrays/data.cpp arrays/exact.cpp PROPERTIES
+  COMPILE_OPTIONS "-O2;-Wno-psabi" SKIP_PRECOMPILE_HEADERS ON)
 texfft_precompile(texfft_perf)
 
 add_custom_target(texfft_commit

@@ -53,6 +53,9 @@ add_test(NAME power_spectrum COMMAND power_spectrum)
 set_tests_properties(power_spectrum PROPERTIES SKIP_RETURN_CODE 77)
 
 if(TEXFFT_COMMAND)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME folders COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider tests/test_folders.py
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_subdirectory(cli)
   add_subdirectory(perf)
 endif()

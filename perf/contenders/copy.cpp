@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include <texfft/perf/arrays/kernels.hpp>
 #include <texfft/perf/contenders/entries.hpp>
-#include <texfft/perf/kernels.hpp>
 
 namespace texfft::perf {
 namespace {

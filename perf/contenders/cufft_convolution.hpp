@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <texfft/perf/contender.hpp>
+#include <texfft/perf/contenders/contender.hpp>
 
 namespace texfft::perf {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <texfft/perf/case.hpp>
+#include <texfft/perf/record/case.hpp>
 
 namespace texfft::detail::dropin {
 struct Request;

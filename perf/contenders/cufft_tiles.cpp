@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include <texfft/core/text.hpp>
-#include <texfft/perf/data.hpp>
+#include <texfft/perf/arrays/data.hpp>
 
 namespace texfft::perf {
 namespace {

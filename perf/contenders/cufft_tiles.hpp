@@ -4,9 +4,9 @@
 
 #include <utility>
 
+#include <texfft/perf/arrays/gpu_arrays.hpp>
 #include <texfft/perf/contenders/cufft_convolution.hpp>
 #include <texfft/perf/contenders/cufft_plan.hpp>
-#include <texfft/perf/gpu_arrays.hpp>
 
 namespace texfft::perf {
 

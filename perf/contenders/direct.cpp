@@ -1,9 +1,9 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/limits.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/perf/arrays/data.hpp>
+#include <texfft/perf/arrays/kernels.hpp>
 #include <texfft/perf/contenders/entries.hpp>
-#include <texfft/perf/data.hpp>
-#include <texfft/perf/kernels.hpp>
 
 namespace texfft::perf {
 namespace {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include <texfft/core/options.hpp>
-#include <texfft/perf/contender.hpp>
+#include <texfft/perf/contenders/contender.hpp>
 
 /// Every contender. Those on a GPU use the one that is current when they are planned.
 namespace texfft::perf {

@@ -4,9 +4,9 @@
 #include <texfft/core/text.hpp>
 #include <texfft/fft/arrays.hpp>
 #include <texfft/fft/plan.hpp>
+#include <texfft/perf/arrays/gpu_arrays.hpp>
 #include <texfft/perf/contenders/cufft_plan.hpp>
 #include <texfft/perf/contenders/entries.hpp>
-#include <texfft/perf/gpu_arrays.hpp>
 
 namespace texfft::perf {
 namespace {

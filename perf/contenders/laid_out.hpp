@@ -1,7 +1,7 @@
 #pragma once
 
 #include <texfft/dropin/request.hpp>
-#include <texfft/perf/contender.hpp>
+#include <texfft/perf/contenders/contender.hpp>
 
 namespace texfft::perf {
 

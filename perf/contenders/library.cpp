@@ -3,11 +3,11 @@
 #include <texfft/conv/convolver.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/fft/planner/planner.hpp>
+#include <texfft/perf/arrays/data.hpp>
+#include <texfft/perf/arrays/kernels.hpp>
 #include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/contenders/table_costs.hpp>
-#include <texfft/perf/data.hpp>
-#include <texfft/perf/kernels.hpp>
-#include <texfft/perf/names.hpp>
+#include <texfft/perf/record/names.hpp>
 
 namespace texfft::perf {
 namespace {

@@ -3,7 +3,7 @@
 // What the library's contenders share with those of the tuner.
 
 #include <texfft/fft/gpu_engine.hpp>
-#include <texfft/perf/row.hpp>
+#include <texfft/perf/record/row.hpp>
 
 namespace texfft::perf {
 

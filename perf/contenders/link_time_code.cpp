@@ -7,7 +7,7 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/perf/kernels.hpp>
+#include <texfft/perf/arrays/kernels.hpp>
 
 namespace texfft::perf {
 namespace {

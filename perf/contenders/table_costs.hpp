@@ -2,7 +2,7 @@
 
 #include <texfft/lut/table.hpp>
 #include <texfft/lut/table_error.hpp>
-#include <texfft/perf/row.hpp>
+#include <texfft/perf/record/row.hpp>
 
 namespace texfft::perf {
 

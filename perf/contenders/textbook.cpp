@@ -1,8 +1,8 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/perf/arrays/kernels.hpp>
 #include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/contenders/table_costs.hpp>
-#include <texfft/perf/kernels.hpp>
 
 namespace texfft::perf {
 namespace {

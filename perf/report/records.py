@@ -10,7 +10,7 @@ from typing import Any
 
 import jsonschema
 
-SCHEMA = json.loads((Path(__file__).parents[1] / "record.schema.json").read_text())
+SCHEMA = json.loads((Path(__file__).parents[1] / "record/record.schema.json").read_text())
 
 # Medians closer than this fraction are a tie, however steady their samples.
 LEAST_NOISE = 0.01

@@ -3,8 +3,8 @@
 #include <set>
 
 #include <texfft/core/cuda.hpp>
-#include <texfft/perf/json.hpp>
-#include <texfft/perf/names.hpp>
+#include <texfft/perf/record/json.hpp>
+#include <texfft/perf/record/names.hpp>
 #include <texfft/perf/scaling/model.hpp>
 
 namespace texfft::perf {

@@ -8,8 +8,8 @@
 #include <texfft/fft/arrays.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/multigpu/multi_plan.hpp>
+#include <texfft/perf/record/statistics.hpp>
 #include <texfft/perf/scaling/testbed.hpp>
-#include <texfft/perf/statistics.hpp>
 
 namespace texfft::perf {
 namespace {

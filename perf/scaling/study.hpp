@@ -7,7 +7,7 @@
 
 #include <texfft/fft/problem.hpp>
 #include <texfft/multigpu/sharing.hpp>
-#include <texfft/perf/record.hpp>
+#include <texfft/perf/record/record.hpp>
 #include <texfft/perf/scaling/stage_model.hpp>
 #include <texfft/perf/scaling/workloads.hpp>
 

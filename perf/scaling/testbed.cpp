@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include <texfft/core/text.hpp>
-#include <texfft/perf/statistics.hpp>
-#include <texfft/perf/timing.hpp>
+#include <texfft/perf/counters/timing.hpp>
+#include <texfft/perf/record/statistics.hpp>
 
 namespace texfft::perf {
 namespace {

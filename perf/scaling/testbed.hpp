@@ -4,7 +4,7 @@
 
 #include <texfft/fft/plan.hpp>
 #include <texfft/multigpu/copies.hpp>
-#include <texfft/perf/gpu_arrays.hpp>
+#include <texfft/perf/arrays/gpu_arrays.hpp>
 #include <texfft/perf/scaling/study.hpp>
 
 namespace texfft::perf {

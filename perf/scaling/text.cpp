@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <texfft/core/text.hpp>
-#include <texfft/perf/names.hpp>
+#include <texfft/perf/record/names.hpp>
 #include <texfft/perf/scaling/model.hpp>
 
 namespace texfft::perf {

@@ -4,8 +4,8 @@
 
 #include <texfft/core/text.hpp>
 #include <texfft/core/text_file.hpp>
-#include <texfft/perf/random_cases.hpp>
-#include <texfft/perf/suites.hpp>
+#include <texfft/perf/suites/random_cases.hpp>
+#include <texfft/perf/suites/suites.hpp>
 #include <texfft/perf/survey/fit.hpp>
 #include <texfft/perf/survey/measure.hpp>
 

@@ -11,8 +11,8 @@
 #include <texfft/core/integers.hpp>
 #include <texfft/fft/planner/cost.hpp>
 #include <texfft/fft/planner/search.hpp>
-#include <texfft/perf/statistics.hpp>
-#include <texfft/perf/timing.hpp>
+#include <texfft/perf/counters/timing.hpp>
+#include <texfft/perf/record/statistics.hpp>
 #include <texfft/perf/tune/planned.hpp>
 
 namespace texfft::perf {

@@ -1,6 +1,6 @@
 #include <texfft/perf/survey/sample.hpp>
 
-#include <texfft/perf/json.hpp>
+#include <texfft/perf/record/json.hpp>
 
 namespace texfft::perf {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <texfft/fft/planner/planner.hpp>
-#include <texfft/perf/case.hpp>
+#include <texfft/perf/record/case.hpp>
 
 namespace texfft::perf {
 

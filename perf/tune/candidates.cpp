@@ -10,7 +10,7 @@
 #include <texfft/fft/planner/planner.hpp>
 #include <texfft/fft/planner/search.hpp>
 #include <texfft/fft/planner/source_tuning.hpp>
-#include <texfft/perf/source_lists.hpp>
+#include <texfft/perf/suites/source_lists.hpp>
 
 namespace texfft::perf {
 namespace {

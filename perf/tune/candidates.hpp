@@ -4,7 +4,7 @@
 
 #include <texfft/fft/planner/launch_space.hpp>
 #include <texfft/fft/planner/rules.hpp>
-#include <texfft/perf/suites.hpp>
+#include <texfft/perf/suites/suites.hpp>
 
 namespace texfft::perf {
 

@@ -8,8 +8,8 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/fft/planner/source_tuning.hpp>
-#include <texfft/perf/names.hpp>
-#include <texfft/perf/table.hpp>
+#include <texfft/perf/record/names.hpp>
+#include <texfft/perf/record/table.hpp>
 
 namespace texfft::perf {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <texfft/fft/program.hpp>
-#include <texfft/perf/sweep.hpp>
+#include <texfft/perf/harness/sweep.hpp>
 
 namespace texfft::perf {
 

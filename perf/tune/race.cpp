@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include <texfft/perf/names.hpp>
-#include <texfft/perf/table.hpp>
+#include <texfft/perf/record/names.hpp>
+#include <texfft/perf/record/table.hpp>
 
 namespace texfft::perf {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <texfft/perf/statistics.hpp>
+#include <texfft/perf/record/statistics.hpp>
 #include <texfft/perf/tune/candidates.hpp>
 
 namespace texfft::perf {

@@ -7,10 +7,11 @@
 
 #include <algorithm>
 
-#include <texfft/perf/names.hpp>
-#include <texfft/perf/record.hpp>
-#include <texfft/perf/suites.hpp>
-#include <texfft/perf/timing.hpp>
+#include <texfft/perf/counters/timing.hpp>
+#include <texfft/perf/harness/run_info.hpp>
+#include <texfft/perf/record/names.hpp>
+#include <texfft/perf/record/record.hpp>
+#include <texfft/perf/suites/suites.hpp>
 
 #include "errors.hpp"
 #include "unlocked.hpp"

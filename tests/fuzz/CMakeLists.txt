@@ -14,10 +14,10 @@ texfft_fuzzer(raw cli/formats/raw.cpp cli/array.cpp)
 
 # These take the rest of what they call from the libraries.
 if(TEXFFT_COMMAND)
-  texfft_fuzzer(sizes perf/case.cpp)
-  texfft_fuzzer(sources perf/source_lists.cpp lut/catalogue.cpp lut/user_files.cpp core/text_file.cpp)
-  texfft_fuzzer(record perf/record.cpp perf/json.cpp perf/compare.cpp perf/case.cpp perf/statistics.cpp perf/table.cpp)
-  texfft_fuzzer(plans perf/plans.cpp perf/json.cpp perf/case.cpp perf/suite_contests.cpp dropin/request.cpp
+  texfft_fuzzer(sizes perf/record/case.cpp)
+  texfft_fuzzer(sources perf/suites/source_lists.cpp lut/catalogue.cpp lut/user_files.cpp core/text_file.cpp)
+  texfft_fuzzer(record perf/record/record.cpp perf/record/json.cpp perf/record/compare.cpp perf/record/case.cpp perf/record/statistics.cpp perf/record/table.cpp)
+  texfft_fuzzer(plans perf/suites/plans.cpp perf/record/json.cpp perf/record/case.cpp perf/suites/contests.cpp dropin/request.cpp
                 fft/arrays.cpp fft/layout.cpp)
   foreach(name sources record plans)
     target_link_libraries(fuzz_${name} PRIVATE texfft_perf texfft)

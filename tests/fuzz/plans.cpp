@@ -1,4 +1,4 @@
-#include <texfft/perf/plans.hpp>
+#include <texfft/perf/suites/plans.hpp>
 #include <texfft/tests/fuzz/fuzz.hpp>
 #include <texfft/tests/support/temporary_file.hpp>
 

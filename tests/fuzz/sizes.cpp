@@ -1,4 +1,4 @@
-#include <texfft/perf/case.hpp>
+#include <texfft/perf/record/case.hpp>
 #include <texfft/tests/fuzz/fuzz.hpp>
 
 using namespace texfft;

@@ -13,7 +13,7 @@ endif()
 
 if(TEXFFT_COMMAND)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  add_executable(texfft_emulated_bench ${PROJECT_SOURCE_DIR}/cli/main.cpp)
+  add_executable(texfft_emulated_bench ${PROJECT_SOURCE_DIR}/cli/commands/main.cpp)
   target_link_libraries(texfft_emulated_bench PRIVATE texfft_bench texfft_perf texfft_cli texfft_emulated)
   add_test(NAME command.multigpu
            COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,12 +1,12 @@
 #include <gtest/gtest.h>
 
 #include <texfft/core/error.hpp>
+#include <texfft/perf/arrays/data.hpp>
 #include <texfft/perf/contenders/cufft_tiles.hpp>
 #include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/contenders/laid_out.hpp>
-#include <texfft/perf/data.hpp>
-#include <texfft/perf/gpu_arena.hpp>
-#include <texfft/perf/sweep.hpp>
+#include <texfft/perf/harness/gpu_arena.hpp>
+#include <texfft/perf/harness/sweep.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
 
 namespace texfft::perf {

@@ -2,11 +2,12 @@
 #include <map>
 
 #include <texfft/core/factors.hpp>
-#include <texfft/perf/data.hpp>
-#include <texfft/perf/record.hpp>
-#include <texfft/perf/statistics.hpp>
-#include <texfft/perf/suites.hpp>
-#include <texfft/perf/table.hpp>
+#include <texfft/perf/arrays/data.hpp>
+#include <texfft/perf/harness/run_info.hpp>
+#include <texfft/perf/record/record.hpp>
+#include <texfft/perf/record/statistics.hpp>
+#include <texfft/perf/record/table.hpp>
+#include <texfft/perf/suites/suites.hpp>
 #include <texfft/tests/support/device_test.hpp>
 
 namespace texfft::perf {

@@ -6,7 +6,7 @@
 #include <texfft/conv/device/border.cuh>
 #include <texfft/perf/contenders/cufft_tiles.hpp>
 #include <texfft/perf/device/overlap.cuh>
-#include <texfft/perf/suites.hpp>
+#include <texfft/perf/suites/suites.hpp>
 
 namespace texfft::perf {
 namespace {

@@ -1,4 +1,4 @@
-#include <texfft/perf/plans.hpp>
+#include <texfft/perf/suites/plans.hpp>
 #include <texfft/tests/support/device_test.hpp>
 #include <texfft/tests/support/temporary_file.hpp>
 

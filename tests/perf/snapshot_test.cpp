@@ -13,7 +13,7 @@
 #include <texfft/core/text_file.hpp>
 #include <texfft/fft/planner/planner.hpp>
 #include <texfft/fft/program.hpp>
-#include <texfft/perf/suites.hpp>
+#include <texfft/perf/suites/suites.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 
 namespace texfft::perf {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include <texfft/perf/counter_pass.hpp>
-#include <texfft/perf/gpu_arena.hpp>
-#include <texfft/perf/reading_tables.hpp>
-#include <texfft/perf/record.hpp>
-#include <texfft/perf/source_lists.hpp>
-#include <texfft/perf/suites.hpp>
+#include <texfft/perf/harness/counter_pass.hpp>
+#include <texfft/perf/harness/gpu_arena.hpp>
+#include <texfft/perf/record/reading_tables.hpp>
+#include <texfft/perf/record/record.hpp>
+#include <texfft/perf/suites/source_lists.hpp>
+#include <texfft/perf/suites/suites.hpp>
 #include <texfft/perf/tune/search.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
 #include <texfft/tests/support/device_test.hpp>

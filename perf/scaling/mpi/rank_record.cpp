@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <texfft/core/text.hpp>
-#include <texfft/perf/json.hpp>
-#include <texfft/perf/names.hpp>
+#include <texfft/perf/record/json.hpp>
+#include <texfft/perf/record/names.hpp>
 #include <texfft/perf/scaling/mpi/rank_study.hpp>
 
 namespace texfft::perf {

@@ -10,9 +10,9 @@
 #include <texfft/core/text.hpp>
 #include <texfft/fft/calls.hpp>
 #include <texfft/multigpu/mpi/rank_work.hpp>
+#include <texfft/perf/counters/timing.hpp>
+#include <texfft/perf/record/statistics.hpp>
 #include <texfft/perf/scaling/mpi/probes.hpp>
-#include <texfft/perf/statistics.hpp>
-#include <texfft/perf/timing.hpp>
 
 namespace texfft::perf {
 namespace {

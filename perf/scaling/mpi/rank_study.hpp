@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <texfft/multigpu/mpi/ranks.hpp>
-#include <texfft/perf/record.hpp>
+#include <texfft/perf/record/record.hpp>
 #include <texfft/perf/scaling/rank_request.hpp>
 #include <texfft/perf/scaling/stage_model.hpp>
 #include <texfft/perf/scaling/workloads.hpp>

@@ -1,0 +1,273 @@
+#include <texfft/cli/commands/bench.hpp>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <utility>
+
+#include <texfft/cli/compute/compute.hpp>
+#include <texfft/cli/io/output_file.hpp>
+#include <texfft/cli/ranks/launcher.hpp>
+#include <texfft/perf/counters/timing.hpp>
+#include <texfft/perf/harness/counter_pass.hpp>
+#include <texfft/perf/harness/run_info.hpp>
+#include <texfft/perf/record/compare.hpp>
+#include <texfft/perf/record/names.hpp>
+#include <texfft/perf/record/reading_tables.hpp>
+#include <texfft/perf/record/table.hpp>
+#include <texfft/perf/suites/plans.hpp>
+#include <texfft/perf/suites/suites.hpp>
+#include <texfft/perf/tune/findings.hpp>
+#include <texfft/perf/tune/race.hpp>
+
+namespace texfft::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::concat;
+
+/// Drawn on standard error if that is a terminal, and wiped at the end of the scope.
+class ProgressBar {
+ public:
+  ~ProgressBar() { draw(""); }
+
+  void show(double fraction, const std::string& activity) const {
+    constexpr std::size_t kWidth = 24;
+    const auto filled = static_cast<std::size_t>(fraction * kWidth);
+    draw(concat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'), "] ", std::setw(3),
+                static_cast<int>(100 * fraction), "% ", activity.substr(0, 47)));
+  }
+
+ private:
+  void draw(const std::string& line) const {
+    if (terminal_) std::cerr << "\r" + line + "\033[K" << std::flush;
+  }
+
+  bool terminal_ = isatty(STDERR_FILENO) != 0;
+};
+
+template <class Enum>
+std::vector<Enum> parse_words(const std::vector<std::string>& words) {
+  std::vector<Enum> values(words.size());
+  std::ranges::transform(words, values.begin(), perf::parse_word<Enum>);
+  return values;
+}
+
+perf::Selection selection_of(const BenchRequest& request) {
+  return {.sizes = perf::parse_shapes(detail::join(request.sizes, " ")),
+          .filters = perf::parse_shapes(detail::join(request.filters, " ")),
+          .ops = parse_words<perf::Op>(request.ops),
+          .precisions = parse_words<Precision>(request.precisions),
+          .placements = parse_words<Placement>(request.placements),
+          .regimes = parse_words<perf::Regime>(request.regimes),
+          .twiddles = request.twiddles,
+          .fetches = parse_words<Fetch>(request.fetches),
+          .tuning = request.tuning,
+          .batch = request.batch,
+          .seed = request.seed,
+          .quick = request.quick};
+}
+
+/// The file holds every finished case at every moment.
+void sweep_into(perf::Record& record, const fs::path& path, const std::vector<perf::Contest>& contests,
+                perf::Sweep sweep) {
+  const perf::Stopwatch stopwatch;
+  const ProgressBar bar;
+  const auto save = [&] {
+    record.run.seconds = stopwatch.ms() / 1000;
+    perf::write_record(record, path);
+  };
+  sweep.on_progress = [&](double fraction, const std::string& activity) { bar.show(fraction, activity); };
+  sweep.on_rows = [&](const std::vector<perf::Row>& rows) {
+    record.rows.insert(record.rows.end(), rows.begin(), rows.end());
+    save();
+  };
+  perf::run_sweep(contests, sweep);
+  record.run.complete = true;
+  save();
+}
+
+void refuse_readings_on_cpu(const BenchRequest& request, Device device) {
+  if (device.is_gpu() || !(request.counters || request.energy)) return;
+  throw InvalidArgument(
+      concat(request.counters ? "--counters" : "--energy", " needs a GPU, and this run has only the CPU"));
+}
+
+/// Adds the counters that were asked for to a record that is saved, and prints them and the energy.
+void show_readings(perf::Record& record, const fs::path& path, const std::vector<perf::Contest>& contests,
+                   const BenchRequest& request, Device device) {
+  if (request.counters) {
+    const perf::Stopwatch stopwatch;
+    const ProgressBar bar;
+    const auto show = [&](double fraction, const std::string& activity) { bar.show(fraction, activity); };
+    record.run.no_counters = perf::add_counters(record.rows, contests, {.device = device, .on_progress = show});
+    record.run.seconds += stopwatch.ms() / 1000;
+    perf::write_record(record, path);
+  }
+  std::cout << perf::counters_table(record.rows) << perf::energy_table(record.rows);
+  if (!record.run.no_counters.empty())
+    std::cout << "The times stand, but counters are missing: " << record.run.no_counters << ".\n";
+  if (request.energy && perf::energy_table(record.rows).empty()) {
+    std::cout << "No energy was measured: that needs NVML's energy counter, and a case that keeps its input.\n";
+  }
+}
+
+template <class Row>
+void refuse_bad(const std::vector<Row>& rows) {
+  const auto bad = std::ranges::count_if(
+      rows, [](const Row& row) { return row.status == perf::Status::wrong || row.status == perf::Status::failed; });
+  if (bad > 0) throw Error(concat(bad, " of ", rows.size(), " rows are wrong or failed"));
+}
+
+std::vector<perf::Finding> search_with_progress(const std::vector<perf::Case>& cases, perf::Sweep sweep,
+                                                const std::vector<std::string>& sources) {
+  const ProgressBar bar;
+  sweep.on_progress = [&](double fraction, const std::string& activity) { bar.show(fraction, activity); };
+  return perf::search(cases, sweep, sources);
+}
+
+/// Every source by its default method and by its best, side by side.
+void race_sources(const std::vector<perf::Finding>& findings, const BenchRequest& request, Device device,
+                  perf::RunInfo run) {
+  const auto contests = perf::tuned_contests(findings, detail::limits_of(device.ordinal()));
+  const perf::Sweep sweep{
+      .device = device, .samples = request.samples, .reference = perf::plan_in_double, .meter_all = request.energy};
+  perf::Record record{"tune", std::move(run)};
+  if (request.record.empty()) {
+    record.rows = perf::run_sweep(contests, sweep);
+  } else {
+    sweep_into(record, request.record, contests, sweep);
+  }
+  std::cout << "\n" << perf::race_table(record.rows);
+  show_readings(record, request.record, contests, request, device);
+  if (!request.record.empty()) std::cout << "Wrote " << request.record << ".\n";
+  std::cout << std::flush;
+  refuse_bad(record.rows);
+}
+
+void announce(Device device, const perf::RunInfo& run) {
+  if (device.is_gpu()) {
+    std::cout << "Measuring on " << device.name() << ", beside cuFFT " << run.cufft << ".\n" << std::flush;
+  } else {
+    std::cout << "Using no GPU: measuring only the CPU engine, on " << run.cores << " cores.\n" << std::flush;
+  }
+}
+
+fs::path published_path(const perf::Record& record) {
+  return fs::path("results") / perf::gpu_slug(record.run.gpu) / (record.suite + ".json");
+}
+
+}  // namespace
+
+std::vector<std::string> command_words() {
+  std::ifstream file("/proc/self/cmdline");
+  std::vector<std::string> words;
+  for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+  return words;
+}
+
+void run_bench(const BenchRequest& request) {
+  require_one_rank("a benchmark");
+  const Device device = options_from({request.device}).device;
+  const perf::Selection selection = selection_of(request);
+  const auto suite = perf::parse_word<perf::Suite>(request.suite);
+  const auto contests = perf::contests_of(suite, selection, device);
+  refuse_readings_on_cpu(request, device);
+  perf::Record record{request.suite, perf::describe_run(device, command_words(), request.seed)};
+  announce(device, record.run);
+
+  fs::path path = request.output.empty() ? concat("bench-", request.suite, ".json") : request.output;
+  sweep_into(record, path, contests, {.device = device, .samples = request.samples, .meter_all = request.energy});
+  std::cout << perf::results_table(record.rows);
+  if (suite == perf::Suite::smooth || suite == perf::Suite::random) std::cout << perf::ratio_summary(record.rows);
+  show_readings(record, path, contests, request, device);
+  // Only a whole sweep that has ended replaces a published one.
+  if (request.output.empty() && device.is_gpu() && perf::is_whole(suite, selection)) {
+    const fs::path published = published_path(record);
+    perf::write_record(record, published);
+    fs::remove(std::exchange(path, published));
+  }
+  std::cout << "Wrote " << path.string() << ".\n" << std::flush;
+
+  refuse_bad(record.rows);
+}
+
+void run_plans(const std::string& file, const BenchRequest& request) {
+  const Device device = options_from({request.device}).device;
+  const auto plans = perf::read_plans(file);
+  std::error_code missing;
+  if (fs::equivalent(file, request.output, missing)) throw InvalidArgument(concat("the record would replace ", file));
+  const auto contests = perf::contests_of(plans, device);
+  perf::Record record{request.suite, perf::describe_run(device, command_words(), request.seed)};
+  announce(device, record.run);
+  sweep_into(record, request.output, contests, {.device = device, .samples = request.samples});
+  std::cout << perf::results_table(record.rows) << perf::savings_table(plans, record.rows);
+  std::cout << "Wrote " << request.output << ".\n" << std::flush;
+  refuse_bad(record.rows);
+}
+
+void run_tune(const BenchRequest& request) {
+  require_one_rank("tuning");
+  const std::vector<perf::Case> cases = perf::tuning_cases(selection_of(request));
+  const std::vector<std::string> sources = perf::tuning_sources(selection_of(request));
+  const auto place = [](const std::string& path) { return fs::weakly_canonical(fs::current_path() / path); };
+  if (!request.record.empty() && place(request.record) == place(request.output)) {
+    throw InvalidArgument(concat("the record would replace ", request.output));
+  }
+  const Device device = options_from({request.device}).device;
+  if (!device.is_gpu()) throw InvalidArgument("tuning needs a GPU, and this run has only the CPU");
+  OutputFile file(request.output);
+  const perf::RunInfo run =
+      request.record.empty() ? perf::RunInfo{} : perf::describe_run(device, command_words(), request.seed);
+  std::cout << "Tuning " << cases.size() << " cases on " << device.name() << ".\n" << std::flush;
+
+  const auto findings = search_with_progress(cases, {.device = device, .samples = request.samples}, sources);
+  std::cout << perf::findings_table(findings) << std::flush;
+  if (std::ranges::none_of(findings, &perf::Finding::measured)) throw Error("no case could be measured");
+  file.write([&](std::ostream& stream) { stream << perf::tuning_text(findings, detail::limits_of(device.ordinal())); });
+  file.commit();
+  std::cout << "Wrote " << request.output << ".\n" << std::flush;
+
+  if (sources.size() > 1 || !request.record.empty()) race_sources(findings, request, device, run);
+
+  const auto is_fault = [&](const perf::Row& row) {
+    return sources.empty() || row.status != perf::Status::unsupported;
+  };
+  const auto faulty =
+      std::ranges::count_if(findings, [&](const auto& one) { return std::ranges::any_of(one.faults, is_fault); });
+  if (faulty > 0) throw Error(concat("in ", faulty, " of ", findings.size(), " cases a method was wrong or failed"));
+}
+
+void run_study(const StudyFlags& flags) {
+  require_one_rank("a benchmark");
+  const Engine engine = engine_from({flags.device});
+  if (!engine.options.device.is_gpu()) throw InvalidArgument("the study needs a GPU");
+  perf::StudyRequest request = flags.request;
+  request.gpus = engine.gpus.empty() ? std::vector{engine.options.device.ordinal()} : engine.gpus;
+  perf::RunInfo run = perf::describe_run(engine.options.device, command_words(), 1);
+  std::cout << "Measuring on " << describe(engine) << ", beside cuFFT " << run.cufft << ".\n" << std::flush;
+
+  const perf::Stopwatch stopwatch;
+  const perf::Study study = perf::run_study(request);
+  run.seconds = stopwatch.ms() / 1000;
+  run.complete = true;
+  std::cout << perf::study_text(study) << std::flush;
+  const perf::Record record = perf::record_of(study, run);
+  const bool whole = flags.request == perf::StudyRequest{} && flags.device == "all";
+  const fs::path path = !flags.output.empty() ? fs::path(flags.output)
+                        : whole               ? published_path(record)
+                                              : "bench-multigpu.json";
+  perf::write_record(record, path);
+  std::cout << "Wrote " << path.string() << ".\n" << std::flush;
+  refuse_bad(study.rows);
+}
+
+void run_compare(const std::string& before, const std::string& after) {
+  const perf::Record first = perf::read_record(before);
+  std::cout << perf::compare(first, perf::read_record(after));
+}
+
+}  // namespace texfft::cli

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <texfft/cli/commands/command_line.hpp>
+#include <texfft/perf/scaling/study.hpp>
+
+namespace texfft::cli {
+
+/// The flags of `texfft bench SUITE`, as typed.
+struct BenchRequest {
+  std::string suite;
+  std::vector<std::string> sizes, filters, ops, precisions, placements, regimes, twiddles, fetches;
+  std::optional<std::int64_t> batch;
+  std::uint64_t seed = 1;
+  int samples = 11;
+  bool quick = false;
+  std::string device = "auto";
+  std::string tuning;
+  std::string output;
+  bool counters = false;
+  bool energy = false;
+  std::string record;  ///< of `texfft tune`
+};
+
+/// Throws, after writing the table and the record, if any row is wrong or failed.
+void run_bench(const BenchRequest& request);
+
+/// `texfft bench plans`, on a file of `texfft run --record`. Throws as `run_bench` does.
+void run_plans(const std::string& file, const BenchRequest& request);
+
+/// `texfft tune`, whose flags are some of a suite's. Throws, after writing the file, if a case could not be measured or
+/// a method was wrong.
+void run_tune(const BenchRequest& request);
+
+/// The flags of `texfft bench multigpu`.
+struct StudyFlags {
+  perf::StudyRequest request;
+  std::string device = "all";
+  std::string output;
+};
+
+/// Throws, after writing the table and the record, if any row is wrong or failed.
+void run_study(const StudyFlags& flags);
+
+/// The words of this process's command line, for a record.
+std::vector<std::string> command_words();
+
+void run_compare(const std::string& before, const std::string& after);
+
+/// `bench`, `compare` and `tune`.
+void add_bench_commands(CLI::App& program);
+
+}  // namespace texfft::cli

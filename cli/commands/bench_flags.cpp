@@ -1,0 +1,154 @@
+#include <CLI/CLI.hpp>
+#include <array>
+#include <memory>
+
+#include <texfft/cli/commands/bench.hpp>
+#include <texfft/cli/ranks/bench.hpp>
+#include <texfft/perf/harness/sweep.hpp>
+
+namespace texfft::cli {
+namespace {
+
+void add_list(CLI::App& command, const char* flag, std::vector<std::string>& values, const char* help) {
+  command.add_option(flag, values, help)->delimiter(',')->type_name("LIST");
+}
+
+void add_samples(CLI::App& command, int& samples, const char* help) {
+  command.add_option("--samples", samples, help)->check(CLI::Range(perf::kLeastSamples, 10000))->capture_default_str();
+}
+
+void add_readings(CLI::App& command, BenchRequest& request, CLI::Option* needed = nullptr) {
+  for (CLI::Option* flag :
+       {command.add_flag("--counters", request.counters, "Read hardware counters too, after all timing"),
+        command.add_flag("--energy", request.energy, "Measure the energy of every row, for 0.6 s each")}) {
+    if (needed != nullptr) flag->needs(needed);
+  }
+}
+
+/// The flags that pick a suite's cases.
+void add_case_flags(CLI::App& suite, BenchRequest& request) {
+  const std::string& name = request.suite;
+  if (name != "random") {
+    add_list(suite, "--sizes", request.sizes, "Such as 2^10,2^16..2^20,1000,512x512, in place of the suite's own");
+  }
+  add_list(suite, "--precision", request.precisions, "f32, f64");
+  if (name == "conv") {
+    add_list(suite, "--filters", request.filters, "Taps to go with --sizes, such as 257 or 7x6");
+    add_list(suite, "--op", request.ops, "conv-real, conv-complex");
+    return;
+  }
+  if (name != "fft" && name != "lut") add_list(suite, "--op", request.ops, "c2c, r2c, c2r");
+  if (name == "random") return;
+  suite.add_option("--batch", request.batch, "Transforms in one call (default: 1 GiB of input; 1 for latency)");
+  add_list(suite, "--placement", request.placements, "out-of-place, in-place");
+  add_list(suite, "--regime", request.regimes, "streaming, latency, on-chip");
+}
+
+void add_suite(CLI::App& bench, const std::string& name, const std::string& description) {
+  const auto request = std::make_shared<BenchRequest>(BenchRequest{.suite = name});
+  CLI::App* suite = bench.add_subcommand(name, description)->callback([request] { run_bench(*request); });
+  if (name != "batches") add_case_flags(*suite, *request);
+  add_list(*suite, "--twiddles", request->twiddles,
+           "Twiddle sources, by name or as .cuh files; NAME:A..B sweeps a size");
+  add_list(*suite, "--fetch", request->fetches, "auto, each, per-stage");
+  suite->add_option("--tuning", request->tuning, "A file of launch shapes, tried before the built-in ones");
+  suite->add_flag("--quick", request->quick, "A few small cases");
+  add_readings(*suite, *request);
+  add_samples(*suite, request->samples, "Of each contender");
+  suite->add_option("--seed", request->seed, name == "random" ? "Of the problems and their input" : "Of the input")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
+  suite->add_option("--device", request->device, "auto, cpu, or a GPU's number")->capture_default_str();
+  suite->add_option(
+      "-o,--output", request->output,
+      "The record (default: results/GPU/" + name + ".json for the whole suite on a GPU, else bench-" + name + ".json)");
+}
+
+void add_study(CLI::App& bench) {
+  const auto flags = std::make_shared<StudyFlags>();
+  perf::StudyRequest& request = flags->request;
+  CLI::App* study = bench.add_subcommand("multigpu", "Links, and strong and weak scaling over several GPUs");
+  study->callback([flags] { run_study(*flags); })->option_defaults()->always_capture_default();
+  study->add_option("--device", flags->device, "all, or GPUs' numbers such as 0,1,2");
+  study->add_option("--length", request.length, "Of each transform of the batch");
+  study->add_option("--batch", request.batch, "For strong scaling; weak scaling gives each GPU a quarter of it");
+  study->add_option("--edge", request.edge, "Of the cube that is transformed by slabs");
+  add_samples(*study, request.samples, "Of each row");
+  study->add_option("-o,--output", flags->output,
+                    "The record (default: results/GPU/multigpu.json with no other flag, else bench-multigpu.json)");
+}
+
+void add_ranks(CLI::App& bench) {
+  const auto flags = std::make_shared<RankFlags>();
+  perf::RankRequest& request = flags->request;
+  CLI::App& ranks = *bench.add_subcommand("ranks", "Strong and weak scaling on the ranks that mpirun or srun starts");
+  ranks.callback([flags] { run_ranks_bench(*flags, command_words()); });
+  CLI::Option* size =
+      ranks.add_option("--log2-points", request.log2_points,
+                       "For strong scaling; weak scaling gives each rank an eighth (default: 27 on GPUs, else 24)");
+  size->check(CLI::Range(perf::kFewestLog2Points, perf::kMostLog2Points));
+  ranks.add_flag("--quick", flags->quick, "2^16 points")->excludes(size);
+  ranks.add_flag("--natural", flags->natural, "Split the spectrum like the signal, which takes one more exchange");
+  ranks.add_option("--chunks", request.chunks, "Of each stage; 1 overlaps nothing (default: by size)")
+      ->check(CLI::Range(1, detail::multi::kMostChunks));
+  add_samples(ranks, request.samples, "Of each row");
+  ranks.add_option("--device", flags->device, "auto, cpu, or GPUs' numbers such as 0,1")->capture_default_str();
+  ranks.add_option("--threads", flags->threads, "Of each rank on the CPU")
+      ->check(CLI::Range(1, 1024))
+      ->capture_default_str();
+  ranks.add_option("-o,--output", flags->output,
+                   "The record (default: bench-ranks-gpu-P.json or bench-ranks-cpu-P.json)");
+}
+
+void add_plans(CLI::App& bench) {
+  const auto request = std::make_shared<BenchRequest>(BenchRequest{.suite = "plans", .output = "bench-plans.json"});
+  const auto file = std::make_shared<std::string>();
+  CLI::App& plans = *bench.add_subcommand("plans", "A program's own transforms, and the time that it would save");
+  plans.callback([file, request] { run_plans(*file, *request); });
+  plans.add_option("FILE", *file, "What 'texfft run --record' wrote")->required();
+  add_samples(plans, request->samples, "Of each contender");
+  plans.add_option("--device", request->device, "auto, cpu, or a GPU's number")->capture_default_str();
+  plans.add_option("-o,--output", request->output, "The record")->capture_default_str();
+}
+
+void add_tune(CLI::App& program) {
+  const auto request = std::make_shared<BenchRequest>(BenchRequest{.output = "texfft.tuning"});
+  CLI::App& tune = *program.add_subcommand("tune", "Search launch shapes on this GPU, and save them for --tuning");
+  tune.callback([request] { run_tune(*request); });
+  add_list(tune, "--sizes", request->sizes, "Lengths (2^8..2^24; 2^10..2^20 for real transforms)");
+  add_list(tune, "--op", request->ops, "c2c, r2c, c2r (all; c2c if in place)");
+  add_list(tune, "--precision", request->precisions, "f32 (the default), f64");
+  add_list(tune, "--placement", request->placements, "out-of-place (the default), in-place");
+  add_list(tune, "--regime", request->regimes, "latency: one transform; streaming: 1 GiB of input (both); on-chip");
+  tune.add_option("--batch", request->batch, "Transforms in one call, in place of those two");
+  add_list(tune, "--twiddles", request->twiddles, "Twiddle sources: each gets its own shapes, and they then race");
+  add_readings(tune, *request, tune.add_option("--record", request->record, "Save that race as a benchmark record"));
+  add_samples(tune, request->samples, "Of each method");
+  tune.add_option("--device", request->device, "auto, or a GPU's number")->capture_default_str();
+  tune.add_option("-o,--output", request->output, "The tuning file")->capture_default_str();
+}
+
+}  // namespace
+
+void add_bench_commands(CLI::App& program) {
+  CLI::App* bench = program.add_subcommand("bench", "Time texfft beside cuFFT")->require_subcommand(1);
+  add_suite(*bench, "fft", "Complex transforms of powers of two");
+  add_suite(*bench, "batches", "The same, in batches from 128 KiB to 256 MiB");
+  add_suite(*bench, "shapes", "Real, 2D and 3D transforms, and other lengths");
+  add_suite(*bench, "smooth", "Lengths with small prime factors, from audio, images and simulation");
+  add_suite(*bench, "random", "200 such problems, drawn by --seed");
+  add_suite(*bench, "conv", "Convolutions of signals and images");
+  add_suite(*bench, "lut", "Every twiddle source, and the textbook algorithm");
+  add_study(*bench);
+  add_ranks(*bench);
+  add_plans(*bench);
+  add_tune(program);
+
+  const auto paths = std::make_shared<std::array<std::string, 2>>();
+  CLI::App* compare = program.add_subcommand("compare", "Show what changed between two benchmark records");
+  compare->add_option("A", paths->front(), "The earlier record")->required();
+  compare->add_option("B", paths->back(), "The later record")->required();
+  compare->callback([paths] { run_compare(paths->front(), paths->back()); });
+}
+
+}  // namespace texfft::cli

@@ -1,0 +1,123 @@
+#include <texfft/cli/compute/compute.hpp>
+
+#include <charconv>
+
+#include <texfft/cli/compute/sharers.hpp>
+#include <texfft/cli/messages.hpp>
+#include <texfft/conv/convolver.hpp>
+#include <texfft/core/cuda.hpp>
+#include <texfft/core/gpus.hpp>
+#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/plan.hpp>
+#include <texfft/multigpu/multi_convolver.hpp>
+#include <texfft/multigpu/multi_plan.hpp>
+
+namespace texfft::cli {
+namespace {
+
+std::optional<int> integer_in(std::string_view word) {
+  int value = 0;
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  return error == std::errc() && stop == word.data() + word.size() ? std::optional(value) : std::nullopt;
+}
+
+std::vector<int> gpus_named(const std::string& name) {
+  std::vector<int> gpus;
+  if (name == "all") {
+    const detail::GpuCensus census = detail::count_gpus();
+    if (census.count == 0) {
+      refuse("--device all needs a GPU, and CUDA finds none", census.obstacle.empty() ? "" : ": ", census.obstacle);
+    }
+    for (int gpu = 0; gpu < gpu_count(); ++gpu) gpus.push_back(gpu);
+    return gpus;
+  }
+  for (const std::string_view word : detail::split(name, ',')) {
+    const std::optional<int> ordinal = integer_in(word);
+    if (!ordinal) refuse("--device ", name, " is not a list of GPUs' numbers, such as 0,1,2");
+    gpus.push_back(Device::gpu(*ordinal).ordinal());
+  }
+  return gpus;
+}
+
+}  // namespace
+
+Device device_named(const std::string& name) {
+  if (name == "auto") return Device::automatic().resolved();
+  if (name == "cpu") return Device::cpu();
+  const std::optional<int> ordinal = integer_in(name);
+  if (!ordinal) refuse("--device ", name, " is not auto, cpu or a GPU's number");
+  return Device::gpu(*ordinal);
+}
+
+Options options_from(const EngineFlags& flags) {
+  return {.device = device_named(flags.device), .twiddles = flags.twiddles, .tuning = flags.tuning};
+}
+
+Engine engine_from(const EngineFlags& flags) {
+  if (flags.device != "all" && flags.device.find(',') == std::string::npos) return {options_from(flags)};
+  const std::vector<int> gpus = gpus_named(flags.device);
+  return {{.device = Device::gpu(gpus.front()), .twiddles = flags.twiddles, .tuning = flags.tuning}, gpus};
+}
+
+std::string describe(const Engine& engine) {
+  return engine.gpus.size() > 1 ? "GPUs " + detail::join(engine.gpus) : describe(engine.options);
+}
+
+std::string describe(const Options& options) {
+  if (options.device.is_gpu()) return options.device.name();
+  return gpu_count() > 0 ? "the CPU" : "the CPU (CUDA finds no GPU)";
+}
+
+Staging::Staging(Device device, const Array& input, const Array& output)
+    : device_(device), result_(output), input_(input.data()), output_(output.data()) {
+  if (!device.is_gpu()) return;
+  source_ = detail::upload(device.ordinal(), input.data(), input.bytes());
+  target_ = &input == &output ? source_ : detail::allocate(device.ordinal(), output.bytes());
+  input_ = source_.get();
+  output_ = target_.get();
+}
+
+void Staging::fetch() const {
+  if (!device_.is_gpu()) return;
+  const detail::DeviceGuard guard(device_.ordinal());
+  detail::check(cudaStreamSynchronize(nullptr), "running the kernels");
+  detail::copy_now(device_.ordinal(), result_.data(), output_, result_.bytes());
+}
+
+Transformer transformer_for(Problem problem, bool inverse, const Engine& engine) {
+  // Working in place halves the memory that a large array needs.
+  Shape shape = output_shape(problem);
+  if (problem.kind == Kind::complex && shape == problem.shape) problem.placement = Placement::in_place;
+  shape.insert(shape.begin(), problem.batch);
+
+  const auto with_plan = [&](auto plan, Device device) -> Transformer {
+    return [=](const ReadInput& read) {
+      std::optional<Array> apart;
+      if (problem.placement == Placement::out_of_place) apart.emplace(shape, detail::output_type(problem));
+      Array input = read();
+      Array& output = apart ? *apart : input;
+      run_on(device, input, output,
+             [&](const void* from, void* to) { inverse ? plan->inverse(from, to) : plan->forward(from, to); });
+      return std::move(output);
+    };
+  };
+  if (engine.gpus.empty()) return with_plan(std::make_shared<Plan>(problem, engine.options), engine.options.device);
+  remark_on_idle({std::ssize(engine.gpus), "GPUs"}, problem);
+  return with_plan(std::make_shared<MultiPlan>(problem, GpuList{engine.gpus}, engine.options), Device::cpu());
+}
+
+Array convolve(const ReadInput& read_signal, const Array& filter, const Convolution& convolution,
+               const Engine& engine) {
+  Array output(output_shape(convolution), filter.type());
+  if (engine.gpus.empty()) {
+    const Convolver convolver(convolution, filter.data(), engine.options);
+    run_on(convolver.device(), read_signal(), output, [&](const void* from, void* to) { convolver.execute(from, to); });
+  } else {
+    remark_on_idle({std::ssize(engine.gpus), "GPUs"}, convolution, filter.data());
+    const MultiConvolver convolver(convolution, filter.data(), {engine.gpus}, engine.options);
+    convolver.execute(read_signal().data(), output.data());
+  }
+  return output;
+}
+
+}  // namespace texfft::cli

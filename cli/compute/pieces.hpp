@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include <texfft/cli/compute/compute.hpp>
+#include <texfft/cli/io/frames.hpp>
+
+/// Runs a checked job on files, holding as little of them at a time as the job allows.
+namespace texfft::cli {
+
+/// All that `fft` does to a file.
+struct FileTransform {
+  std::optional<Frames> frames;  ///< of the last axis
+  Window window = Window::none;
+  Problem problem;  ///< its shape is the file's, with two axes for the last if there are frames
+  bool inverse = false;
+};
+
+/// Takes a share of the output. One that starts in a later run has `first` past `extent`.
+using WriteShare = std::function<void(const Share&, const Array&)>;
+
+void transform_file(InputFile& input, const FileTransform& job, const Engine& engine, const WriteShare& write);
+
+/// The shares suit the kind of `output`: audio gets them in order along the last axis, and an image gets one.
+void convolve_files(InputFile& signal, InputFile& filter, const Convolution& convolution, const Engine& engine,
+                    FileKind output, const WriteShare& write);
+
+}  // namespace texfft::cli

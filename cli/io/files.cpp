@@ -1,0 +1,161 @@
+#include <texfft/cli/io/files.hpp>
+
+#include <utility>
+
+#include <texfft/cli/formats/table.hpp>
+#include <texfft/cli/messages.hpp>
+
+namespace texfft::cli {
+namespace {
+
+/// Arrays that people bring in containers that are not read.
+void refuse_other_arrays(std::string_view extension) {
+  if (extension == ".npz") {
+    refuse("it is an archive of arrays; unzip it and name one of its .npy files, or save one array with numpy.save");
+  }
+  if (extension == ".mat") {
+    refuse("it is a MATLAB file; save one array of it as .npy, with scipy.io.loadmat and numpy.save");
+  }
+  if (extension == ".h5" || extension == ".hdf5") {
+    refuse("it is an HDF5 file; save one array of it as .npy, with h5py and numpy.save");
+  }
+}
+
+FileKind kind_by(std::string_view extension) {
+  if (extension == ".npy") return FileKind::npy;
+  if (is_image_extension(extension)) return FileKind::image;
+  if (extension == ".txt" || extension == ".csv" || extension == ".tsv" || extension == ".dat") return FileKind::table;
+  return is_audio_extension(extension) ? FileKind::audio : FileKind::unknown;
+}
+
+}  // namespace
+
+FileKind kind_of(const std::string& path) { return kind_by(extension_of(path)); }
+
+FileKind InputFile::kind() const { return kind_by(source_.extension()); }
+
+InputFile::InputFile(std::string path, std::string_view raw)
+    : path_(std::move(path)), source_(about_file(path_, [&] { return Source(path_); })) {
+  about_file(path_, [&] { raw.empty() ? open() : open_raw(raw); });
+}
+
+void InputFile::open() {
+  stream_ = source_.open();
+  if (kind() == FileKind::npy) {
+    npy_ = read_npy_header(stream_);
+    if (npy_->shape.empty()) refuse("it holds one number, with no axis");
+    shape_ = npy_->shape;
+    type_ = npy_->type();
+  } else if (kind() == FileKind::image) {
+    shape_ = image_.emplace(stream_, source_.path()).shape();
+    type_ = image_->type();
+  } else {
+    kind() == FileKind::table ? open_table() : open_recording();
+  }
+}
+
+void InputFile::open_raw(std::string_view type) {
+  stream_ = source_.open();
+  if (kind() != FileKind::table && kind() != FileKind::unknown) {
+    refuse("a ", source_.extension(), " file has a header, which --raw would read as samples");
+  }
+  shape_ = {raw_.emplace(stream_, type).samples()};
+  type_ = raw_->type();
+  if (raw_->spare_bytes() > 0) {
+    say(path_, ": warning: its last ", raw_->spare_bytes(), " bytes are not a whole sample of ", type,
+        ", and are left out");
+  }
+}
+
+void InputFile::open_table() {
+  Table table = read_table(stream_);
+  for (const std::string& text : table.remarks) remark(text);
+  whole_ = std::move(table.values);
+  text_column_ = whole_->shape().back() == 1;
+  if (text_column_ || whole_->shape().front() == 1) whole_->reshape({whole_->size()});
+  shape_ = whole_->shape();
+  type_ = whole_->type();
+}
+
+void InputFile::open_recording() {
+  const std::string& extension = source_.extension();
+  refuse_other_arrays(extension);
+  try {
+    shape_ = recording_.emplace(stream_, extension).shape();
+  } catch (const InvalidArgument& error) {
+    if (kind() == FileKind::audio || extension == ".mp3") throw;
+    const std::string_view cause = error.what();
+    refuse("its name does not end in .npy, .png, .jpg, .tif, .txt or .csv, and ", cause,
+           cause.ends_with('.') ? " " : ". ", kAdviceOnRawSamples);
+  }
+  if (!recording_->doubt().empty()) remark(recording_->doubt());
+}
+
+void InputFile::check_first_axis() const {
+  if (!image() || image()->pages == 1) return;
+  if (image()->mixed_pages) {
+    refuse(path_, ": its pages hold channels, or more than one series of slices or times, which this would mix; save ",
+           "each series as a stack of its own, or all as .npy with tifffile.imread and numpy.save, and give --axes");
+  }
+  if (image()->palette) {
+    refuse(path_, ": its pages have a colour table, so it is unclear whether values or colours are meant; save it as ",
+           "grey (in ImageJ, with the lookup table Grays) or as RGB");
+  }
+}
+
+Array InputFile::read_whole(Precision precision) {
+  if (whole_) return *std::exchange(whole_, std::nullopt);
+  if (npy_) return read_npy_rows(stream_, *npy_, 0, shape_.front());
+  if (raw_) return raw_->read(0, shape_.front());
+  return image_ ? image_->read(precision) : recording_->read(0, shape_.back(), precision);
+}
+
+Array InputFile::read_share(const Share& share, Precision precision) {
+  if (share.elements() == bytes_of(shape_, 1)) return read_whole(precision);
+  // In Fortran order a share of the last axis touches every row, and each next share would read them all again.
+  if (npy_ && (!npy_->fortran_order || share.inner != 1)) return read_npy_share(stream_, *npy_, share);
+  if (raw_) return raw_->read(share.first * share.inner, share.elements());
+  const bool is_stretch = recording_ && share.inner == 1 && share.extent == shape_.back();
+  if (is_stretch && !whole_ && (recording_->can_seek() || share.first == recording_->position())) {
+    return recording_->read(share.first, share.count, precision);
+  }
+  if (!whole_) whole_ = read_whole(precision);
+  return share_of(*whole_, 0, share);
+}
+
+Array InputFile::read(ElementType type) {
+  return warned(about_file(path_, [&] { return converted(read_whole(type.precision), type); }));
+}
+
+Array InputFile::read(const Share& share, ElementType type) {
+  Array part = warned(about_file(path_, [&] { return converted(read_share(share, type.precision), type); }));
+  part.reshape({part.size()});
+  return part;
+}
+
+void InputFile::rewind() {
+  if (npy_ || raw_) return;  // each read seeks
+  const Shape shape = shape_;
+  rewound_ = true;
+  recording_.reset();
+  image_.reset();
+  whole_.reset();
+  about_file(path_, [&] {
+    open();
+    if (shape_ != shape) refuse("it changed while it was being read");
+  });
+}
+
+Array InputFile::warned(Array piece) {
+  if (!warned_ && count_not_finite(piece) > 0) {
+    say(path_, ": warning: NaN or infinity in it will spread to other values of the output");
+    warned_ = true;
+  }
+  return piece;
+}
+
+std::string describe(const Shape& shape, ElementType type) {
+  return detail::concat(detail::shape_text(shape), ' ', detail::name_of(type));
+}
+
+}  // namespace texfft::cli

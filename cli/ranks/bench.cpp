@@ -1,0 +1,64 @@
+#include <texfft/cli/ranks/bench.hpp>
+
+#include <algorithm>
+#include <iostream>
+#include <thread>
+
+#include <texfft/cli/compute/compute.hpp>
+#include <texfft/cli/ranks/job.hpp>
+#include <texfft/core/error.hpp>
+#include <texfft/core/text.hpp>
+#include <texfft/perf/counters/timing.hpp>
+#include <texfft/perf/harness/run_info.hpp>
+#include <texfft/perf/scaling/mpi/rank_study.hpp>
+
+namespace texfft::cli {
+namespace {
+
+using detail::concat;
+
+constexpr int kQuickLog2Points = 16;
+
+perf::RankRequest request_of(const RankFlags& flags) {
+  perf::RankRequest request = flags.request;
+  if (flags.quick) request.log2_points = kQuickLog2Points;
+  if (flags.natural) request.spectrum = Spectrum::natural;
+  return request;
+}
+
+void report(const perf::RankStudy& study, const perf::RunInfo& run, const std::string& path) {
+  std::cout << perf::study_text(study) << std::flush;
+  perf::write_record(perf::record_of(study, run), path);
+  std::cout << "Wrote " << path << ".\n" << std::flush;
+  const auto bad = std::ranges::count_if(study.rows, [](const auto& row) { return row.status != perf::Status::ok; });
+  if (bad > 0) throw Error(concat(bad, " of ", study.rows.size(), " rows are wrong or failed"));
+}
+
+}  // namespace
+
+void run_ranks_bench(const RankFlags& flags, const std::vector<std::string>& command) {
+  run_job("bench ranks", [&](const detail::multi::Ranks& ranks) {
+    Options options;
+    perf::RunInfo run;
+    ranks.together([&] {
+      options = options_for(ranks, {flags.device});
+      options.threads = flags.threads;
+      run = perf::describe_run(options.device, command, 1);
+    });
+    if (ranks.rank() == 0) {
+      std::cout << "Measuring on " << ranks.size() << (ranks.size() == 1 ? " rank, on " : " ranks, the first on ")
+                << describe(options) << ".\n"
+                << std::flush;
+    }
+    const perf::Stopwatch stopwatch;
+    const perf::RankStudy study = perf::run_rank_study(ranks, request_of(flags), options);
+    if (ranks.rank() != 0) return;
+    run.cores = static_cast<int>(std::thread::hardware_concurrency());  // the launcher may have bound this rank to one
+    run.seconds = stopwatch.ms() / 1000;
+    run.complete = true;
+    const std::string usual = concat("bench-ranks-", options.device.is_gpu() ? "gpu-" : "cpu-", ranks.size(), ".json");
+    report(study, run, flags.output.empty() ? usual : flags.output);
+  });
+}
+
+}  // namespace texfft::cli

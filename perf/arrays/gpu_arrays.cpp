@@ -1,0 +1,84 @@
+#include <texfft/perf/arrays/gpu_arrays.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+#include <numeric>
+
+#include <texfft/core/limits.hpp>
+
+namespace texfft::perf {
+namespace {
+
+/// Enough to fill a multiprocessor several times over.
+constexpr Index kBlocksPerMultiprocessor = 32;
+
+std::size_t index_of(Precision precision) { return precision == Precision::f32 ? 0 : 1; }
+
+template <class T>
+std::vector<T> download(const void* source, std::size_t count, Stream stream) {
+  std::vector<T> values(count);
+  detail::check(cudaMemcpyAsync(values.data(), source, count * sizeof(T), cudaMemcpyDeviceToHost, stream),
+                "reading a result");
+  detail::check(cudaStreamSynchronize(stream), "waiting for a result");
+  return values;
+}
+
+}  // namespace
+
+void Scratch::reserve(int gpu, std::size_t bytes) {
+  if (bytes <= bytes_) return;
+  buffer_.reset();
+  bytes_ = 0;
+  buffer_ = detail::allocate(gpu, aligned(bytes));
+  bytes_ = aligned(bytes);
+}
+
+GpuArrays::GpuArrays(int gpu)
+    : gpu_(gpu),
+      most_blocks_(kBlocksPerMultiprocessor * detail::limits_of(gpu).multiprocessors),
+      sums_(detail::allocate(gpu, most_blocks_ * sizeof(Squares))) {
+  std::vector<std::future<void>> loading;
+  const auto load = [&](SharedKernel& kernel, const char* instantiation) {
+    loading.push_back(
+        std::async(std::launch::async, [=, &kernel] { kernel = load_kernel("arrays.cuh", instantiation, gpu); }));
+  };
+  load(fill_[0], "fill<float>");
+  load(fill_[1], "fill<double>");
+  load(pick_[0], "pick<float>");
+  load(pick_[1], "pick<double>");
+  load(distance_[0], "distance<float, float>");
+  load(distance_[1], "distance<float, double>");
+  load(distance_[2], "distance<double, double>");
+  for (auto& kernel : loading) kernel.get();
+}
+
+detail::Grid GpuArrays::striding_grid(Index count) const {
+  return {std::min(grid_for(count).blocks, most_blocks_), kThreads};
+}
+
+void GpuArrays::fill(void* array, ArraySize size, const Noise& noise, Stream stream) const {
+  fill_[index_of(size.type.precision)]->launch(striding_grid(size.scalars()), stream, array, size.scalars(), noise);
+}
+
+double GpuArrays::distance(const void* array, ArraySize size, const void* exact, Precision exact_precision, double gain,
+                           Stream stream) const {
+  detail::Grid grid = striding_grid(size.scalars());
+  grid.shared_bytes = kThreads * sizeof(Squares);
+  distance_[index_of(size.type.precision) + index_of(exact_precision)]->launch(grid, stream, array, exact,
+                                                                               size.scalars(), gain, sums_.get());
+  const auto sums = download<Squares>(sums_.get(), grid.blocks, stream);
+  const Squares total = std::accumulate(sums.begin(), sums.end(), Squares{});
+  return total.error == 0 ? 0 : std::sqrt(total.error / total.expected);
+}
+
+std::vector<double> GpuArrays::pick(const void* array, Precision precision, const std::vector<Index>& positions,
+                                    Stream stream) const {
+  const auto count = static_cast<Index>(positions.size());
+  const detail::DeviceBuffer where = detail::upload(gpu_, positions.data(), count * sizeof(Index));
+  const detail::DeviceBuffer picked = detail::allocate(gpu_, count * sizeof(double));
+  pick_[index_of(precision)]->launch(striding_grid(count), stream, array, where.get(), count, picked.get());
+  return download<double>(picked.get(), count, stream);
+}
+
+}  // namespace texfft::perf

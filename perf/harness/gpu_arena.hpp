@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include <texfft/perf/arrays/exact.hpp>
+#include <texfft/perf/arrays/gpu_arrays.hpp>
+#include <texfft/perf/contenders/contender.hpp>
+#include <texfft/perf/counters/counters.hpp>
+#include <texfft/perf/counters/energy.hpp>
+#include <texfft/perf/counters/timing.hpp>
+
+namespace texfft::perf {
+
+/// What results on a GPU are held against.
+struct Reference {
+  /// Computes the case in double and out of place. It checks every output, and measures the error in fp32.
+  std::unique_ptr<Contender> wide;
+  /// Measures the error in fp64, where `wide` is no more precise than the contenders.
+  ExactSample exact;
+};
+
+/// The buffers and the stream on which a GPU's contenders are checked and timed. That GPU must be current.
+class GpuArena {
+ public:
+  explicit GpuArena(int gpu, Sensors sensors = {});
+
+  /// Checks each runner, and times together those that are right. A failure of one ends up in its row; a failure
+  /// that concerns them all is thrown.
+  void measure(const Case& subject, const Reference& reference, const std::vector<Runner*>& runners, int samples);
+
+  /// Gives each runner's row the counters of one call, which starts as a sample does. Throws.
+  void count(const Case& subject, const std::vector<Runner*>& runners, const Profiler& profiler);
+
+ private:
+  void reserve_arrays(const Case& subject);
+  void compute_reference(const Case& subject, const Contender& wide);
+  [[nodiscard]] Buffers buffers_for(const Row& row) const;
+  [[nodiscard]] Trial trial_of(Runner& runner) const;
+  [[nodiscard]] Accuracy check(const Runner& runner, const Trial& trial, const ExactSample& exact) const;
+  void overwrite(const Scratch& scratch, std::size_t bytes) const;
+
+  int gpu_;
+  Sensors sensors_;
+  detail::OwnedStream stream_;
+  GpuArrays arrays_;
+  Scratch input_;
+  Scratch output_;
+  Scratch workspace_;
+  Scratch expected_;
+  Scratch cache_filler_;
+  Stopwatch idle_;
+};
+
+}  // namespace texfft::perf

@@ -1,0 +1,79 @@
+#include <texfft/perf/harness/run_info.hpp>
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+#include <regex>
+
+#include <texfft/core/cuda.hpp>
+#include <texfft/core/disk_cache.hpp>
+#include <texfft/core/limits.hpp>
+#include <texfft/core/text.hpp>
+#include <texfft/perf/contenders/cufft_plan.hpp>
+#include <texfft/perf/harness/sweep.hpp>
+
+#include "commit.hpp"
+
+namespace texfft::perf {
+namespace {
+
+/// The pattern's first group, where it first matches a line of the file.
+std::string find_in_file(const char* path, const char* pattern) {
+  std::ifstream file(path);
+  const std::regex expression(pattern);
+  std::smatch match;
+  for (std::string line; std::getline(file, line);) {
+    if (std::regex_search(line, match, expression)) return match[1];
+  }
+  return "unknown";
+}
+
+std::string cuda_version(cudaError_t (*ask)(int*)) {
+  int version = 0;
+  detail::check(ask(&version), "telling its version");
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+/// Each path becomes its last part, also within `--flag=a/b,c/d`.
+std::string without_folders(const std::string& word) {
+  return std::regex_replace(word, std::regex("(^-o|^--[a-z]+=|^|,)[^,]*/"), "$1");
+}
+
+}  // namespace
+
+RunInfo describe_run(Device device, const std::vector<std::string>& command, std::uint64_t seed) {
+  require_real_cufft();
+  std::vector<std::string> words(command.size());
+  std::ranges::transform(command, words.begin(), without_folders);
+  RunInfo run{.commit = kCommit,
+              .command = detail::join(words, " "),
+              .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+              .seed = seed,
+              .cpu = find_in_file("/proc/cpuinfo", R"(^model name\s*: (.*))"),
+              .cores = core_count()};
+  if (!device.is_gpu()) return run;
+  run.gpu = detail::limits_of(device.ordinal()).name;
+  run.architecture = detail::limits_of(device.ordinal()).architecture;
+  run.driver = fmt::format("{} (CUDA {})", find_in_file("/proc/driver/nvidia/version", R"(^NVRM.*? (\d+\.[\d.]+))"),
+                           cuda_version(cudaDriverGetVersion));
+  run.cuda = cuda_version(cudaRuntimeGetVersion);
+  run.cufft = cufft_version();
+  std::error_code missing;
+  run.warm_cache =
+      std::filesystem::directory_iterator(detail::cache_directory(), missing) != std::filesystem::directory_iterator();
+  return run;
+}
+
+std::string gpu_slug(const std::string& name) {
+  std::string slug = name;
+  std::ranges::transform(slug, slug.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  std::smatch model;
+  if (std::regex_search(slug, model, std::regex(R"(^(?:nvidia|tesla) ([a-z]{1,2}\d+[a-z]?)\b)"))) return model[1];
+  slug = std::regex_replace(slug, std::regex("^(nvidia |geforce )+|[^a-z0-9]+$"), "");
+  return std::regex_replace(slug, std::regex("[^a-z0-9]+"), "-");
+}
+
+}  // namespace texfft::perf

@@ -1,0 +1,40 @@
+#include <texfft/perf/record/row.hpp>
+
+#include <texfft/core/error.hpp>
+#include <texfft/core/text.hpp>
+
+namespace texfft::perf {
+
+std::string describe(const Label& label) {
+  std::string text = label.contender;
+  for (const std::string& part : {label.twiddles, label.fetch}) {
+    if (!part.empty() && part != "auto") text += " " + part;
+  }
+  return label.variant.empty() ? text : detail::concat(text, " (", label.variant, ")");
+}
+
+void attempt(Row& row, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    constexpr std::size_t kLongestReason = 1000;  // a compiler's log runs to pages, and its start says what matters
+    row.status = dynamic_cast<const Unsupported*>(&error) != nullptr ? Status::unsupported : Status::failed;
+    row.reason = std::string_view(error.what()).substr(0, kLongestReason);
+  }
+}
+
+void judge(Row& row, const Accuracy& accuracy) {
+  row.accuracy = accuracy;
+  for (const double error : {accuracy.l2, accuracy.whole.value_or(0)}) {
+    if (error <= accuracy.limit) continue;  // NaN is not
+    row.status = Status::wrong;
+    row.reason = detail::concat("the relative L2 error is ", error, ", and the limit ", accuracy.limit);
+  }
+}
+
+double joules_per_transform(const Row& row) {
+  const Index transforms = row.subject.batch * (row.subject.regime == Regime::on_chip ? kOnChipTransforms : 1);
+  return row.energy->watts * row.energy->call_ms / 1000 / static_cast<double>(transforms);
+}
+
+}  // namespace texfft::perf

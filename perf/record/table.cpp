@@ -1,0 +1,155 @@
+#include <texfft/perf/record/table.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <texfft/perf/record/names.hpp>
+#include <texfft/perf/record/statistics.hpp>
+
+namespace texfft::perf {
+namespace {
+
+/// At this fraction of cuFFT's speed a case counts as level with it.
+constexpr double kLevel = 0.97;
+constexpr std::size_t kWorstShown = 10;
+
+double median(const Row& row) { return quartiles(row.timing.samples).median; }
+
+/// The group's fastest row whose contender's name begins so, or null.
+const Row* fastest(const std::vector<Row>& rows, int group, std::string_view contender) {
+  const Row* best = nullptr;
+  for (const Row& row : rows) {
+    if (row.group != group || row.status != Status::ok || !row.label.contender.starts_with(contender)) continue;
+    if (best == nullptr || median(row) < median(*best)) best = &row;
+  }
+  return best;
+}
+
+/// How many times as many points a second `row` does as `peer`.
+std::string speed_up(const Row& row, const Row* peer) {
+  if (peer == nullptr || peer == &row) return "";
+  const auto rate = [](const Row& of) { return static_cast<double>(points_of(of.subject)) / median(of); };
+  const double ratio = rate(row) / rate(*peer);
+  return fmt::format("{:.{}f}x", ratio, ratio < 10 ? 2 : 0);
+}
+
+std::string time_text(const Row* row) { return row == nullptr ? "" : fmt::format("{:#.4g}", median(*row)); }
+
+std::string error_text(const Row* row) {
+  return row == nullptr || !row->accuracy ? "" : fmt::format("{:.1e}", row->accuracy->l2);
+}
+
+std::string registers_text(const Costs& costs) {
+  if (costs.registers == 0) return "";
+  return costs.local_bytes == 0 ? fmt::to_string(costs.registers)
+                                : fmt::format("{}+{}B", costs.registers, costs.local_bytes);
+}
+
+bool gets_line(const std::vector<Row>& rows, const Row& row) {
+  const std::string& name = row.label.contender;
+  if (name == kCpu) return fastest(rows, row.group, "texfft") == nullptr;
+  return name != kCopy && (!name.starts_with("cufft") || (fastest(rows, row.group, "texfft") == nullptr &&
+                                                          fastest(rows, row.group, "cufft") == &row));
+}
+
+struct Race {
+  const Row* own;
+  const Row* cufft;
+
+  [[nodiscard]] double ratio() const { return median(*cufft) / median(*own); }
+};
+
+/// The first texfft row of each group. Taking the best of several would be taking the luckiest.
+std::map<int, const Row*> own_rows(const std::vector<Row>& rows) {
+  std::map<int, const Row*> firsts;
+  for (const Row& row : rows) {
+    if (row.label.contender == "texfft") firsts.try_emplace(row.group, &row);
+  }
+  return firsts;
+}
+
+std::string worst_table(const std::vector<Race>& worst_first) {
+  std::vector<Cells> lines;
+  for (const Race& race : worst_first) {
+    if (lines.size() == kWorstShown) break;
+    lines.push_back(
+        {describe(race.own->subject), time_text(race.own), time_text(race.cufft), speed_up(*race.own, race.cufft)});
+  }
+  return lay_out({"worst cases", "ms", "cuFFT ms", "vs cuFFT"}, lines, 1);
+}
+
+}  // namespace
+
+std::string lay_out(const Cells& heads, const std::vector<Cells>& lines, std::size_t text_columns) {
+  if (lines.empty()) return "";
+  std::vector<std::size_t> widths(heads.size());
+  for (std::size_t column = 0; column < heads.size(); ++column) {
+    for (const Cells& line : lines) widths[column] = std::max(widths[column], line[column].size());
+    if (widths[column] > 0) widths[column] = std::max(widths[column], heads[column].size());
+  }
+  const auto format_line = [&](const Cells& cells) {
+    std::string line;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      if (widths[column] == 0) continue;
+      line += column < text_columns ? fmt::format("{:<{}}  ", cells[column], widths[column])
+                                    : fmt::format("{:>{}}  ", cells[column], widths[column]);
+    }
+    return line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  };
+  std::string text = format_line(heads);
+  for (const Cells& line : lines) text += format_line(line);
+  return text;
+}
+
+std::string results_table(const std::vector<Row>& rows) {
+  std::vector<Cells> lines;
+  std::string untimed;
+  for (const Row& row : rows) {
+    if (row.status != Status::ok) {
+      untimed +=
+          fmt::format("{}: {}, {}: {}\n", word_for(row.status), describe(row.subject), describe(row.label), row.reason);
+    } else if (gets_line(rows, row)) {
+      const Row* cufft = fastest(rows, row.group, "cufft");
+      lines.push_back({describe(row.subject), describe(row.label), time_text(&row),
+                       fmt::format("{:.1f}%", 100 * quartiles(row.timing.samples).spread()), time_text(cufft),
+                       speed_up(row, cufft), speed_up(row, fastest(rows, row.group, kCopy)),
+                       speed_up(row, fastest(rows, row.group, kCpu)), error_text(&row), error_text(cufft),
+                       registers_text(row.costs)});
+    }
+  }
+  const Cells heads = {"case",    "contender", "ms",    "spread",  "cuFFT ms", "vs cuFFT",
+                       "vs copy", "vs CPU",    "error", "cuFFT's", "registers"};
+  return lay_out(heads, lines, 2) + untimed;
+}
+
+std::string ratio_summary(const std::vector<Row>& rows) {
+  const std::map<int, const Row*> owns = own_rows(rows);
+  std::vector<Race> races;
+  for (const auto& [group, own] : owns) {
+    const Row* cufft = fastest(rows, group, "cufft");
+    if (own->status == Status::ok && cufft != nullptr) races.push_back({own, cufft});
+  }
+  if (races.empty()) return "";
+  std::ranges::sort(races, {}, &Race::ratio);
+  std::vector<double> ratios(races.size());
+  std::ranges::transform(races, ratios.begin(), &Race::ratio);
+
+  double logarithms = 0;
+  for (const double ratio : ratios) logarithms += std::log(ratio);
+  const auto count = static_cast<double>(ratios.size());
+  const auto level = std::ranges::count_if(ratios, [](double ratio) { return ratio >= kLevel; });
+  Cells quantiles;
+  for (const double fraction : {0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0}) {
+    quantiles.push_back(fmt::format("{:.2f}x", quantile(ratios, fraction)));
+  }
+  return fmt::format(
+      "\nOver the {} of {} cases that have both times, the geometric mean is {:.2f}x cuFFT's speed.\n"
+      "{} of them ({:.1f}%) reach {}x or better.\n\n{}\n{}",
+      races.size(), owns.size(), std::exp(logarithms / count), level, 100 * static_cast<double>(level) / count, kLevel,
+      lay_out({"least", "10%", "25%", "median", "75%", "90%", "most"}, {quantiles}, 0), worst_table(races));
+}
+
+}  // namespace texfft::perf

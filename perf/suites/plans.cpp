@@ -1,0 +1,163 @@
+#include <texfft/perf/suites/plans.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <texfft/core/text_file.hpp>
+#include <texfft/fft/arrays.hpp>
+#include <texfft/perf/contenders/laid_out.hpp>
+#include <texfft/perf/record/json.hpp>
+#include <texfft/perf/record/names.hpp>
+#include <texfft/perf/record/statistics.hpp>
+#include <texfft/perf/record/table.hpp>
+#include <texfft/perf/suites/suites.hpp>
+
+namespace texfft::perf {
+namespace {
+
+using detail::concat;
+
+Index count_of(const Json& value) {
+  if (!value.is_number_unsigned() || value.get<Index>() < 1) throw InvalidArgument(dump(value) + " is not a count");
+  return value.get<Index>();
+}
+
+detail::dropin::Layout layout_of(const Json& json, const Shape& shape) {
+  detail::dropin::Layout layout = {shape_of(json.at("embed")), count_of(json.at("stride")),
+                                   integer_of(json.at("distance"))};
+  if (layout.embed.size() != shape.size())
+    throw InvalidArgument(concat(dump(json), " has not one extent for each axis"));
+  return layout;
+}
+
+/// An array overlaps itself if it could not be an output.
+bool overlaps_itself(const detail::View& view) {
+  try {
+    output_shape(
+        {.shape = {view.shape.begin() + 1, view.shape.end()}, .batch = view.shape[0], .output_strides = view.strides});
+    return false;
+  } catch (const InvalidArgument&) {
+    return true;
+  }
+}
+
+ElementFormat format_of(const Json& json, Precision precision) {
+  if (!json.contains("format")) return ElementFormat::native;
+  const Json& word = json.at("format");
+  if (precision != Precision::f32 || (word != "f16" && word != "bf16")) {
+    throw InvalidArgument(concat("no transform in ", word_for(precision), " has the format ", dump(word)));
+  }
+  return word == "f16" ? ElementFormat::f16 : ElementFormat::bf16;
+}
+
+RecordedPlan plan_of(const Json& json) {
+  constexpr cufftType kTypes[][3] = {{CUFFT_C2C, CUFFT_R2C, CUFFT_C2R}, {CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D}};
+  Case subject = {.op = parse_word<Op>(json.at("op").get<std::string>()),
+                  .precision = parse_word<Precision>(json.at("precision").get<std::string>()),
+                  .batch = count_of(json.at("batch")),
+                  .placement = parse_word<Placement>(json.at("placement").get<std::string>())};
+  if (is_convolution(subject.op)) throw InvalidArgument(concat(word_for(subject.op), " is no transform"));
+  for (const Json& length : json.at("shape")) subject.shape.push_back(count_of(length));
+  detail::dropin::check_rank(static_cast<int>(subject.shape.size()));
+
+  const cufftType type = kTypes[static_cast<int>(subject.precision)][static_cast<int>(subject.op)];
+  const ElementFormat format = format_of(json, subject.precision);
+  detail::dropin::Request request = {subject.shape, detail::dropin::DataTypes::of(type).in(format), subject.batch};
+  if (json.contains("input")) {
+    request.input = layout_of(json.at("input"), subject.shape);
+    request.output = layout_of(json.at("output"), subject.shape);
+  }
+  const detail::dropin::Problems problems = problems_of(request);
+  if (subject.placement == Placement::in_place && !problems.in_place) {
+    throw InvalidArgument(concat("the layouts of ", describe(subject), " do not fit each other"));
+  }
+  return {subject, count_of(json.at("calls")), request, overlaps_itself(detail::arrays_of(problems.apart).input),
+          format};
+}
+
+Contest contest_of(const RecordedPlan& plan, Device device) {
+  Case subject = plan.subject;
+  if (!device.is_gpu()) {
+    if (!plan.dense()) subject.placement = Placement::out_of_place;
+    return {subject, {cpu_entry(subject)}};
+  }
+  if (plan.format != ElementFormat::native) {
+    detail::dropin::Request request = plan.request;
+    if (plan.overlapping) request.input = request.output = {};
+    return {subject, laid_out_entries(subject, request)};
+  }
+  if (!plan.dense() && !plan.overlapping) return {subject, laid_out_entries(subject, plan.request)};
+  return {subject, {texfft_entry(subject, {.device = device}), cufft_entries(subject).front()}};
+}
+
+std::optional<double> median_ms(const std::vector<Row>& rows, int group, std::string_view contender) {
+  const auto row = std::ranges::find_if(rows, [&](const Row& one) {
+    return one.group == group && one.label.contender == contender && one.status == Status::ok;
+  });
+  if (row == rows.end()) return {};
+  return quartiles(row->timing.samples).median;
+}
+
+}  // namespace
+
+bool RecordedPlan::dense() const {
+  return request.input.embed.empty() && (subject.op == Op::c2c || subject.placement == Placement::out_of_place);
+}
+
+std::vector<RecordedPlan> read_plans(const std::string& path) {
+  const std::string text = detail::read_text_file(path);
+  std::vector<RecordedPlan> plans;
+  try {
+    const Json list = Json::parse(text);
+    if (!list.is_array()) throw InvalidArgument("it holds no list");
+    for (const Json& json : list) plans.push_back(plan_of(json));
+  } catch (const std::exception& error) {
+    throw InvalidArgument(concat(path, " is not a file of 'texfft run --record': ", error.what()));
+  }
+  if (plans.empty()) throw InvalidArgument(concat(path, " lists no transform: the program did not reach the stand-in"));
+  return plans;
+}
+
+std::vector<Contest> contests_of(const std::vector<RecordedPlan>& plans, Device device) {
+  std::vector<Contest> contests;
+  for (const RecordedPlan& plan : plans) {
+    check_memory(plan.subject, device);
+    contests.push_back(contest_of(plan, device));
+  }
+  return contests;
+}
+
+std::string savings_table(const std::vector<RecordedPlan>& plans, const std::vector<Row>& rows) {
+  const auto ms = [](double value) { return fmt::format("{:.3f}", value); };
+  std::vector<Cells> lines;
+  double ours = 0;
+  double theirs = 0;
+  for (int group = 0; group < std::ssize(plans); ++group) {
+    const RecordedPlan& plan = plans[group];
+    const auto own = median_ms(rows, group, "texfft");
+    const auto other = median_ms(rows, group, "cufft");
+    if (!own || !other) continue;
+    const auto calls = static_cast<double>(plan.calls);
+    ours += calls * *own;
+    theirs += calls * *other;
+    const char* layout = plan.overlapping ? "timed as dense" : plan.request.input.embed.empty() ? "" : "advanced";
+    const char* format = plan.format == ElementFormat::f16    ? ", as fp16"
+                         : plan.format == ElementFormat::bf16 ? ", as bf16"
+                                                              : "";
+    lines.push_back({describe(plan.subject) + format, layout, concat(plan.calls), ms(calls * *other), ms(calls * *own),
+                     ms(calls * (*other - *own))});
+  }
+  if (lines.empty()) return {};
+  std::string text = "\n" + lay_out({"case", "layout", "calls", "cuFFT ms", "texfft ms", "saved ms"}, lines, 2);
+  text += fmt::format("The program would {} {} ms of its {} ms in cuFFT ({:.0f}%).\n", ours <= theirs ? "save" : "lose",
+                      ms(std::abs(theirs - ours)), ms(theirs), 100 * std::abs(theirs - ours) / theirs);
+  if (lines.size() < plans.size()) {
+    text +=
+        concat("That leaves out ", plans.size() - lines.size(), " of ", plans.size(), " cases, which have no time.\n");
+  }
+  return text;
+}
+
+}  // namespace texfft::perf

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <texfft/core/options.hpp>
+#include <texfft/perf/harness/sweep.hpp>
+
+namespace texfft::perf {
+
+enum class Suite { fft, shapes, conv, lut, batches, smooth, random };
+
+constexpr auto words(Suite /*tag*/) {
+  return std::array{"fft", "shapes", "conv", "lut", "batches", "smooth", "random"};
+}
+
+/// What to measure of a suite. An empty list leaves the choice to the suite.
+///
+/// Without `sizes`, the lists of operations, precisions, placements and regimes pick among the suite's own cases. With
+/// `sizes`, every combination of them is a case.
+struct Selection {
+  std::vector<Shape> sizes;
+  std::vector<Shape> filters;  ///< for the convolutions of `sizes`
+  std::vector<Op> ops;
+  std::vector<Precision> precisions;
+  std::vector<Placement> placements;
+  std::vector<Regime> regimes;
+  std::vector<std::string> twiddles;
+  std::vector<Fetch> fetches;
+  std::string tuning;  ///< as in Options
+  /// In place of as many arrays as make 1 GiB of input.
+  std::optional<Index> batch;
+  /// Of the input, and of the `random` suite's problems.
+  std::uint64_t seed = 1;
+  /// A few small cases in place of the suite's own.
+  bool quick = false;
+
+  bool operator==(const Selection&) const = default;
+};
+
+/// The cases of a selection. Throws InvalidArgument for one that is empty or makes no sense.
+std::vector<Case> cases_of(Suite suite, const Selection& selection);
+
+/// Whether the selection is the suite as it is published. Any seed of `random` is.
+bool is_whole(Suite suite, const Selection& selection);
+
+/// Throws InvalidArgument if the input and the output alone outgrow the memory of `device`, which is resolved.
+void check_memory(const Case& subject, Device device);
+
+/// The cases of a selection with their contenders on `device`, which is resolved.
+std::vector<Contest> contests_of(Suite suite, const Selection& selection, Device device);
+
+}  // namespace texfft::perf
