@@ -1,22 +1,15 @@
 """Times calls on shapes that a process has not seen, beside PyTorch, and writes a record of suite "first-call"."""
 
-import argparse
-import multiprocessing
 import os
-import sys
 import tempfile
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 import texfft
 import torch
-from from_python import SEED, awaited, case_of, new_record, noise, timing, verdict, write_record
-from texfft._benchmarks import harness
+from pybench import driver
+from pybench.measure import SEED, Case, Group, Row, attempt, awaited, case_of, new_process, noise, timing, verdict
 
 CLIP_LENGTHS = [20000 + 731 * i for i in range(10)]
 FRAME = 1024
@@ -28,7 +21,7 @@ TAPS = 257
 class Job:
     """`arguments` makes a call's tensors from a clip. PyTorch's call, `peer`, on them in double is the reference."""
 
-    case: dict[str, Any]
+    case: Case
     arguments: Callable[[torch.Tensor], list[torch.Tensor]]
     own: Callable[..., torch.Tensor]
     peer: Callable[..., torch.Tensor]
@@ -42,24 +35,26 @@ def torch_convolve(signal: torch.Tensor, taps: torch.Tensor) -> torch.Tensor:
 
 
 JOBS = {
-    "new-length": Job(case_of("r2c", CLIP_LENGTHS[-1], 1, "latency"), lambda clip: [clip], texfft.rfft, torch.fft.rfft),
+    "new-length": Job(
+        case_of("r2c", CLIP_LENGTHS[-1:], 1, "latency"), lambda clip: [clip], texfft.rfft, torch.fft.rfft
+    ),
     "new-frame-count": Job(
-        case_of("r2c", FRAME, 1 + (CLIP_LENGTHS[-1] - FRAME) // HOP, "latency"),
+        case_of("r2c", [FRAME], 1 + (CLIP_LENGTHS[-1] - FRAME) // HOP, "latency"),
         lambda clip: [clip.unfold(0, FRAME, HOP)],
         texfft.rfft,
         torch.fft.rfft,
     ),
     "new-signal-length": Job(
-        case_of("conv-real", CLIP_LENGTHS[-1], 1, "latency") | {"filter": [TAPS]},
+        case_of("conv-real", CLIP_LENGTHS[-1:], 1, "latency") | {"filter": [TAPS]},
         lambda clip: [clip, noise(TAPS)],
         texfft.fftconvolve,
         torch_convolve,
     ),
 }
-VARIANTS = {"texfft": "PyTorch tensor", "cufft": "torch.fft"}
+OWN, PEER = ("texfft", "PyTorch tensor"), ("cufft", "torch.fft")
 
 
-def measure(name: str, contender: str) -> dict[str, Any]:
+def measure(name: str, contender: str) -> Row:
     """A row's outcome. The references come last, since computing one would warm cuFFT up."""
     job = JOBS[name]
     call = job.own if contender == "texfft" else job.peer
@@ -68,46 +63,27 @@ def measure(name: str, contender: str) -> dict[str, Any]:
     outcomes = [awaited(partial(call, *tensors)) for tensors in inputs]
     first, *samples = (ms for _, ms in outcomes)
     references = [job.peer(*(tensor.double() for tensor in tensors)) for tensors in inputs]
-    row: dict[str, Any] = verdict([result for result, _ in outcomes], references)
+    row = verdict([result for result, _ in outcomes], references)
     row["plan"] = {"ms": first, "threads": 1}
     if row["status"] == "ok":
-        row["ms"] = timing(samples, "host-clock", 1) | {"sum": sum(samples), "largest": max(samples)}
+        row["ms"] = timing(samples, "host-clock") | {"sum": sum(samples), "largest": max(samples)}
     return row
 
 
-def measure_afresh(name: str, contender: str) -> dict[str, Any]:
+def measure_afresh(name: str, contender: str) -> Row:
     """In a new process, whose caches of texfft's kernels and of the driver's are empty."""
     with tempfile.TemporaryDirectory() as caches:
         os.environ.update(TEXFFT_CACHE_DIR=f"{caches}/texfft", CUDA_CACHE_PATH=f"{caches}/driver")
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            return process.submit(measure, name, contender).result()
+        with new_process() as process:
+            return attempt(process.submit(measure, name, contender).result)
 
 
-def show(row: dict[str, Any]) -> None:
-    outcome = row.get("reason") or "then median {median:.3g}, largest {largest:.3g}, sum {sum:.3g}".format(**row["ms"])
-    print(f"{row['case']['name']:18} {row['contender']:7} ms: first {row['plan']['ms']:.0f}, {outcome}", flush=True)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("-o", "--output", type=Path, help="default: results/GPU/first-call.json")
-    path = parser.parse_args().output
-
-    start = time.perf_counter()
-    record = new_record("first-call")
-    path = path or Path("results", harness().gpu_slug(record["run"]["gpu"]), "first-call.json")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    for group, (name, job) in enumerate(JOBS.items()):
-        for contender, variant in VARIANTS.items():
-            row = {"group": group, "case": {"name": name} | job.case, "contender": contender, "variant": variant}
-            record["rows"].append(row | measure_afresh(name, contender))
-            show(record["rows"][-1])
-    record["run"] |= {"kernel_cache": "cold", "complete": True, "seconds": time.perf_counter() - start}
-    write_record(record, path)
-    print(f"Wrote {path}.")
-    if any(row["status"] != "ok" for row in record["rows"]):
-        sys.exit("some results are wrong")
+def groups(names: Iterable[str], with_rivals: bool) -> Iterator[Group]:
+    labels = [OWN, PEER] if with_rivals else [OWN]
+    for name in names:
+        yield {"name": name} | JOBS[name].case, {label: measure_afresh(name, label[0]) for label in labels}
 
 
 if __name__ == "__main__":
-    main()
+    arguments = driver.parser_for(__doc__, JOBS).parse_args()
+    driver.run("first-call", arguments, groups(arguments.jobs or JOBS, not arguments.no_rivals), kernel_cache="cold")

@@ -11,12 +11,13 @@ import cupyx.scipy.fft
 import cupyx.scipy.signal
 import texfft
 import torch
-from cufft_callbacks import CallbackPlan, pointer
-from from_python import ERROR_LIMIT, Call, case_of, noise
 from torch import Tensor
 
+from .cufft_callbacks import CallbackPlan, pointer
+from .measure import ERROR_LIMIT, Call, Case, Label, case_of, noise
+
 CLIPS, SAMPLES = 64, 480000
-SEGMENT = 4096
+SEGMENT, SCIPY_SEGMENT = 4096, 256
 GIB_OF_FLOATS = 1 << 28
 # Rounding once to half precision leaves about 2e-4. cuFFT also computes in it.
 HALF_LIMIT, CUFFT_HALF_LIMIT = 3e-4, 4e-3
@@ -25,24 +26,19 @@ CALLBACKS = ("cufft", "cuFFT with callbacks")
 
 @dataclass(frozen=True)
 class Job:
-    """`rivals` are by contender and variant, and `reference` computes in double."""
+    """`case` is of the transforms within the job, and `reference` computes in double."""
 
-    case: dict[str, Any]
+    case: Case
     own: Call
     reference: Call
-    rivals: dict[tuple[str, str], Call]
+    rivals: dict[Label, Call]
     limit: float = ERROR_LIMIT
     rivals_limit: float = ERROR_LIMIT
 
 
-def compiled(function: Callable[..., Tensor], *arguments: object) -> dict[tuple[str, str], Call]:
+def compiled(function: Callable[..., Tensor], *arguments: object) -> dict[Label, Call]:
     call = partial(torch.compile(function, dynamic=False, fullgraph=True), *arguments)
     return {("cufft", "PyTorch under torch.compile"): call}
-
-
-def case(op: str, shape: tuple[int, ...], batch: int) -> dict[str, Any]:
-    """Of the transforms within the job."""
-    return {**case_of(op, shape[0], batch, "streaming"), "shape": list(shape)}
 
 
 @cache
@@ -65,7 +61,7 @@ def half(length: int) -> Job:
     pairs = halves().view(-1, length, 2)
     x = torch.view_as_complex(pairs)
     return Job(
-        case("c2c", (length,), len(x)),
+        case_of("c2c", (length,), len(x)),
         lambda: texfft.fft(x, dtype=x.dtype),
         lambda: torch.fft.fft(torch.view_as_complex(pairs.double())),
         {("cufft", "torch.fft.fft"): lambda: torch.fft.fft(x)},
@@ -112,7 +108,7 @@ def callback_stft(x: Tensor, window: Tensor, hop: int, power: int | None) -> Cal
 def stft(length: int, hop: int, power: int | None = None) -> Job:
     x, window = clips(), hann(length)
     return Job(
-        case("r2c", (length,), CLIPS * (1 + SAMPLES // hop)),
+        case_of("r2c", (length,), CLIPS * (1 + SAMPLES // hop)),
         lambda: texfft.stft(x, length, hop, window=window, power=power),
         lambda: torch_stft(x.double(), window.double(), hop, power),
         {
@@ -140,7 +136,7 @@ def istft(length: int, hop: int) -> Job:
     window = hann(length)
     spectra = torch_stft(clips(), window, hop, None)
     return Job(
-        case("c2r", (length,), CLIPS * spectra.shape[-1]),
+        case_of("c2r", (length,), CLIPS * spectra.shape[-1]),
         lambda: texfft.istft(spectra, length, hop, window=window),
         lambda: torch.istft(spectra.to(torch.complex128), length, hop, window=window.double()),
         {("cufft", "torch.istft"): lambda: torch.istft(spectra, length, hop, window=window)}
@@ -178,7 +174,7 @@ def welch(samples: int, integers: bool) -> Job:
         return cupyx.scipy.signal.welch(array.astype("float32", copy=False).view("complex64")[:, 0], **arguments)[1]
 
     return Job(
-        case("c2c", (SEGMENT,), 2 * samples // SEGMENT - 1),
+        case_of("c2c", (SEGMENT,), 2 * samples // SEGMENT - 1),
         lambda: texfft.welch(x, iq=integers, **arguments)[1],
         lambda: torch_welch(pairs.double(), torch.hann_window(SEGMENT, device="cuda", dtype=torch.float64)),
         {("cufft", "CuPy welch"): with_cupy, CALLBACKS: callback_welch(pairs, window)}
@@ -186,28 +182,63 @@ def welch(samples: int, integers: bool) -> Job:
     )
 
 
-def poisson(side: int) -> Job:
-    """The multiplier is random, so that an error in any bin counts. A rival's has the norm folded in."""
-    x, multiplier = floats()[: side**3].view(side, side, side), noise(side, side, side // 2 + 1)
-    for plane in (multiplier[..., 0], multiplier[..., -1]):  # even, so that the product is the spectrum of reals
-        plane += plane.flip(0, 1).roll((1, 1), (0, 1))
-    scaled = multiplier / side**3
+def torch_default_welch(x: Tensor, window: Tensor) -> Tensor:
+    """Each segment loses its mean. Every bin but the first and the last also stands for its negative frequency."""
+    n = len(window)
+    segments = x.unfold(-1, n, n // 2)
+    powers = squared(torch.fft.rfft((segments - segments.mean(-1, keepdim=True)) * window)).mean(-2)
+    inner = torch.arange(n // 2 + 1, device=x.device) % (n // 2) != 0
+    return torch.where(inner, 2 * powers, powers) / window.square().sum()
+
+
+def default_welch(signals: int, samples: int) -> Job:
+    x, n = floats()[: signals * samples].view(signals, samples), SCIPY_SEGMENT
+    array = cupy.from_dlpack(x)
+    return Job(
+        case_of("r2c", (n,), signals * (2 * samples // n - 1)),
+        lambda: texfft.welch(x)[1],
+        lambda: torch_default_welch(x.double(), torch.hann_window(n, device="cuda", dtype=torch.float64)),
+        {("cufft", "CuPy welch"): lambda: cupyx.scipy.signal.welch(array)[1]}
+        | compiled(torch_default_welch, x, hann(n)),
+    )
+
+
+def operator(x: Tensor, multiplier: Tensor) -> Job:
+    """Over as many of the last axes as the multiplier has. A rival's multiplier has the norm folded in."""
+    axes, shape = tuple(range(x.ndim - multiplier.ndim, x.ndim)), x.shape[-multiplier.ndim :]
+    scaled = multiplier / math.prod(shape)
     array, factors = cupy.from_dlpack(x), cupy.from_dlpack(scaled)
+    op, names = ("c2c", ("fftn", "ifftn")) if x.is_complex() else ("r2c", ("rfftn", "irfftn"))
+    forward, inverse = (partial(getattr(torch.fft, name), dim=axes) for name in names)
+    cupy_forward, cupy_inverse = (partial(getattr(cupyx.scipy.fft, name), axes=axes) for name in names)
 
     def with_cupy() -> Any:
-        spectrum = cupyx.scipy.fft.rfftn(array)
+        spectrum = cupy_forward(array)
         spectrum *= factors
-        return cupyx.scipy.fft.irfftn(spectrum, norm="forward", overwrite_x=True)
+        return cupy_inverse(spectrum, norm="forward", overwrite_x=True)
 
     return Job(
-        case("r2c", tuple(x.shape), 1),
-        lambda: texfft.spectral_operator(x, multiplier),
-        lambda: torch.fft.irfftn(torch.fft.rfftn(x.double()) * multiplier),
+        case_of(op, shape, x.numel() // math.prod(shape)),
+        lambda: texfft.spectral_operator(x, multiplier, axes=axes),
+        lambda: inverse(forward(x.to(torch.promote_types(x.dtype, torch.float64))) * multiplier),
         {
-            ("cufft", "torch.fft"): lambda: torch.fft.irfftn(torch.fft.rfftn(x).mul_(scaled), norm="forward"),
+            ("cufft", "torch.fft"): lambda: inverse(forward(x).mul_(scaled), norm="forward"),
             ("cufft", "cupyx.scipy.fft"): with_cupy,
         },
     )
+
+
+def poisson(side: int) -> Job:
+    """The multiplier is random, so that an error in any bin counts."""
+    multiplier = noise(side, side, side // 2 + 1)
+    for plane in (multiplier[..., 0], multiplier[..., -1]):  # even, so that the product is the spectrum of reals
+        plane += plane.flip(0, 1).roll((1, 1), (0, 1))
+    return operator(floats()[: side**3].view(side, side, side), multiplier)
+
+
+def planes(side: int) -> Job:
+    x, multiplier = floats().view(-1, side, side, 2), noise(side, side, 2)
+    return operator(torch.view_as_complex(x), torch.view_as_complex(multiplier))
 
 
 def turns(length: int, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
@@ -230,7 +261,7 @@ def dct(*shape: int) -> Job:
     x, axes = floats().view(-1, *shape), tuple(range(1, 1 + len(shape)))
     array = cupy.from_dlpack(x)
     single, double = ([turns(length, dtype) for length in shape] for dtype in (torch.float32, torch.float64))
-    rivals: dict[tuple[str, str], Call] = {("cufft", "CuPy dctn"): lambda: cupyx.scipy.fft.dctn(array, axes=axes)}
+    rivals: dict[Label, Call] = {("cufft", "CuPy dctn"): lambda: cupyx.scipy.fft.dctn(array, axes=axes)}
     if (points := math.prod(shape)) <= 64:
         units = torch.eye(points, device="cuda", dtype=torch.float64).view(points, *shape)
         matrix = torch_dct(units, double).reshape(points, points).float()
@@ -238,7 +269,7 @@ def dct(*shape: int) -> Job:
     else:
         rivals |= compiled(torch_dct, x, single)
     return Job(
-        case("r2c", shape, len(x)), lambda: texfft.dctn(x, axes=axes), lambda: torch_dct(x.double(), double), rivals
+        case_of("r2c", shape, len(x)), lambda: texfft.dctn(x, axes=axes), lambda: torch_dct(x.double(), double), rivals
     )
 
 
@@ -259,4 +290,6 @@ JOBS: dict[str, Callable[[], Job]] = {
     "dct-8x8": partial(dct, 8, 8),
     "dct-512x512": partial(dct, 512, 512),
     "dct-256x256x256": partial(dct, 256, 256, 256),
+    **{f"operator-{side}x{side}": partial(planes, side) for side in (128, 256, 512)},
+    "welch-defaults": partial(default_welch, 64, 1 << 21),
 }

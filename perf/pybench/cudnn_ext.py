@@ -51,11 +51,8 @@ class Cudnn:
         self._enqueue("cudnnCausalConv1dForward", u, k, bias, y, *sizes, IDENTITY)
         if dy is None:
             return [y]
-        du, dk, dbias = (
-            torch.empty_like(u),
-            torch.zeros_like(k, dtype=torch.float),
-            torch.zeros_like(bias, dtype=torch.float),
-        )
+        du = torch.empty_like(u)
+        dk, dbias = torch.zeros_like(k, dtype=torch.float), torch.zeros_like(bias, dtype=torch.float)
         self._enqueue("cudnnCausalConv1dBackward", u, k, bias, dy, du, dk, dbias, *sizes, FLOAT, IDENTITY)
         return [y, du, dk]
 
@@ -81,3 +78,13 @@ class Cudnn:
         du, dk = torch.empty_like(u), torch.empty_like(k)
         self._enqueue("cudnnLongFFTCausalConv1dBackward", dy, du, dk, *sizes, *buffers)
         return [y, du, dk]
+
+
+def loads(path: str) -> bool:
+    """Says why, if it does not."""
+    try:
+        Cudnn(path)
+    except OSError as error:
+        print(f"cuDNN is left out: {error}", flush=True)
+        return False
+    return True

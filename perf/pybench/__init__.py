@@ -1,0 +1,1 @@
+"""What the benchmarks that run from Python share, and their rivals."""
