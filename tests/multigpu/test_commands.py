@@ -26,6 +26,9 @@ needs_open_mpi = pytest.mark.skipif(
     not MPIEXEC or "open-mpi" not in subprocess.getoutput(f"{shlex.quote(MPIEXEC)} --version"),
     reason="it needs Open MPI's settings",
 )
+# Open MPI would probe for network cards on every start, and wait two seconds to kill a failed job's finished ranks.
+os.environ.setdefault("OMPI_MCA_pml", "ob1")
+os.environ.setdefault("OMPI_MCA_odls_base_sigkill_timeout", "0")
 rng = np.random.default_rng(1)
 
 
@@ -124,6 +127,30 @@ def test_one_ranks_error_ends_the_job_and_leaves_no_output():
     assert "only .npy" in mpirun(2, "fft in.npy -o out.png").stderr
 
 
+@needs_mpi
+def test_ranks_refuse_pipes():
+    np.save("in.npy", np.ones((4, 8)))
+    os.mkfifo("pipe.npy")
+    for line, name in (
+        ("fft -", "-"),
+        ("convolve pipe.npy in.npy", "pipe.npy"),
+        ("convolve in.npy pipe.npy", "pipe.npy"),
+    ):
+        done = mpirun(2, f"{line} -o out.npy", stdin=subprocess.DEVNULL)
+        assert_refused(done, f"{name}: several ranks cannot share a pipe")
+
+
+@needs_mpi
+def test_ranks_count_the_results_that_are_not_finite_together():
+    data = np.ones((6, 8), "f4")
+    data[[0, 5], 3] = np.nan  # in the shares of the first rank and the last
+    np.save("in.npy", data)
+    done = mpirun(3, "fft in.npy -o out.npy")
+    assert done.returncode == 0, done.stderr
+    assert re.findall(r"(\d+) values of the result are not finite", done.stderr) == ["16"]
+    assert (~np.isfinite(np.load("out.npy"))).sum(axis=1).tolist() == [8, 0, 0, 0, 0, 8]
+
+
 def contexts_in(text):
     return sorted(int(gpu) for gpu in re.findall(r"context on GPU (\d+)", text))
 
@@ -135,8 +162,6 @@ def test_commands_make_contexts_only_on_their_gpus(monkeypatch):
     for line in ("fft in.npy -o out.npy", "convolve in.npy filter.npy -o out.npy"):
         assert contexts_in(run(f"{line} --device 1").stderr) == [1]
         assert contexts_in(run(f"{line} --device 2,1").stderr) == [1, 2]
-    study = run("bench multigpu --device 1,2 --length 64 --batch 256 --edge 4 -o study.json")
-    assert contexts_in(study.stderr) == [1, 2]
 
 
 @needs_mpi
@@ -283,16 +308,18 @@ def test_lists_of_gpus_say_when_the_work_is_not_shared():
     assert "work" not in run("fft two.npy -o out.npy --device 0,1").stderr
 
 
-def test_the_study_and_its_report():
-    text = run("bench multigpu --device 0,1 --length 64 --batch 256 --edge 4 -o study.json").stdout
-    assert "4 resident shards on one GPU keep" in text
-    assert "two-way pinned copy rate" in text
+def test_the_study_and_its_report(monkeypatch):
+    monkeypatch.setenv("TEXFFT_EMULATED_TRACE", "1")
+    done = run("bench multigpu --device 1,2 --length 64 --batch 256 --edge 4 -o study.json")
+    assert contexts_in(done.stderr) == [1, 2]
+    assert "4 resident shards on one GPU keep" in done.stdout
+    assert "two-way pinned copy rate" in done.stdout
 
     study = json.loads(Path("study.json").read_text())
     assert {link["route"] for link in study["links"]} == {"pinned", "peer", "same-gpu"}
     own = [row for row in study["scaling"] if row["contender"] != "cufftXt"]
     assert all(row["status"] == "ok" and row["distance"] < 1e-6 for row in own)
-    assert all(row["shared_gpu"] == (row["gpus"] == [0, 0, 0, 0]) for row in study["scaling"])
+    assert all(row["shared_gpu"] == (row["gpus"] == [1, 1, 1, 1]) for row in study["scaling"])
     scattered = [row["routes"] for row in own if row["placement"] == "one-gpu" and row["scaling"] == "strong"]
     assert scattered == [[], ["peer"], ["peer"], ["same-gpu"]]
     (budgeted,) = (row for row in own if "memory_budget" in row)
