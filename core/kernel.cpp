@@ -59,6 +59,7 @@ Kernel::Kernel(std::shared_ptr<const Module> module, int gpu) : context_(Context
 }
 
 void Kernel::launch_with(const Grid& grid, Stream stream, const void** arguments) const {
+  const DeviceGuard current(&context_);
   if (grid.cluster_blocks > 1 && context_of(stream) != context_.handle() && !can_launch(grid, stream)) {
     return launch_outside(grid, stream, arguments);
   }
@@ -80,6 +81,7 @@ void Kernel::launch_outside(const Grid& grid, Stream stream, const void** argume
 
 bool Kernel::can_launch(const Grid& grid, Stream stream) const {
   if (grid.cluster_blocks == 1) return true;
+  const DeviceGuard current(&context_);
   Attributes attributes = {};
   const cudaLaunchConfig_t config = configure(grid, stream, attributes);
   int clusters = 0;

@@ -32,7 +32,7 @@ class Kernel {
 
   Kernel(std::shared_ptr<const Module> module, int gpu);
 
-  /// Enqueues the kernel; its context must be current. The arguments' types must match its parameters exactly.
+  /// Enqueues the kernel. The arguments' types must match its parameters exactly.
   template <class... Arguments>
   void launch(const Grid& grid, Stream stream, const Arguments&... arguments) const {
     const void* pointers[] = {static_cast<const void*>(&arguments)...};
@@ -42,7 +42,7 @@ class Kernel {
   /// As `launch`, given the address of each argument.
   void launch_with(const Grid& grid, Stream stream, const void** arguments) const;
 
-  /// Whether the stream's part of the GPU has room for at least one cluster of this grid. Its context must be current.
+  /// Whether the stream's part of the GPU has room for at least one cluster of this grid.
   [[nodiscard]] bool can_launch(const Grid& grid, Stream stream = nullptr) const;
 
   /// The device address of an `extern "C"` variable of the kernel's module.

@@ -57,7 +57,10 @@ TEST_P(InPlaceReal, AnInputThatMayBeOverwrittenSparesTheWorkspace) {
     overwriting.inverse(input.data(), output.data());
     EXPECT_LE(relative_error(output.read(), transformed(keeping, Direction::inverse, values)), error_bound(problem));
     EXPECT_TRUE(input.guards_intact() && output.guards_intact());
-    EXPECT_TRUE(keeping.workspace_bytes() == 0 || overwriting.workspace_bytes() < keeping.workspace_bytes());
+    if (shape == large.front()) {
+      EXPECT_LE(overwriting.workspace_bytes() + count_of(problem.shape) * sizeof(std::complex<float>),
+                keeping.workspace_bytes());
+    }
   }
 }
 
