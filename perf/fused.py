@@ -10,7 +10,7 @@ import torch
 from pybench import driver
 from pybench.fused_jobs import CALLBACKS, JOBS, Job
 from pybench.measure import Group, Label, Row, device_ms, first_call, interleaved, timing, verdict
-from texfft._cache import CACHE
+from texfft._calls.cache import CACHE
 
 OWN = ("texfft", "PyTorch tensor")
 # Two milliseconds or so, in which the host enqueues the call.

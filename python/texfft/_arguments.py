@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core
 
+Shape = tuple[int, ...]
 Integers = int | Iterable[int] | None
 Twiddles = str | os.PathLike[str] | None
 
@@ -19,6 +20,13 @@ def integers(values: Integers, name: str) -> tuple[int, ...] | None:
         return tuple(map(operator.index, values if isinstance(values, Iterable) else (values,)))
     except TypeError as error:
         raise ValueError(f"{name} must be a scalar or iterable of integers, not {values!r}") from error
+
+
+def one_length(n: int | None) -> tuple[int] | None:
+    """The lengths of a transform along one axis, where -1 does not stand for the axis's own."""
+    if n is not None and n < 1:
+        raise ValueError(f"invalid number of data points ({n}) specified")
+    return None if n is None else (operator.index(n),)
 
 
 def choice(word: object, words: Sequence[object], name: str) -> int:
@@ -37,5 +45,9 @@ def resolve_axes(axes: tuple[int, ...], rank: int) -> list[int]:
     return resolved
 
 
-def twiddle_source(twiddles: Twiddles) -> str:
-    return _core.default_twiddles if twiddles is None else os.fspath(twiddles)
+def path_of(twiddles: Twiddles) -> str | None:
+    return None if twiddles is None else os.fspath(twiddles)
+
+
+def twiddle_source(twiddles: str | None) -> str:
+    return _core.default_twiddles if twiddles is None else twiddles

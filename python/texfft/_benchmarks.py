@@ -7,8 +7,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
 
-from ._devices import automatic_gpu
+from ._calls.devices import automatic_gpu
 from ._nvidia import preload
+
+__all__ = ["bench", "load_results"]
 
 Row = dict[str, Any]
 Words = str | Iterable[str]

@@ -59,6 +59,8 @@ class Job:
 
 class Geometry:
     output_shape: list[int]
+    load_hook: Hook
+    store_hook: Hook
 
 class StreamingJob:
     def __init__(self, geometry: Geometry, filter: View, gpu: int, twiddles: str, threads: int, /) -> None: ...

@@ -6,6 +6,6 @@ import warnings
 
 def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
     frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__package__") == __package__:
+    while frame and str(frame.f_globals.get("__package__")).partition(".")[0] == __package__:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)

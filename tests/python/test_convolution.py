@@ -185,3 +185,16 @@ def test_a_convolver_keeps_its_filter(noise):
         convolver(x[0])
     with pytest.raises(TypeError, match="computes in float32"):
         convolver(x + 1j)
+
+
+def test_keywords_that_a_convolution_refuses():
+    x, hook = np.ones(8, "complex64"), "auto on_store(auto value, auto at) { return value; }"
+    for keywords, error, cause in [
+        ({"scale": 2}, TypeError, "unexpected keyword argument 'scale'"),
+        ({"scalars": [1]}, ValueError, "no hook is given"),
+        ({"on_store": hook, "dtype": "float32"}, TypeError, "the result is complex, but dtype is float32"),
+    ]:
+        with pytest.raises(error, match=cause):
+            texfft.fftconvolve(x, x[:1], **keywords)
+    with pytest.raises(TypeError, match="unexpected keyword argument 'out'"):
+        texfft.Convolver(x, x, out=x)

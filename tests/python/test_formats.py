@@ -8,7 +8,7 @@ import scipy.fft
 import scipy.signal
 import texfft
 from closeness import assert_close, assert_rounded_once, complex_of, pairs_of
-from texfft._libraries import NUMPY
+from texfft._arrays.libraries import NUMPY
 
 NARROW = ["float16", "int8", "int16"]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.fft
+import scipy.signal
 import texfft
 from closeness import assert_close, assert_rounded_once, complex_of, pairs_of
 from gpu_libraries import EMULATED, CuPy, check, late, replay_among_bystanders
@@ -138,6 +139,36 @@ def test_hooks_get_each_calls_arrays_and_scalars(gpu, noise):
     ]:
         with pytest.raises(error, match=cause):
             plan.forward(array, **arguments)
+
+
+TAPER = "auto on_load(auto value, auto at) { return value * at.template array<float>(0)[at.flat]; }"
+MARK = "auto on_store(auto value, auto at) { return value * at.scalar(0) + float(at.index[1] + 7 * at.index[0]); }"
+
+
+@pytest.mark.skipif(not hasattr(texfft._core.Geometry, "load_hook"), reason="needs a convolver that takes hooks")
+@pytest.mark.parametrize(
+    ("correlate", "mode", "taps"),
+    [
+        (False, "same", 33),
+        pytest.param(True, "full", 33, marks=on_hardware),
+        pytest.param(False, "valid", 1, marks=on_hardware),
+    ],
+)
+def test_a_convolution_calls_hooks_on_its_samples_and_outputs(gpu, noise, correlate, mode, taps):
+    x, weights, kernel = noise((2, 700), "float32"), noise((2, 2, 700), "float32"), noise((1, taps), "float32")
+    array, filter, hooks = gpu.put(x), gpu.put(kernel), {"on_load": TAPER, "on_store": MARK}
+    ours, theirs = (getattr(each, "correlate" if correlate else "fftconvolve") for each in (texfft, scipy.signal))
+    convolver = texfft.Convolver(array, kernel, mode, correlate=correlate, **hooks)
+    results = [
+        ours(array, filter, mode, arrays=[gpu.put(weights[0])], scalars=[1000], **hooks),
+        convolver(array, arrays=[gpu.put(weights[1])], scalars=[2000]),
+    ]
+    for number, result in enumerate(results):
+        sums = theirs(x.astype(float) * weights[number], kernel, mode)
+        rows, columns = np.indices(sums.shape)
+        check(gpu, result, (1000 * (number + 1) * sums + columns + 7 * rows).astype("float32"))
+    with pytest.raises(ValueError, match="a hook reads array 0, but arrays has 0"):
+        convolver(array)
 
 
 def test_a_hook_may_not_read_an_array_as_another_type(gpu):

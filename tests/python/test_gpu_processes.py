@@ -59,15 +59,31 @@ def test_a_child_of_a_parent_that_used_only_cupy():
 @pytest.mark.skipif(EMULATED or not find_spec("numba_cuda"), reason="needs numba-cuda")
 def test_calls_outlive_a_context_that_numba_closes():
     run_program("""
-        import numba.cuda, scipy.fft
+        import numba.cuda, scipy.fft, scipy.signal
         from closeness import assert_close
         x = np.random.default_rng(1).uniform(-0.5, 0.5, (256, 4096)).astype("complex64")
-        plan = texfft.Plan(x, axes=1)
+        plan, convolver = texfft.Plan(x, axes=1), texfft.Convolver(x, x[:1, :9])
         for _ in range(3):
             numba.cuda.current_context()  # Numba closes only the contexts that it has used
             assert_close(texfft.fft(x), scipy.fft.fft(x))
             assert_close(plan.forward(x), scipy.fft.fft(x))
+            assert_close(convolver(x), scipy.signal.fftconvolve(x, x[:1, :9]))
             numba.cuda.close()
+    """)
+
+
+@pytest.mark.skipif(not EMULATED, reason="needs the runtime that the emulated module exports")
+def test_calls_plans_and_convolvers_outlive_a_reset():
+    run_program("""
+        import ctypes
+        x, signal = np.ones((6, 256), "complex64"), np.ones(3000, "float32")
+        plan = texfft.Plan(x, axes=1, devices=[0])
+        convolver = texfft.Convolver(signal, signal[:33], "same", devices=[0])
+        for _ in range(2):
+            assert ctypes.CDLL(texfft._core.__file__).cudaDeviceReset() == 0
+            for result in (texfft.fft(x, devices=[0]), plan.forward(x)):
+                assert np.allclose(result[:, :2], [256, 0], atol=1e-3)
+            assert np.allclose(convolver(signal)[16:-16], 33)
     """)
 
 

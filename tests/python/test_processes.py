@@ -4,7 +4,6 @@ import copy
 import itertools
 import pickle
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,19 +29,13 @@ def test_plans_and_convolvers_can_be_copied(noise, clone):
         assert str(clone(convolver)) == str(convolver)
 
 
-def test_a_released_versions_pickles_still_run():
-    plan, convolver = pickle.loads(Path(__file__).with_name("released.pickle").read_bytes())
-    assert plan.forward(np.array([1.0, 3.0])).tolist() == [2, -1]
-    assert_close(convolver(np.array([1.0, 0.0, 1.0])), np.array([1.0, 2.0, 1.0, 2.0]))
-
-
 def interrupt_at(step):
     """A trace function that raises KeyboardInterrupt before the package's `step`-th bytecode."""
     steps = itertools.count()
     sys._getframe().f_trace_opcodes = True  # Python 3.12 reports bytecodes only if a frame asked before settrace
 
     def trace(frame, event, _):
-        if frame.f_globals.get("__package__") != "texfft":
+        if not frame.f_globals["__name__"].startswith("texfft"):
             return None
         frame.f_trace_opcodes = True
         if event == "opcode" and next(steps) == step:

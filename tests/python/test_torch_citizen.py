@@ -16,6 +16,8 @@ def test_every_function_of_torch_fft_is_there():
     for name in set(torch.fft.__all__) - {"Tensor"}:
         assert name in ours.__all__
         assert pickle.loads(pickle.dumps(getattr(ours, name))) is getattr(ours, name)
+    for module, name in (("functions", "fft"), ("trigonometric", "dct"), ("stft", "stft"), ("causal", "causal_conv")):
+        assert pickle.loads(f"ctexfft.torch._{module}\n{name}\n.".encode()) is getattr(ours, name)  # as 7a585a6 wrote
     assert ours.ifftshift(ours.fftshift(ours.fftfreq(4))).tolist() == [0, 0.25, -0.5, -0.25]
     assert ours.rfftfreq(4, 0.5).tolist() == [0, 0.5, 1]
 

@@ -7,64 +7,13 @@ if _torch.__version__ < (2, 6):
 
 from torch.fft import fftfreq, fftshift, ifftshift, rfftfreq  # which compute no transform
 
+from . import _functions, _trigonometric
 from ._causal import causal_conv
 from ._convolution import fftconvolve
-from ._functions import (
-    fft,
-    fft2,
-    fftn,
-    hfft,
-    hfft2,
-    hfftn,
-    ifft,
-    ifft2,
-    ifftn,
-    ihfft,
-    ihfft2,
-    ihfftn,
-    irfft,
-    irfft2,
-    irfftn,
-    rfft,
-    rfft2,
-    rfftn,
-)
+from ._functions import *
 from ._stft import istft, stft
-from ._trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
+from ._trigonometric import *
 
-__all__ = [
-    "causal_conv",
-    "dct",
-    "dctn",
-    "dst",
-    "dstn",
-    "fft",
-    "fft2",
-    "fftconvolve",
-    "fftfreq",
-    "fftn",
-    "fftshift",
-    "hfft",
-    "hfft2",
-    "hfftn",
-    "idct",
-    "idctn",
-    "idst",
-    "idstn",
-    "ifft",
-    "ifft2",
-    "ifftn",
-    "ifftshift",
-    "ihfft",
-    "ihfft2",
-    "ihfftn",
-    "irfft",
-    "irfft2",
-    "irfftn",
-    "istft",
-    "rfft",
-    "rfft2",
-    "rfftfreq",
-    "rfftn",
-    "stft",
-]
+__all__ = ["causal_conv", "fftconvolve", "fftfreq", "fftshift", "ifftshift", "istft", "rfftfreq", "stft"]
+__all__ += _functions.__all__
+__all__ += _trigonometric.__all__

@@ -6,7 +6,7 @@ Adjoints keep to the views that the batching behind `jacobian(vectorize=True)` k
 import torch
 from torch import Tensor
 
-from .._geometry import Boundary
+from .._requests.geometry import Boundary
 
 
 def padded(x: Tensor, dim: int, before: int, after: int) -> Tensor:

@@ -1,24 +1,23 @@
 """The long convolution of sequence models."""
 
-import os
-
 from torch import Tensor
 
-from .._arguments import Twiddles
-from .._geometry import Convolution
+from .._arguments import Twiddles, path_of
+from .._requests.geometry import Convolution
 from ._borders import padded
-from ._calls import public
 from ._causal_operator import DY, gradients
 from ._convolution import convolve
-from ._types import checked, result_type, working_type
+from ._public import public
+from ._types import check_device, checked, result_type, working_type
 
 
-def _shaped(x: Tensor | None, name: str, shape: tuple[int, ...]) -> Tensor | None:
+def _term(u: Tensor, x: Tensor | None, name: str, shape: tuple[int, ...]) -> Tensor | None:
     if x is None:
         return None
     x = checked(x, name)
     if x.shape != shape:
         raise ValueError(f"{name} has shape {tuple(x.shape)}, but must have {tuple(shape)}")
+    check_device("u", u, name, x)
     return x
 
 
@@ -30,7 +29,7 @@ def _of_complex(
         k = k.to(u.dtype) + padded(skip[:, None], -1, 0, k.shape[1] - 1)
     if pre_gate is not None:
         u = u * pre_gate
-    result = convolve(Convolution("same", (2,), "zero", (0,), False, twiddles), u, k[None])
+    result = convolve(Convolution("same", (2,), "zero", (0,)), u, k[None], twiddles)
     return result if post_gate is None else result * post_gate
 
 
@@ -61,17 +60,11 @@ def causal_conv(
         raise ValueError(f"an empty axis cannot be convolved: u is {tuple(u.shape)} and k {tuple(k.shape)}")
     if k.shape[1] > u.shape[2]:
         k = k[:, : u.shape[2]]
-    terms = (
-        _shaped(pre_gate, "pre_gate", u.shape),
-        _shaped(post_gate, "post_gate", u.shape),
-        _shaped(skip, "skip", k.shape[:1]),
-    )
+    check_device("u", u, "k", k)
+    gates = _term(u, pre_gate, "pre_gate", u.shape), _term(u, post_gate, "post_gate", u.shape)
+    terms = *gates, _term(u, skip, "skip", k.shape[:1])
     tensors = [x for x in (u, k, *terms) if x is not None]
-    for name, x in zip(("k", "pre_gate", "post_gate", "skip"), (k, *terms), strict=True):
-        if x is not None and x.device != u.device:
-            raise ValueError(f"u is on {u.device} and {name} on {x.device}, but they must be on one device")
-
     dtype = result_type(*tensors)
     if dtype.is_complex:
         return _of_complex(u.to(working_type(*tensors)), k, *terms, twiddles).to(dtype)
-    return gradients(None, u, k, *terms, [DY], dtype, None if twiddles is None else os.fspath(twiddles))[0]
+    return gradients(None, u, k, *terms, [DY], dtype, path_of(twiddles))[0]

@@ -8,13 +8,14 @@ from torch import Tensor
 
 from .. import _core
 from .._arguments import twiddle_source
-from .._cache import CACHE
-from .._geometry import Convolution
+from .._arrays.elements import FORMATS, name_of
+from .._arrays.inputs import library_of
+from .._calls.cache import CACHE
+from .._calls.road import workspace_for
+from .._requests.geometry import Convolution
 from ._borders import padded
 from ._convolution import convolve
 from ._types import working_type
-
-_FORMATS = {torch.float32: 0, torch.float64: 0, torch.float16: 1, torch.bfloat16: 2}  # as in ElementFormat
 
 
 class Arrays(NamedTuple):
@@ -63,18 +64,17 @@ def _place(x: Tensor) -> Sequence[int]:
 
 def _on_gpu(arrays: Arrays, is_double: bool, twiddles: str | None) -> None:
     shape, gpu = (*arrays.signal.shape, arrays.filter.shape[1]), arrays.signal.get_device()
-    formats = tuple(None if x is None else _FORMATS[x.dtype] for x in arrays)
-    key = ("causal", shape, is_double, formats, gpu, twiddles)
-    job = CACHE.find(key) or CACHE.add(key, _core.causal(shape, is_double, formats, gpu, twiddle_source(twiddles)))
-    workspace = arrays.signal.new_empty(job.workspace_bytes, dtype=torch.uint8)
-    stream = torch._C._cuda_getCurrentRawStream(gpu)
-    _core.run_causal(job, [None if x is None else _place(x) for x in arrays], workspace.data_ptr(), stream)
+    formats = tuple(None if x is None else FORMATS[name_of(x.dtype)] for x in arrays)
+    arguments, library = (shape, is_double, formats, gpu, twiddle_source(twiddles)), library_of(arrays.signal)
+    job = CACHE.find(arguments) or CACHE.add(arguments, _core.causal(*arguments))
+    (_workspace, scratch), stream = workspace_for(job, library, arrays.signal), library.stream(gpu)
+    _core.run_causal(job, [None if x is None else _place(x) for x in arrays], scratch, stream)
     _core.keep_for_graph(gpu, stream, job)
 
 
 def _on_cpu(arrays: Arrays, twiddles: str | None) -> None:
     def valid(x: Tensor, taps: Tensor, before: int, after: int) -> Tensor:
-        return convolve(Convolution("valid", (2,), "zero", None, False, twiddles), padded(x, -1, before, after), taps)
+        return convolve(Convolution("valid", (2,)), padded(x, -1, before, after), taps, twiddles)
 
     def gated(x: Tensor, gate: Tensor | None) -> Tensor:
         return x if gate is None else x * gate

@@ -26,20 +26,11 @@ def _empty_results(*inputs: Any) -> list[Tensor]:
     return [u.new_empty(u.shape, dtype=dtype) if i == DY else factors[i].new_empty(factors[i].shape) for i in wanted]
 
 
-def _kernel(
-    dy: Tensor | None,
-    u: Tensor,
-    k: Tensor,
-    pre_gate: Tensor | None,
-    post_gate: Tensor | None,
-    skip: Tensor | None,
-    wanted: Sequence[int],
-    dtype: torch.dtype,
-    twiddles: str | None,
-) -> list[Tensor]:
+def _kernel(*inputs: Any) -> list[Tensor]:
     """The gradients for the factors at the places `wanted`. `dtype` is that of dy, which may be left out if its own
     gradient is all that is wanted. The tensors are real, and `k` is no longer than `u`."""
-    results = _empty_results(dy, u, k, pre_gate, post_gate, skip, wanted, dtype, twiddles)
+    dy, u, k, pre_gate, post_gate, skip, wanted, _dtype, twiddles = inputs
+    results = _empty_results(*inputs)
     if u.numel() == 0:
         return [result.zero_() for result in results]
     at = dict(zip(wanted, results, strict=True))

@@ -1,20 +1,21 @@
 """The operator behind every convolution, and its two adjoints."""
 
-import os
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from .._arguments import Twiddles, choice, resolve_axes
-from .._convolution_jobs import run_convolution
-from .._elements import convolution_type
-from .._geometry import BOUNDARIES, MODES, Boundary, Convolution, Mode, convolved_axes
-from .._operands import operands
+from .._arguments import Twiddles, path_of, resolve_axes
+from .._arrays.elements import convolution_type
+from .._arrays.operands import signal_and_filter
+from .._requests.convolution import run_convolution
+from .._requests.geometry import Boundary, Convolution, Mode, check_ranks, checked_words, convolved_axes
 from ._borders import extended, folded
-from ._calls import Sizes, listed, public
 from ._linear import define_linear
-from ._types import checked, result_type, working_type
+from ._operators import kernel_keywords
+from ._public import Sizes, listed, public
+from ._types import check_device, checked, result_type, working_type
 
 Dims = Sequence[int]
 
@@ -27,20 +28,13 @@ def _empty_result(x: Tensor, taps: Tensor, dims: Dims, mode: str, *_: object) ->
     return x.new_empty(torch.broadcast_shapes(n, m), dtype=working_type(x, taps))
 
 
-def _kernel(
-    x: Tensor,
-    taps: Tensor,
-    dims: Sequence[int],
-    mode: Mode,
-    boundary: Boundary,
-    anchor: Sequence[int],
-    twiddles: str | None,
-) -> Tensor:
+def _kernel(x: Tensor, taps: Tensor, *arguments: Any) -> Tensor:
     """In mode "valid", `x` is the larger. An empty anchor is the mode's own."""
+    dims, mode, boundary, anchor, twiddles = arguments
     if x.numel() == 0 or taps.numel() == 0:
         return _empty_result(x, taps, dims, mode)
-    what = Convolution(mode, tuple(dims), boundary, tuple(anchor) or None, False, twiddles)
-    return run_convolution(what, *operands(x, taps), convolution_type(x.dtype, taps.dtype), None, None).contiguous()
+    what, name = Convolution(mode, tuple(dims), boundary, tuple(anchor) or None), convolution_type(x.dtype, taps.dtype)
+    return run_convolution(what, *signal_and_filter(x, taps), name, kernel_keywords(twiddles)).contiguous()
 
 
 def _borders(taps: Sequence[int], dims: Dims, mode: Mode, anchor: Dims) -> list[tuple[int, int]]:
@@ -52,17 +46,9 @@ def _borders(taps: Sequence[int], dims: Dims, mode: Mode, anchor: Dims) -> list[
     return [(reach - after, after) for reach, after in zip(reaches, anchor, strict=True)]
 
 
-def _signal_adjoint(
-    gradient: Tensor,
-    shape: Sequence[int],
-    taps: Tensor,
-    dims: Dims,
-    mode: Mode,
-    boundary: Boundary,
-    anchor: Dims,
-    twiddles: str | None,
-) -> Tensor:
+def _signal_adjoint(gradient: Tensor, shape: Sequence[int], taps: Tensor, *arguments: Any) -> Tensor:
     """The gradient, correlated with the filter, with the borders folded in."""
+    dims, mode, boundary, anchor, twiddles = arguments
     borders, taps = _borders(taps.shape, dims, mode, anchor), taps.flip(dims).conj_physical()
     if mode == "circular" or (mode == "same" and boundary in ("zero", "wrap")):
         return _convolve(gradient, taps, dims, mode, boundary, [before for before, _ in borders], twiddles)
@@ -72,17 +58,9 @@ def _signal_adjoint(
     return result
 
 
-def _filter_adjoint(
-    gradient: Tensor,
-    shape: Sequence[int],
-    x: Tensor,
-    dims: Dims,
-    mode: Mode,
-    boundary: Boundary,
-    anchor: Dims,
-    twiddles: str | None,
-) -> Tensor:
+def _filter_adjoint(gradient: Tensor, shape: Sequence[int], x: Tensor, *arguments: Any) -> Tensor:
     """The gradient, correlated with the signal and its borders."""
+    dims, mode, boundary, anchor, twiddles = arguments
     for dim, (before, after) in zip(dims, _borders(shape, dims, mode, anchor), strict=True):
         x = extended(x, dim, before, after, "wrap" if mode == "circular" else boundary)
     return _convolve(x.flip(dims).conj_physical(), gradient, dims, "valid", "zero", [], twiddles)
@@ -97,18 +75,13 @@ _convolve = define_linear(
 )
 
 
-def convolve(what: Convolution, x: Tensor, taps: Tensor) -> Tensor:
+def convolve(what: Convolution, x: Tensor, taps: Tensor, twiddles: Twiddles) -> Tensor:
     """In single precision at least. Real tensors stay as they are stored, so autograd keeps no wider copy."""
-    choice(what.mode, MODES, "mode")
-    choice(what.boundary, BOUNDARIES, "boundary")
-    if x.device != taps.device:
-        raise ValueError(f"the signal is on {x.device} and the filter on {taps.device}, but they must be on one device")
-    if x.ndim != taps.ndim:
-        raise ValueError(f"in1 and in2 should have the same dimensionality, but have {x.ndim} and {taps.ndim} axes")
+    checked_words(what)
+    check_device("the signal", x, "the filter", taps)
+    check_ranks(x.ndim, taps.ndim)
     if x.ndim == 0:
-        return convolve(what, x[None], taps[None])[0]
-    if what.axes == ():
-        raise ValueError("when provided, axes cannot be empty")
+        return convolve(what, x[None], taps[None], twiddles)[0]
     axes = list(range(x.ndim)) if what.axes is None else resolve_axes(what.axes, x.ndim)
     if any(x.shape[axis] == 0 or taps.shape[axis] == 0 for axis in axes):
         raise ValueError(f"an empty axis cannot be convolved: signal {tuple(x.shape)} and filter {tuple(taps.shape)}")
@@ -125,9 +98,8 @@ def convolve(what: Convolution, x: Tensor, taps: Tensor) -> Tensor:
                 "must be at least as large as the other on every convolved axis"
             )
         x, taps = taps, x
-    twiddles = None if what.twiddles is None else os.fspath(what.twiddles)
     boundary = "zero" if what.mode == "valid" else what.boundary
-    return _convolve(x, taps, [axis - x.ndim for axis in axes], what.mode, boundary, anchor, twiddles)
+    return _convolve(x, taps, [axis - x.ndim for axis in axes], what.mode, boundary, anchor, path_of(twiddles))
 
 
 @public
@@ -143,5 +115,6 @@ def fftconvolve(
 ) -> Tensor:
     """texfft.fftconvolve, with `dim` for `axes`. Half precision is computed in single, and the result rounded once."""
     x, taps = checked(in1, "in1"), checked(in2, "in2")
-    what = Convolution(mode, listed(dim), boundary, listed(anchor), False, twiddles)
-    return convolve(what, x, taps).to(result_type(x, taps))
+    return convolve(Convolution(mode, listed(dim), boundary, listed(anchor)), x, taps, twiddles).to(
+        result_type(x, taps)
+    )

@@ -6,9 +6,9 @@ Spectra have the axes (..., frames, bins), and a window has `n_fft` values.
 import torch
 from torch import Tensor
 
-from .._arrays import library_of
-from .._framing import Framing, require_overlap
-from .._geometry import Boundary
+from .._arrays.inputs import library_of
+from .._requests.framing import Framing, require_overlap
+from .._requests.geometry import Boundary
 from ._borders import cut, extended, padded
 from ._transform import transform
 
@@ -22,7 +22,7 @@ def spectra_of(
     if framing.center:
         x = extended(x, -1, framing.start, framing.start, BOUNDARIES[pad_mode])
     frames = x.unfold(-1, framing.n_fft, framing.hop) * window
-    return transform(frames, "rfft" if one_sided else "fft", [x.ndim], [framing.n_fft], None, twiddles)
+    return transform(frames, "rfft" if one_sided else "fft", (framing.n_fft,), (-1,), None, twiddles)
 
 
 def overlap_added(frames: Tensor, framing: Framing) -> Tensor:
@@ -40,7 +40,7 @@ def overlap_added(frames: Tensor, framing: Framing) -> Tensor:
 
 def signal_of(spectra: Tensor, window: Tensor, framing: Framing, is_complex: bool, twiddles: str | None) -> Tensor:
     """The sum of the windowed frames, over all that they cover."""
-    frames = transform(spectra, "ifft" if is_complex else "irfft", [spectra.ndim - 1], [framing.n_fft], None, twiddles)
+    frames = transform(spectra, "ifft" if is_complex else "irfft", (framing.n_fft,), (-1,), None, twiddles)
     return overlap_added(frames * window, framing)
 
 

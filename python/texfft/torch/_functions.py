@@ -1,40 +1,32 @@
 """The transforms of torch.fft. They differ only in family and default axes."""
 
-import os
-
 from torch import Tensor
 
 from .._arguments import Twiddles
-from .._transform import Norm, axes_and_lengths
-from ._calls import Function, Sizes, integer, listed, public
+from .._requests.transform import Norm, names_no_axes, norm_number
+from ._public import FAMILY_DOC, Function, Sizes, listed, one_length, public
 from ._transform import transform
-from ._types import check_norm, complex_type, storable, working_type
+from ._types import complex_type, storable, working_type
 
-_DOC = """torch.fft.{name}. Half precision is computed and returned in single.
+__all__ = ["fft", "fft2", "fftn", "ifft", "ifft2", "ifftn", "irfft", "irfft2", "irfftn", "rfft", "rfft2", "rfftn"]
+__all__ += ["hfft", "hfft2", "hfftn", "ihfft", "ihfft2", "ihfftn"]
 
-twiddles: a twiddle source by name, or the path of a .cuh file.
-"""
+_DOC = "torch.fft.{name}. " + FAMILY_DOC
 
 
 def _run(family: str, x: Tensor, s: Sizes, dim: Sizes, norm: Norm, twiddles: Twiddles) -> Tensor:
-    x, given, dims = storable(x, "input"), listed(s), listed(dim)
-    if family in ("fft", "ifft") and not dims and not given and (dims == () or given == () or x.ndim == 0):
-        check_norm(norm)
+    x, lengths, dims = storable(x, "input"), listed(s), listed(dim)
+    if family in ("fft", "ifft") and names_no_axes(dims, lengths, x.ndim):
+        norm_number(norm)  # which checks it
         return x.to(complex_type(working_type(x)), copy=True)
-    axes, lengths = axes_and_lengths(dims, given, x.shape)
-    lengths = lengths or [x.shape[axis] for axis in axes]
-    if family in ("irfft", "hfft") and (not given or given[-1] == -1):
-        lengths[-1] = 2 * (lengths[-1] - 1)
-    return transform(x, family, axes, lengths, norm, None if twiddles is None else os.fspath(twiddles))
+    return transform(x, family, lengths, dims, norm, twiddles)
 
 
-def _forms(family: str) -> tuple[Function, ...]:
+def _fourier(family: str) -> tuple[Function, ...]:
     def one(
         input: Tensor, n: int | None = None, dim: int = -1, norm: Norm = None, *, twiddles: Twiddles = None
     ) -> Tensor:
-        if n is not None and integer(n) < 1:
-            raise ValueError(f"invalid number of data points ({n}) specified")
-        return _run(family, input, n, (dim,), norm, twiddles)
+        return _run(family, input, one_length(n), (dim,), norm, twiddles)
 
     def two(
         input: Tensor, s: Sizes = None, dim: Sizes = (-2, -1), norm: Norm = None, *, twiddles: Twiddles = None
@@ -49,9 +41,9 @@ def _forms(family: str) -> tuple[Function, ...]:
     return public(one, family, _DOC), public(two, family + "2", _DOC), public(many, family + "n", _DOC)
 
 
-fft, fft2, fftn = _forms("fft")
-ifft, ifft2, ifftn = _forms("ifft")
-rfft, rfft2, rfftn = _forms("rfft")
-irfft, irfft2, irfftn = _forms("irfft")
-hfft, hfft2, hfftn = _forms("hfft")
-ihfft, ihfft2, ihfftn = _forms("ihfft")
+fft, fft2, fftn = _fourier("fft")
+ifft, ifft2, ifftn = _fourier("ifft")
+rfft, rfft2, rfftn = _fourier("rfft")
+irfft, irfft2, irfftn = _fourier("irfft")
+hfft, hfft2, hfftn = _fourier("hfft")
+ihfft, ihfft2, ihfftn = _fourier("ihfft")

@@ -5,7 +5,7 @@
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
@@ -13,9 +13,18 @@ from torch import Tensor
 from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd import forward_ad
 
+from .._calls.keywords import NO_KEYWORDS, Keywords, options_of
+
 Operator = Callable[..., Any]
 
 LIBRARY = torch.library.Library("texfft", "FRAGMENT")
+
+
+@lru_cache
+def kernel_keywords(twiddles: str | None, dtype: torch.dtype | None = None, scale: float = 1.0) -> Keywords:
+    """With which an operator's kernel takes the road."""
+    keywords = Keywords(options_of(twiddles, dtype, scale=scale))
+    return NO_KEYWORDS if keywords == NO_KEYWORDS else keywords
 
 
 def define(

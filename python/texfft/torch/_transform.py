@@ -1,42 +1,36 @@
-"""The operator behind every transform, and its adjoint."""
+"""The operator behind every Fourier transform, and its adjoint."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from .._arrays import as_array
-from .._cache import CACHE
-from .._fusion import NO_FUSION, fusion_of
-from .._transform import OPPOSITE_NORM, Kind, Norm, Transform, prepare
+from .._arguments import Shape, Twiddles, path_of
+from .._arrays.inputs import as_array
+from .._requests.families import KINDS, run_family
+from .._requests.transform import OPPOSITE_NORM, Norm, Transform, axes_and_lengths, norm_number
 from ._borders import padded
 from ._linear import define_linear
-from ._types import check_norm, complex_type, real_type, working_type
+from ._operators import kernel_keywords
+from ._types import complex_type, real_type, working_type
 
 _ADJOINT = {"fft": "ifft", "ifft": "fft", "rfft": "irfft", "irfft": "rfft"}
-_KINDS: dict[str, Kind] = {"fft": "complex", "ifft": "complex", "rfft": "real_to_complex", "irfft": "complex_to_real"}
 
 
 def _result_type(x: Tensor, family: str) -> torch.dtype:
+    if family not in _ADJOINT:  # a cosine or sine transform
+        return working_type(x)
     return (real_type if family == "irfft" else complex_type)(working_type(x))
 
 
-def _kernel(
-    x: Tensor,
-    family: str,
-    dims: Sequence[int],
-    lengths: Sequence[int],
-    norm: Norm,
-    twiddles: str | None,
-    real_input: bool = False,
-) -> Tensor:
-    """`real_input` tells the adjoint that `x` is real, where the family takes complex numbers."""
-    fusion = NO_FUSION if x.is_floating_point() or x.is_complex() else fusion_of(_result_type(x, family))
-    what = Transform(_KINDS[family], tuple(lengths), tuple(dims), norm, twiddles, None, fusion)
-    return prepare(what, *as_array(x), None, "cpu" if x.is_cpu else None, CACHE).run(family.startswith("i"))
+def _kernel(x: Tensor, *arguments: Any) -> Tensor:
+    family, dims, lengths, norm, twiddles, *_ = arguments
+    keywords = kernel_keywords(twiddles, None if x.is_floating_point() or x.is_complex() else _result_type(x, family))
+    return run_family(family, Transform(KINDS[family], tuple(lengths), tuple(dims), norm), *as_array(x), keywords)
 
 
-def _result(x: Tensor, family: str, dims: Sequence[int], lengths: Sequence[int], *_: object) -> Tensor:
+def empty_result(x: Tensor, family: str, dims: Sequence[int], lengths: Sequence[int], *_: object) -> Tensor:
     shape = list(x.shape)
     for dim, length in zip(dims, lengths, strict=True):
         shape[dim] = length
@@ -52,48 +46,52 @@ def counts_of_bins(spectrum: Tensor, dim: int, length: int) -> Tensor:
     return counts.to(real_type(spectrum.dtype)).view(-1, *[1] * (-1 - dim))
 
 
-def _adjoint(
-    gradient: Tensor,
-    shape: Sequence[int],
-    family: str,
-    dims: Sequence[int],
-    lengths: Sequence[int],
-    norm: Norm,
-    twiddles: str | None,
-    real_input: bool = False,
-) -> Tensor:
-    """The transform the other way with the same scale. It then crops what was padded, and pads what was cropped."""
+def resized(x: Tensor, dims: Sequence[int], shape: Sequence[int]) -> Tensor:
+    """An adjoint crops what its transform padded, and pads what it cropped."""
+    for dim in dims:
+        x = padded(x, dim, 0, shape[dim] - x.shape[dim])
+    return x
+
+
+def _adjoint(gradient: Tensor, shape: Sequence[int], *arguments: Any) -> Tensor:
+    """The transform the other way with the same scale. `real_input`: a family that takes complex numbers got reals."""
+    family, dims, lengths, norm, twiddles, *real_input = arguments  # PyTorch leaves out an argument at its default
     if family == "rfft":
         gradient = gradient / counts_of_bins(gradient, dims[-1], lengths[-1])
     result = _transform(gradient, _ADJOINT[family], dims, lengths, OPPOSITE_NORM[norm], twiddles, False)
-    if real_input:
+    if any(real_input):
         result = result.real
     if family == "irfft":
         result = result * counts_of_bins(result, dims[-1], lengths[-1])
-    for dim in dims:
-        result = padded(result, dim, 0, shape[dim] - result.shape[dim])
-    return result
+    return resized(result, dims, shape)
 
 
 _transform = define_linear(
     "transform(Tensor x, str family, int[] dims, SymInt[] lengths, str norm, str? twiddles, bool real_input=False)"
     " -> Tensor",
     _kernel,
-    _result,
+    empty_result,
     _adjoint,
 )
 
 
-def transform(
-    x: Tensor, family: str, axes: Sequence[int], lengths: Sequence[int], norm: Norm, twiddles: str | None
-) -> Tensor:
-    """`family` is the name of a transform along one axis. `axes` count from 0, and `lengths` are the signal's."""
-    check_norm(norm)
+def dims_and_lengths(x: Tensor, lengths: Shape | None, dims: Shape | None) -> tuple[list[int], list[int]]:
+    """As an operator takes them: axes that count from the last, and a length for each."""
+    axes, given = axes_and_lengths(dims, lengths, x.shape)
+    return [axis - x.ndim for axis in axes], given or [x.shape[axis] for axis in axes]
+
+
+def transform(x: Tensor, family: str, s: Shape | None, dim: Shape | None, norm: Norm, twiddles: Twiddles) -> Tensor:
+    """`family` is the name of a transform along one axis. The other arguments are those of torch.fft."""
+    norm_number(norm)  # which checks it
     if family == "hfft":
-        return transform(x.conj_physical(), "irfft", axes, lengths, OPPOSITE_NORM[norm], twiddles)
+        return transform(x.conj_physical(), "irfft", s, dim, OPPOSITE_NORM[norm], twiddles)
     if family == "ihfft":
-        return transform(x, "rfft", axes, lengths, OPPOSITE_NORM[norm], twiddles).conj_physical()
+        return transform(x, "rfft", s, dim, OPPOSITE_NORM[norm], twiddles).conj_physical()
+    dims, lengths = dims_and_lengths(x, s, dim)
+    if family == "irfft" and (not s or s[-1] == -1):
+        lengths[-1] = 2 * (lengths[-1] - 1)
     if family == "rfft" and x.is_complex():
         raise TypeError(f"the input must be real, but holds {x.dtype}")
     real_input = family != "rfft" and not x.is_complex()
-    return _transform(x, family, [axis - x.ndim for axis in axes], lengths, norm or "backward", twiddles, real_input)
+    return _transform(x, family, dims, lengths, norm or "backward", path_of(twiddles), real_input)

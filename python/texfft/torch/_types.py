@@ -23,9 +23,9 @@ def storable(x: object, name: str) -> Tensor:
     return checked(x, name)
 
 
-def check_norm(norm: object) -> None:
-    if norm not in (None, "backward", "ortho", "forward"):
-        raise ValueError(f"Invalid norm value {norm!r}, should be one of 'backward', 'ortho', 'forward'")
+def check_device(name: str, x: Tensor, other_name: str, other: Tensor) -> None:
+    if x.device != other.device:
+        raise ValueError(f"{name} is on {x.device} and {other_name} on {other.device}, but they must be on one device")
 
 
 def working_type(*tensors: Tensor) -> torch.dtype:

@@ -1,0 +1,1 @@
+"""The public functions and classes, which turn their arguments into a request."""

@@ -1,0 +1,1 @@
+"""The arrays of NumPy, CuPy and PyTorch: their types, their views, and copies where a job needs them."""
