@@ -12,16 +12,12 @@
 #include <texfft/cli/io/output_file.hpp>
 #include <texfft/cli/ranks/launcher.hpp>
 #include <texfft/perf/counters/timing.hpp>
-#include <texfft/perf/harness/counter_pass.hpp>
 #include <texfft/perf/harness/run_info.hpp>
-#include <texfft/perf/record/compare.hpp>
+#include <texfft/perf/harness/sweep.hpp>
 #include <texfft/perf/record/names.hpp>
-#include <texfft/perf/record/reading_tables.hpp>
 #include <texfft/perf/record/table.hpp>
 #include <texfft/perf/suites/plans.hpp>
-#include <texfft/perf/suites/suites.hpp>
 #include <texfft/perf/tune/findings.hpp>
-#include <texfft/perf/tune/race.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -34,7 +30,7 @@ class ProgressBar {
  public:
   ~ProgressBar() { draw(""); }
 
-  void show(double fraction, const std::string& activity) const {
+  void operator()(double fraction, const std::string& activity) const {
     constexpr std::size_t kWidth = 24;
     const auto filled = static_cast<std::size_t>(fraction * kWidth);
     draw(concat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'), "] ", std::setw(3),
@@ -49,28 +45,6 @@ class ProgressBar {
   bool terminal_ = isatty(STDERR_FILENO) != 0;
 };
 
-template <class Enum>
-std::vector<Enum> parse_words(const std::vector<std::string>& words) {
-  std::vector<Enum> values(words.size());
-  std::ranges::transform(words, values.begin(), perf::parse_word<Enum>);
-  return values;
-}
-
-perf::Selection selection_of(const BenchRequest& request) {
-  return {.sizes = perf::parse_shapes(detail::join(request.sizes, " ")),
-          .filters = perf::parse_shapes(detail::join(request.filters, " ")),
-          .ops = parse_words<perf::Op>(request.ops),
-          .precisions = parse_words<Precision>(request.precisions),
-          .placements = parse_words<Placement>(request.placements),
-          .regimes = parse_words<perf::Regime>(request.regimes),
-          .twiddles = request.twiddles,
-          .fetches = parse_words<Fetch>(request.fetches),
-          .tuning = request.tuning,
-          .batch = request.batch,
-          .seed = request.seed,
-          .quick = request.quick};
-}
-
 /// The file holds every finished case at every moment.
 void sweep_into(perf::Record& record, const fs::path& path, const std::vector<perf::Contest>& contests,
                 perf::Sweep sweep) {
@@ -78,9 +52,9 @@ void sweep_into(perf::Record& record, const fs::path& path, const std::vector<pe
   const ProgressBar bar;
   const auto save = [&] {
     record.run.seconds = stopwatch.ms() / 1000;
-    perf::write_record(record, path);
+    save_text(path, perf::to_json(record));
   };
-  sweep.on_progress = [&](double fraction, const std::string& activity) { bar.show(fraction, activity); };
+  sweep.on_progress = std::ref(bar);
   sweep.on_rows = [&](const std::vector<perf::Row>& rows) {
     record.rows.insert(record.rows.end(), rows.begin(), rows.end());
     save();
@@ -102,10 +76,10 @@ void show_readings(perf::Record& record, const fs::path& path, const std::vector
   if (request.counters) {
     const perf::Stopwatch stopwatch;
     const ProgressBar bar;
-    const auto show = [&](double fraction, const std::string& activity) { bar.show(fraction, activity); };
-    record.run.no_counters = perf::add_counters(record.rows, contests, {.device = device, .on_progress = show});
+    record.run.no_counters =
+        perf::add_counters(record.rows, contests, {.device = device, .on_progress = std::ref(bar)});
     record.run.seconds += stopwatch.ms() / 1000;
-    perf::write_record(record, path);
+    save_text(path, perf::to_json(record));
   }
   std::cout << perf::counters_table(record.rows) << perf::energy_table(record.rows);
   if (!record.run.no_counters.empty())
@@ -115,17 +89,10 @@ void show_readings(perf::Record& record, const fs::path& path, const std::vector
   }
 }
 
-template <class Row>
-void refuse_bad(const std::vector<Row>& rows) {
-  const auto bad = std::ranges::count_if(
-      rows, [](const Row& row) { return row.status == perf::Status::wrong || row.status == perf::Status::failed; });
-  if (bad > 0) throw Error(concat(bad, " of ", rows.size(), " rows are wrong or failed"));
-}
-
 std::vector<perf::Finding> search_with_progress(const std::vector<perf::Case>& cases, perf::Sweep sweep,
                                                 const std::vector<std::string>& sources) {
   const ProgressBar bar;
-  sweep.on_progress = [&](double fraction, const std::string& activity) { bar.show(fraction, activity); };
+  sweep.on_progress = std::ref(bar);
   return perf::search(cases, sweep, sources);
 }
 
@@ -145,7 +112,7 @@ void race_sources(const std::vector<perf::Finding>& findings, const BenchRequest
   show_readings(record, request.record, contests, request, device);
   if (!request.record.empty()) std::cout << "Wrote " << request.record << ".\n";
   std::cout << std::flush;
-  refuse_bad(record.rows);
+  perf::refuse_bad(record.rows);
 }
 
 void announce(Device device, const perf::RunInfo& run) {
@@ -172,11 +139,11 @@ std::vector<std::string> command_words() {
 void run_bench(const BenchRequest& request) {
   require_one_rank("a benchmark");
   const Device device = options_from({request.device}).device;
-  const perf::Selection selection = selection_of(request);
+  const perf::Selection& selection = request.selection;
   const auto suite = perf::parse_word<perf::Suite>(request.suite);
   const auto contests = perf::contests_of(suite, selection, device);
   refuse_readings_on_cpu(request, device);
-  perf::Record record{request.suite, perf::describe_run(device, command_words(), request.seed)};
+  perf::Record record{request.suite, perf::describe_run(device, command_words(), request.selection.seed)};
   announce(device, record.run);
 
   fs::path path = request.output.empty() ? concat("bench-", request.suite, ".json") : request.output;
@@ -187,12 +154,12 @@ void run_bench(const BenchRequest& request) {
   // Only a whole sweep that has ended replaces a published one.
   if (request.output.empty() && device.is_gpu() && perf::is_whole(suite, selection)) {
     const fs::path published = published_path(record);
-    perf::write_record(record, published);
+    save_text(published, perf::to_json(record));
     fs::remove(std::exchange(path, published));
   }
   std::cout << "Wrote " << path.string() << ".\n" << std::flush;
 
-  refuse_bad(record.rows);
+  perf::refuse_bad(record.rows);
 }
 
 void run_plans(const std::string& file, const BenchRequest& request) {
@@ -201,18 +168,18 @@ void run_plans(const std::string& file, const BenchRequest& request) {
   std::error_code missing;
   if (fs::equivalent(file, request.output, missing)) throw InvalidArgument(concat("the record would replace ", file));
   const auto contests = perf::contests_of(plans, device);
-  perf::Record record{request.suite, perf::describe_run(device, command_words(), request.seed)};
+  perf::Record record{request.suite, perf::describe_run(device, command_words(), request.selection.seed)};
   announce(device, record.run);
   sweep_into(record, request.output, contests, {.device = device, .samples = request.samples});
   std::cout << perf::results_table(record.rows) << perf::savings_table(plans, record.rows);
   std::cout << "Wrote " << request.output << ".\n" << std::flush;
-  refuse_bad(record.rows);
+  perf::refuse_bad(record.rows);
 }
 
 void run_tune(const BenchRequest& request) {
   require_one_rank("tuning");
-  const std::vector<perf::Case> cases = perf::tuning_cases(selection_of(request));
-  const std::vector<std::string> sources = perf::tuning_sources(selection_of(request));
+  const std::vector<perf::Case> cases = perf::tuning_cases(request.selection);
+  const std::vector<std::string> sources = perf::tuning_sources(request.selection);
   const auto place = [](const std::string& path) { return fs::weakly_canonical(fs::current_path() / path); };
   if (!request.record.empty() && place(request.record) == place(request.output)) {
     throw InvalidArgument(concat("the record would replace ", request.output));
@@ -221,7 +188,7 @@ void run_tune(const BenchRequest& request) {
   if (!device.is_gpu()) throw InvalidArgument("tuning needs a GPU, and this run has only the CPU");
   OutputFile file(request.output);
   const perf::RunInfo run =
-      request.record.empty() ? perf::RunInfo{} : perf::describe_run(device, command_words(), request.seed);
+      request.record.empty() ? perf::RunInfo{} : perf::describe_run(device, command_words(), request.selection.seed);
   std::cout << "Tuning " << cases.size() << " cases on " << device.name() << ".\n" << std::flush;
 
   const auto findings = search_with_progress(cases, {.device = device, .samples = request.samples}, sources);
@@ -260,14 +227,9 @@ void run_study(const StudyFlags& flags) {
   const fs::path path = !flags.output.empty() ? fs::path(flags.output)
                         : whole               ? published_path(record)
                                               : "bench-multigpu.json";
-  perf::write_record(record, path);
+  save_text(path, perf::to_json(record));
   std::cout << "Wrote " << path.string() << ".\n" << std::flush;
-  refuse_bad(study.rows);
-}
-
-void run_compare(const std::string& before, const std::string& after) {
-  const perf::Record first = perf::read_record(before);
-  std::cout << perf::compare(first, perf::read_record(after));
+  perf::refuse_bad(study.rows);
 }
 
 }  // namespace texfft::cli

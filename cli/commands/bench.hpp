@@ -1,25 +1,20 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include <texfft/cli/commands/command_line.hpp>
+#include <texfft/cli/commands/commands.hpp>
 #include <texfft/perf/scaling/study.hpp>
+#include <texfft/perf/suites/suites.hpp>
 
 namespace texfft::cli {
 
-/// The flags of `texfft bench SUITE`, as typed.
+/// The flags of `texfft bench SUITE`.
 struct BenchRequest {
   std::string suite;
-  std::vector<std::string> sizes, filters, ops, precisions, placements, regimes, twiddles, fetches;
-  std::optional<std::int64_t> batch;
-  std::uint64_t seed = 1;
+  perf::Selection selection;
   int samples = 11;
-  bool quick = false;
   std::string device = "auto";
-  std::string tuning;
   std::string output;
   bool counters = false;
   bool energy = false;
@@ -48,8 +43,6 @@ void run_study(const StudyFlags& flags);
 
 /// The words of this process's command line, for a record.
 std::vector<std::string> command_words();
-
-void run_compare(const std::string& before, const std::string& after);
 
 /// `bench`, `compare` and `tune`.
 void add_bench_commands(CLI::App& program);

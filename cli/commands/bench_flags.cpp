@@ -1,16 +1,32 @@
 #include <CLI/CLI.hpp>
 #include <array>
+#include <iostream>
 #include <memory>
 
 #include <texfft/cli/commands/bench.hpp>
 #include <texfft/cli/ranks/bench.hpp>
 #include <texfft/perf/harness/sweep.hpp>
+#include <texfft/perf/record/names.hpp>
+#include <texfft/perf/record/table.hpp>
 
 namespace texfft::cli {
 namespace {
 
-void add_list(CLI::App& command, const char* flag, std::vector<std::string>& values, const char* help) {
-  command.add_option(flag, values, help)->delimiter(',')->type_name("LIST");
+using Words = std::vector<std::string>;
+
+/// Of names, sizes or the words of an enumeration.
+template <class Item>
+void add_list(CLI::App& command, const char* flag, std::vector<Item>& items, const char* help) {
+  const auto read = [&items](const Words& words) {
+    if constexpr (std::is_enum_v<Item>) {
+      std::ranges::transform(words, std::back_inserter(items), perf::parse_word<Item>);
+    } else if constexpr (std::is_same_v<Item, Shape>) {
+      items = perf::parse_shapes(detail::join(words, " "));
+    } else {
+      items = words;
+    }
+  };
+  command.add_option_function<Words>(flag, read, help)->delimiter(',')->type_name("LIST");
 }
 
 void add_samples(CLI::App& command, int& samples, const char* help) {
@@ -26,36 +42,36 @@ void add_readings(CLI::App& command, BenchRequest& request, CLI::Option* needed 
 }
 
 /// The flags that pick a suite's cases.
-void add_case_flags(CLI::App& suite, BenchRequest& request) {
-  const std::string& name = request.suite;
+void add_case_flags(CLI::App& suite, const std::string& name, perf::Selection& selection) {
   if (name != "random") {
-    add_list(suite, "--sizes", request.sizes, "Such as 2^10,2^16..2^20,1000,512x512, in place of the suite's own");
+    add_list(suite, "--sizes", selection.sizes, "Such as 2^10,2^16..2^20,1000,512x512, in place of the suite's own");
   }
-  add_list(suite, "--precision", request.precisions, "f32, f64");
+  add_list(suite, "--precision", selection.precisions, "f32, f64");
   if (name == "conv") {
-    add_list(suite, "--filters", request.filters, "Taps to go with --sizes, such as 257 or 7x6");
-    add_list(suite, "--op", request.ops, "conv-real, conv-complex");
+    add_list(suite, "--filters", selection.filters, "Taps to go with --sizes, such as 257 or 7x6");
+    add_list(suite, "--op", selection.ops, "conv-real, conv-complex");
     return;
   }
-  if (name != "fft" && name != "lut") add_list(suite, "--op", request.ops, "c2c, r2c, c2r");
+  if (name != "fft" && name != "lut") add_list(suite, "--op", selection.ops, "c2c, r2c, c2r");
   if (name == "random") return;
-  suite.add_option("--batch", request.batch, "Transforms in one call (default: 1 GiB of input; 1 for latency)");
-  add_list(suite, "--placement", request.placements, "out-of-place, in-place");
-  add_list(suite, "--regime", request.regimes, "streaming, latency, on-chip");
+  suite.add_option("--batch", selection.batch, "Transforms in one call (default: 1 GiB of input; 1 for latency)");
+  add_list(suite, "--placement", selection.placements, "out-of-place, in-place");
+  add_list(suite, "--regime", selection.regimes, "streaming, latency, on-chip");
 }
 
 void add_suite(CLI::App& bench, const std::string& name, const std::string& description) {
   const auto request = std::make_shared<BenchRequest>(BenchRequest{.suite = name});
+  perf::Selection& selection = request->selection;
   CLI::App* suite = bench.add_subcommand(name, description)->callback([request] { run_bench(*request); });
-  if (name != "batches") add_case_flags(*suite, *request);
-  add_list(*suite, "--twiddles", request->twiddles,
+  if (name != "batches") add_case_flags(*suite, name, selection);
+  add_list(*suite, "--twiddles", selection.twiddles,
            "Twiddle sources, by name or as .cuh files; NAME:A..B sweeps a size");
-  add_list(*suite, "--fetch", request->fetches, "auto, each, per-stage");
-  suite->add_option("--tuning", request->tuning, "A file of launch shapes, tried before the built-in ones");
-  suite->add_flag("--quick", request->quick, "A few small cases");
+  add_list(*suite, "--fetch", selection.fetches, "auto, each, per-stage");
+  suite->add_option("--tuning", selection.tuning, "A file of launch shapes, tried before the built-in ones");
+  suite->add_flag("--quick", selection.quick, "A few small cases");
   add_readings(*suite, *request);
   add_samples(*suite, request->samples, "Of each contender");
-  suite->add_option("--seed", request->seed, name == "random" ? "Of the problems and their input" : "Of the input")
+  suite->add_option("--seed", selection.seed, name == "random" ? "Of the problems and their input" : "Of the input")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();
   suite->add_option("--device", request->device, "auto, cpu, or a GPU's number")->capture_default_str();
@@ -113,15 +129,16 @@ void add_plans(CLI::App& bench) {
 
 void add_tune(CLI::App& program) {
   const auto request = std::make_shared<BenchRequest>(BenchRequest{.output = "texfft.tuning"});
+  perf::Selection& selection = request->selection;
   CLI::App& tune = *program.add_subcommand("tune", "Search launch shapes on this GPU, and save them for --tuning");
   tune.callback([request] { run_tune(*request); });
-  add_list(tune, "--sizes", request->sizes, "Lengths (2^8..2^24; 2^10..2^20 for real transforms)");
-  add_list(tune, "--op", request->ops, "c2c, r2c, c2r (all; c2c if in place)");
-  add_list(tune, "--precision", request->precisions, "f32 (the default), f64");
-  add_list(tune, "--placement", request->placements, "out-of-place (the default), in-place");
-  add_list(tune, "--regime", request->regimes, "latency: one transform; streaming: 1 GiB of input (both); on-chip");
-  tune.add_option("--batch", request->batch, "Transforms in one call, in place of those two");
-  add_list(tune, "--twiddles", request->twiddles, "Twiddle sources: each gets its own shapes, and they then race");
+  add_list(tune, "--sizes", selection.sizes, "Lengths (2^8..2^24; 2^10..2^20 for real transforms)");
+  add_list(tune, "--op", selection.ops, "c2c, r2c, c2r (all; c2c if in place)");
+  add_list(tune, "--precision", selection.precisions, "f32 (the default), f64");
+  add_list(tune, "--placement", selection.placements, "out-of-place (the default), in-place");
+  add_list(tune, "--regime", selection.regimes, "latency: one transform; streaming: 1 GiB of input (both); on-chip");
+  tune.add_option("--batch", selection.batch, "Transforms in one call, in place of those two");
+  add_list(tune, "--twiddles", selection.twiddles, "Twiddle sources: each gets its own shapes, and they then race");
   add_readings(tune, *request, tune.add_option("--record", request->record, "Save that race as a benchmark record"));
   add_samples(tune, request->samples, "Of each method");
   tune.add_option("--device", request->device, "auto, or a GPU's number")->capture_default_str();
@@ -148,7 +165,10 @@ void add_bench_commands(CLI::App& program) {
   CLI::App* compare = program.add_subcommand("compare", "Show what changed between two benchmark records");
   compare->add_option("A", paths->front(), "The earlier record")->required();
   compare->add_option("B", paths->back(), "The later record")->required();
-  compare->callback([paths] { run_compare(paths->front(), paths->back()); });
+  compare->callback([paths] {
+    const perf::Record first = perf::read_record(paths->front());
+    std::cout << perf::compare(first, perf::read_record(paths->back()));
+  });
 }
 
 }  // namespace texfft::cli

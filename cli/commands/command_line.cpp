@@ -1,11 +1,10 @@
-#include <texfft/cli/commands/command_line.hpp>
+#include <texfft/cli/commands/commands.hpp>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <new>
 
-#include <texfft/cli/commands/commands.hpp>
-#include <texfft/cli/formats/raw.hpp>
+#include <texfft/cli/formats/npy.hpp>
 #include <texfft/cli/messages.hpp>
 #include <texfft/core/limits.hpp>
 
@@ -105,11 +104,8 @@ void add_fft(CLI::App& program, FftFlags& flags) {
   add_list(command, "--axes", flags.axes, "A[,B]", "The axes to transform (the last; the last two of an image)");
   add_transform_flags(command, flags.transform);
   add_choice<Norm>(command, "--norm", flags.norm, {"backward", "ortho", "forward"}, "As in NumPy (backward)");
-  command.add_option_function<Index>(
-      "--frame", [&flags](Index frame) { flags.frame = frame; },
-      "Cut the last axis into rows of this length; zeros fill the last row");
-  command.add_option_function<Index>(
-      "--hop", [&flags](Index hop) { flags.hop = hop; }, "Start a frame every this many samples (the frame's length)");
+  command.add_option("--frame", flags.frame, "Cut the last axis into rows of this length; zeros fill the last row");
+  command.add_option("--hop", flags.hop, "Start a frame every this many samples (the frame's length)");
   add_choice<Window>(command, "--window", flags.window, {"none", "hann", "hamming", "blackman", "blackmanharris"},
                      "Taper each transformed axis (none; hann for the picture of a recording)");
   add_engine_flags(command, flags.engine);

@@ -3,7 +3,6 @@
 #include <texfft/cli/commands/commands.hpp>
 #include <texfft/cli/compute/alpha.hpp>
 #include <texfft/cli/compute/compute.hpp>
-#include <texfft/cli/compute/normalize.hpp>
 #include <texfft/cli/compute/pieces.hpp>
 #include <texfft/cli/io/files.hpp>
 #include <texfft/cli/io/result_writer.hpp>

@@ -1,8 +1,5 @@
 #include <texfft/cli/compute/compute.hpp>
 
-#include <charconv>
-
-#include <texfft/cli/compute/sharers.hpp>
 #include <texfft/cli/messages.hpp>
 #include <texfft/conv/convolver.hpp>
 #include <texfft/core/cuda.hpp>
@@ -14,12 +11,6 @@
 
 namespace texfft::cli {
 namespace {
-
-std::optional<int> integer_in(std::string_view word) {
-  int value = 0;
-  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  return error == std::errc() && stop == word.data() + word.size() ? std::optional(value) : std::nullopt;
-}
 
 std::vector<int> gpus_named(const std::string& name) {
   std::vector<int> gpus;
@@ -39,8 +30,6 @@ std::vector<int> gpus_named(const std::string& name) {
   return gpus;
 }
 
-}  // namespace
-
 Device device_named(const std::string& name) {
   if (name == "auto") return Device::automatic().resolved();
   if (name == "cpu") return Device::cpu();
@@ -48,6 +37,8 @@ Device device_named(const std::string& name) {
   if (!ordinal) refuse("--device ", name, " is not auto, cpu or a GPU's number");
   return Device::gpu(*ordinal);
 }
+
+}  // namespace
 
 Options options_from(const EngineFlags& flags) {
   return {.device = device_named(flags.device), .twiddles = flags.twiddles, .tuning = flags.tuning};

@@ -2,15 +2,15 @@
 
 #include <functional>
 #include <memory>
+#include <string_view>
 
 #include <texfft/cli/array.hpp>
 #include <texfft/cli/flags.hpp>
+#include <texfft/conv/convolution.hpp>
+#include <texfft/fft/problem.hpp>
 
 /// Runs problems on host arrays. Nothing else in the command knows where the arithmetic happens.
 namespace texfft::cli {
-
-/// The resolved device for a value of --device.
-Device device_named(const std::string& name);
 
 Options options_from(const EngineFlags& flags);
 
@@ -67,5 +67,15 @@ Transformer transformer_for(Problem problem, bool inverse, const Engine& engine)
 
 /// Both arrays have the convolution's sizes and element type.
 Array convolve(const ReadInput& read_signal, const Array& filter, const Convolution& convolution, const Engine& engine);
+
+/// For telling the user when a job leaves some of its GPUs or ranks with nothing to do.
+struct Sharers {
+  Index count = 1;
+  std::string_view name;  ///< "GPUs" or "ranks"
+};
+
+/// Each says a line unless all have work, and returns how many have.
+Index remark_on_idle(Sharers sharers, const Problem& problem);
+Index remark_on_idle(Sharers sharers, const Convolution& convolution, const void* filter);
 
 }  // namespace texfft::cli

@@ -1,9 +1,7 @@
-#include <texfft/cli/compute/normalize.hpp>
+#include <texfft/cli/compute/pieces.hpp>
 
 #include <algorithm>
 #include <cmath>
-
-#include <texfft/cli/compute/pieces.hpp>
 
 namespace texfft::cli {
 namespace {

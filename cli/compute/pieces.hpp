@@ -4,7 +4,9 @@
 #include <optional>
 
 #include <texfft/cli/compute/compute.hpp>
+#include <texfft/cli/io/files.hpp>
 #include <texfft/cli/io/frames.hpp>
+#include <texfft/cli/io/result_writer.hpp>
 
 /// Runs a checked job on files, holding as little of them at a time as the job allows.
 namespace texfft::cli {
@@ -25,5 +27,10 @@ void transform_file(InputFile& input, const FileTransform& job, const Engine& en
 /// The shares suit the kind of `output`: audio gets them in order along the last axis, and an image gets one.
 void convolve_files(InputFile& signal, InputFile& filter, const Convolution& convolution, const Engine& engine,
                     FileKind output, const WriteShare& write);
+
+/// Writes the convolution with one gain for all of it, which brings its largest finite magnitude to the writer's full
+/// scale. An output that comes in pieces is computed twice, first to find that peak, so that it is never held whole.
+void convolve_normalized(InputFile& signal, InputFile& filter, const Convolution& convolution, const Engine& engine,
+                         ResultWriter& writer);
 
 }  // namespace texfft::cli

@@ -1,4 +1,4 @@
-#include <texfft/cli/compute/sharers.hpp>
+#include <texfft/cli/compute/compute.hpp>
 
 #include <limits>
 

@@ -51,28 +51,34 @@ void read_numbers(std::istream& stream, bool big_endian, void* target, Index cou
   }
 }
 
+template <class Real>
 auto number_reader(char kind, Index bytes) {
-  if (kind == 'f' || kind == 'c') {
+  if (kind == 'f') {
     if (bytes == 2) return read_numbers<Half, float>;
     if (bytes == 4) return read_numbers<float, float>;
     return bytes == 8 ? read_numbers<double, double> : read_numbers<long double, double>;
   }
   const bool sign = kind == 'i';
-  if (bytes == 1) return sign ? read_numbers<std::int8_t, double> : read_numbers<std::uint8_t, double>;
-  if (bytes == 2) return sign ? read_numbers<std::int16_t, double> : read_numbers<std::uint16_t, double>;
-  if (bytes == 4) return sign ? read_numbers<std::int32_t, double> : read_numbers<std::uint32_t, double>;
-  return sign ? read_numbers<std::int64_t, double> : read_numbers<std::uint64_t, double>;
+  if (bytes == 1) return sign ? read_numbers<std::int8_t, Real> : read_numbers<std::uint8_t, Real>;
+  if (bytes == 2) return sign ? read_numbers<std::int16_t, Real> : read_numbers<std::uint16_t, Real>;
+  if (bytes == 4) return sign ? read_numbers<std::int32_t, Real> : read_numbers<std::uint32_t, Real>;
+  return sign ? read_numbers<std::int64_t, Real> : read_numbers<std::uint64_t, Real>;
 }
 
 /// Fills `array` from runs of `run` stored elements, which start at element `first` and lie `step` apart.
 void read_runs(std::istream& stream, const NpyHeader& header, Index first, Index run, Index step, const Array& array) {
-  const Index parts = header.kind == 'c' ? 2 : 1;
-  const auto read = number_reader(header.kind, header.element_bytes / parts);
   if (run == step) run = array.size();
-  for (Index done = 0; done < array.size(); done += run, first += step) {
-    stream.seekg(header.data_offset + first * header.element_bytes);
-    read(stream, header.big_endian, array.data() + done * array.type().bytes(), run * parts);
-  }
+  visit_numbers(array, [&]<class Real>(std::span<Real> numbers) {
+    const auto read = number_reader<Real>(header.kind, header.number_bytes);
+    for (Index done = 0; done < array.size(); done += run, first += step) {
+      stream.seekg(header.data_offset + first * header.element_bytes());
+      read(stream, header.big_endian, &numbers[done * header.parts], run * header.parts);
+    }
+    if (!header.scaled) return;
+    // An unsigned integer has its zero in the middle of its range, as in an 8-bit WAV file.
+    const Real unit = std::ldexp(Real{1}, static_cast<int>(1 - 8 * header.number_bytes));
+    for (Real& number : numbers) number = number * unit - (header.kind == 'u' ? 1 : 0);
+  });
 }
 
 }  // namespace
@@ -105,11 +111,6 @@ Array read_npy_share(std::istream& stream, const NpyHeader& header, const Share&
   Array part({share.elements()}, header.type());
   read_runs(stream, header, share.start_of_run(0), run, share.extent * share.inner, part);
   return part;
-}
-
-void write_npy(std::ostream& stream, const Array& array) {
-  stream << npy_header(array.shape(), array.type());
-  stream.write(array.data(), array.bytes());
 }
 
 void write_npy_share(std::ostream& stream, const Shape& shape, const Share& share, const Array& part) {

@@ -33,8 +33,9 @@ void parse_type(std::string_view descr, NpyHeader& header) {
   if (std::ranges::find(kTypes, type) == kTypes.end()) {
     refuse("its type '", descr, "' is not an integer, float or complex type");
   }
-  header.kind = type.front();
-  std::from_chars(type.data() + 1, type.data() + type.size(), header.element_bytes);
+  header.kind = type.front() == 'c' ? 'f' : type.front();
+  header.parts = type.front() == 'c' ? 2 : 1;
+  header.number_bytes = std::stoi(std::string(type.substr(1))) / header.parts;
 }
 
 Shape parse_shape(std::string_view text) {
@@ -66,8 +67,8 @@ NpyHeader parse_dictionary(std::string text) {
 }  // namespace
 
 ElementType NpyHeader::type() const {
-  const bool single = (kind == 'f' && element_bytes <= 4) || (kind == 'c' && element_bytes == 8);
-  return {single ? Precision::f32 : Precision::f64, kind == 'c' ? Domain::complex : Domain::real};
+  const bool single = kind == 'f' ? number_bytes <= 4 : scaled && number_bytes <= 2;
+  return {single ? Precision::f32 : Precision::f64, parts == 2 ? Domain::complex : Domain::real};
 }
 
 NpyHeader read_npy_header(std::istream& stream) {
@@ -90,12 +91,28 @@ NpyHeader read_npy_header(std::istream& stream) {
 
   NpyHeader header = parse_dictionary(take(text_bytes));
   header.data_offset = stream.tellg();
-  const Index data_bytes = bytes_of(header.shape, header.element_bytes);
+  const Index data_bytes = bytes_of(header.shape, header.element_bytes());
   if (data_bytes > file_bytes - header.data_offset) {
     refuse("it is cut short: shape ", detail::shape_text(header.shape), " needs ", data_bytes,
            " bytes of data, and it has ", file_bytes - header.data_offset);
   }
   return header;
+}
+
+std::vector<std::string> raw_type_names() {
+  return {"i8", "u8", "i16", "i32", "f32", "f64", "ci8", "cu8", "ci16", "ci32", "cf32", "cf64"};
+}
+
+NpyHeader raw_header(std::string_view name, Index file_bytes) {
+  const bool pairs = name.starts_with('c');
+  const std::string number(name.substr(pairs ? 1 : 0));
+  NpyHeader header{.kind = number.front(),
+                   .number_bytes = std::stoi(number.substr(1)) / 8,
+                   .parts = pairs ? 2 : 1,
+                   .scaled = number.front() != 'f'};
+  header.shape = {file_bytes / header.element_bytes()};
+  if (header.shape.front() > 0) return header;
+  refuse("it has ", file_bytes, " bytes, and one sample of ", name, " takes ", header.element_bytes());
 }
 
 std::string npy_header(const Shape& shape, ElementType type) {

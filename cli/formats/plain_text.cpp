@@ -1,4 +1,4 @@
-#include <texfft/cli/formats/plain_text.hpp>
+#include <texfft/cli/formats/table.hpp>
 
 #include <iconv.h>
 

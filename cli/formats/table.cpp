@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include <texfft/cli/formats/plain_text.hpp>
 #include <texfft/cli/messages.hpp>
 
 namespace texfft::cli {

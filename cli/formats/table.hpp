@@ -19,4 +19,7 @@ struct Table {
 /// are skipped. A comma that parts no columns is a decimal mark. A table that could be read two ways is refused.
 Table read_table(std::istream& stream);
 
+/// UTF-8, or UTF-16 with a byte-order mark, as UTF-8 with plain spaces, minus signs and line ends.
+std::string read_plain_text(std::istream& stream);
+
 }  // namespace texfft::cli

@@ -59,11 +59,13 @@ void InputFile::open_raw(std::string_view type) {
   if (kind() != FileKind::table && kind() != FileKind::unknown) {
     refuse("a ", source_.extension(), " file has a header, which --raw would read as samples");
   }
-  shape_ = {raw_.emplace(stream_, type).samples()};
-  type_ = raw_->type();
-  if (raw_->spare_bytes() > 0) {
-    say(path_, ": warning: its last ", raw_->spare_bytes(), " bytes are not a whole sample of ", type,
-        ", and are left out");
+  const Index bytes = stream_.seekg(0, std::ios::end).tellg();
+  npy_ = raw_header(type, bytes);
+  raw_ = true;
+  shape_ = npy_->shape;
+  type_ = npy_->type();
+  if (const Index spare = bytes % npy_->element_bytes(); spare > 0) {
+    say(path_, ": warning: its last ", spare, " bytes are not a whole sample of ", type, ", and are left out");
   }
 }
 
@@ -106,7 +108,6 @@ void InputFile::check_first_axis() const {
 Array InputFile::read_whole(Precision precision) {
   if (whole_) return *std::exchange(whole_, std::nullopt);
   if (npy_) return read_npy_rows(stream_, *npy_, 0, shape_.front());
-  if (raw_) return raw_->read(0, shape_.front());
   return image_ ? image_->read(precision) : recording_->read(0, shape_.back(), precision);
 }
 
@@ -114,7 +115,6 @@ Array InputFile::read_share(const Share& share, Precision precision) {
   if (share.elements() == bytes_of(shape_, 1)) return read_whole(precision);
   // In Fortran order a share of the last axis touches every row, and each next share would read them all again.
   if (npy_ && (!npy_->fortran_order || share.inner != 1)) return read_npy_share(stream_, *npy_, share);
-  if (raw_) return raw_->read(share.first * share.inner, share.elements());
   const bool is_stretch = recording_ && share.inner == 1 && share.extent == shape_.back();
   if (is_stretch && !whole_ && (recording_->can_seek() || share.first == recording_->position())) {
     return recording_->read(share.first, share.count, precision);
@@ -134,7 +134,7 @@ Array InputFile::read(const Share& share, ElementType type) {
 }
 
 void InputFile::rewind() {
-  if (npy_ || raw_) return;  // each read seeks
+  if (npy_) return;  // each read seeks
   const Shape shape = shape_;
   rewound_ = true;
   recording_.reset();

@@ -7,7 +7,6 @@
 #include <texfft/cli/formats/audio.hpp>
 #include <texfft/cli/formats/image.hpp>
 #include <texfft/cli/formats/npy.hpp>
-#include <texfft/cli/formats/raw.hpp>
 #include <texfft/cli/io/source.hpp>
 #include <texfft/cli/messages.hpp>
 
@@ -73,10 +72,10 @@ class InputFile {
   std::optional<AudioReader> recording_;
   std::optional<ImageReader> image_;
   std::optional<NpyHeader> npy_;
-  std::optional<RawReader> raw_;
   std::optional<Array> whole_;
   Shape shape_;
   ElementType type_ = kFloat32;
+  bool raw_ = false;
   bool text_column_ = false;
   bool warned_ = false;
   bool rewound_ = false;

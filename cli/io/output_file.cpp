@@ -66,4 +66,12 @@ void OutputFile::commit() {
   unfinished = nullptr;
 }
 
+void save_text(const fs::path& path, const std::string& text) {
+  std::error_code left_to_the_file;
+  fs::create_directories(path.parent_path(), left_to_the_file);
+  OutputFile file(path);
+  file.write([&](std::ostream& stream) { stream << text; });
+  file.commit();
+}
+
 }  // namespace texfft::cli

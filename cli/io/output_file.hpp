@@ -44,4 +44,7 @@ class OutputFile {
   std::ofstream stream_;
 };
 
+/// Replaces a file in one step, making its folder if need be.
+void save_text(const std::filesystem::path& path, const std::string& text);
+
 }  // namespace texfft::cli

@@ -1,12 +1,11 @@
 #include <texfft/cli/ranks/bench.hpp>
 
-#include <algorithm>
 #include <iostream>
 #include <thread>
 
 #include <texfft/cli/compute/compute.hpp>
+#include <texfft/cli/io/output_file.hpp>
 #include <texfft/cli/ranks/job.hpp>
-#include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/perf/counters/timing.hpp>
 #include <texfft/perf/harness/run_info.hpp>
@@ -28,10 +27,9 @@ perf::RankRequest request_of(const RankFlags& flags) {
 
 void report(const perf::RankStudy& study, const perf::RunInfo& run, const std::string& path) {
   std::cout << perf::study_text(study) << std::flush;
-  perf::write_record(perf::record_of(study, run), path);
+  save_text(path, perf::to_json(perf::record_of(study, run)));
   std::cout << "Wrote " << path << ".\n" << std::flush;
-  const auto bad = std::ranges::count_if(study.rows, [](const auto& row) { return row.status != perf::Status::ok; });
-  if (bad > 0) throw Error(concat(bad, " of ", study.rows.size(), " rows are wrong or failed"));
+  perf::refuse_bad(study.rows);
 }
 
 }  // namespace

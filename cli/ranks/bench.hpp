@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <texfft/perf/scaling/rank_request.hpp>
+#include <texfft/perf/scaling/workloads.hpp>
 
 namespace texfft::cli {
 

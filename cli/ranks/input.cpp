@@ -1,4 +1,4 @@
-#include <texfft/cli/ranks/input.hpp>
+#include <texfft/cli/ranks/job.hpp>
 
 #include <algorithm>
 #include <cstdint>

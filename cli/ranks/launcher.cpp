@@ -1,9 +1,8 @@
 #include <texfft/cli/ranks/launcher.hpp>
 
-#include <charconv>
 #include <cstdlib>
-#include <optional>
 
+#include <texfft/cli/flags.hpp>
 #include <texfft/cli/messages.hpp>
 
 namespace texfft::cli {
@@ -11,10 +10,7 @@ namespace {
 
 std::optional<int> number_in(const char* variable) {
   const char* given = std::getenv(variable);
-  const std::string_view word = given != nullptr ? given : "";
-  int value = 0;
-  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  return error == std::errc() && stop == word.data() + word.size() ? std::optional(value) : std::nullopt;
+  return integer_in(given != nullptr ? given : "");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include <texfft/cli/ranks/output.hpp>
+#include <texfft/cli/ranks/job.hpp>
 
 #include <unistd.h>
 

@@ -3,10 +3,7 @@
 #include <optional>
 
 #include <texfft/cli/compute/compute.hpp>
-#include <texfft/cli/compute/sharers.hpp>
-#include <texfft/cli/ranks/input.hpp>
 #include <texfft/cli/ranks/job.hpp>
-#include <texfft/cli/ranks/output.hpp>
 #include <texfft/fft/arrays.hpp>
 #include <texfft/multigpu/mpi/mpi_convolver.hpp>
 #include <texfft/multigpu/mpi/mpi_plan.hpp>

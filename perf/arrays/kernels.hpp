@@ -6,6 +6,7 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/kernel.hpp>
+#include <texfft/core/text.hpp>
 #include <texfft/perf/device/shapes.cuh>
 #include <texfft/perf/record/row.hpp>
 
@@ -38,11 +39,5 @@ inline void count_kernel(Costs& costs, const detail::Kernel& kernel) {
 
 /// One thread for each of `count` items.
 inline detail::Grid grid_for(Index count) { return {detail::ceil_div(count, kThreads), kThreads}; }
-
-/// The C++ type of an element, for an instantiation line.
-inline std::string element_name(ElementType type) {
-  const std::string real = type.precision == Precision::f32 ? "float" : "double";
-  return type.domain == Domain::real ? real : "Complex<" + real + ">";
-}
 
 }  // namespace texfft::perf

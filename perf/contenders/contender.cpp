@@ -5,6 +5,18 @@
 
 namespace texfft::perf {
 
+std::unique_ptr<Contender> contender_of(Run run, Costs costs) {
+  struct Plain : Contender {
+    Plain(Run run, Costs costs) : call(std::move(run)), needs(std::move(costs)) {}
+    void run(const Buffers& buffers) const override { call(buffers); }
+    [[nodiscard]] Costs costs() const override { return needs; }
+
+    Run call;
+    Costs needs;
+  };
+  return std::make_unique<Plain>(std::move(run), std::move(costs));
+}
+
 double error_limit(const Row& row) {
   // A source that is further off than this is broken, and must not excuse itself.
   constexpr double kLargestTableError = 1e-3;

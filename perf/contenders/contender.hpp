@@ -31,6 +31,11 @@ class Contender {
   [[nodiscard]] virtual Costs costs() const { return {}; }
 };
 
+using Run = std::function<void(const Buffers&)>;
+
+/// A contender that has nothing to prepare or to finish.
+std::unique_ptr<Contender> contender_of(Run run, Costs costs = {});
+
 /// A contender still to be planned.
 struct Entry {
   Case subject;

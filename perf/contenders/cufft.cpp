@@ -5,31 +5,20 @@
 namespace texfft::perf {
 namespace {
 
-class CufftTransform : public Contender {
- public:
-  CufftTransform(const Case& subject, Precision precision)
-      : inverse_(subject.op == Op::c2r), plan_(subject.op, precision, subject.shape, subject.batch) {}
-
-  void run(const Buffers& buffers) const override {
-    if (inverse_) {
-      plan_.inverse(buffers.input, buffers.output, buffers.workspace.address, buffers.stream);
-    } else {
-      plan_.forward(buffers.input, buffers.output, buffers.workspace.address, buffers.stream);
-    }
-  }
-
-  [[nodiscard]] Costs costs() const override { return {.workspace_bytes = plan_.workspace_bytes()}; }
-
- private:
-  bool inverse_;
-  CufftPlan plan_;
-};
+std::unique_ptr<Contender> plan_cufft(const Case& subject, Precision precision) {
+  const auto plan = std::make_shared<const CufftPlan>(subject.op, precision, subject.shape, subject.batch);
+  const int direction = subject.op == Op::c2r ? CUFFT_INVERSE : CUFFT_FORWARD;
+  const auto run = [=](const Buffers& buffers) {
+    plan->execute(buffers.input, buffers.output, buffers.workspace.address, buffers.stream, direction);
+  };
+  return contender_of(run, {.workspace_bytes = plan->workspace_bytes()});
+}
 
 }  // namespace
 
 std::vector<Entry> cufft_entries(const Case& subject) {
   if (!is_convolution(subject.op)) {
-    return {{subject, {"cufft"}, [=] { return std::make_unique<CufftTransform>(subject, subject.precision); }}};
+    return {{subject, {"cufft"}, [=] { return plan_cufft(subject, subject.precision); }}};
   }
   std::vector<Entry> entries;
   for (const Pipeline& pipeline : cufft_pipelines(subject)) {
@@ -40,7 +29,7 @@ std::vector<Entry> cufft_entries(const Case& subject) {
 }
 
 std::unique_ptr<Contender> plan_reference(const Case& subject) {
-  if (!is_convolution(subject.op)) return std::make_unique<CufftTransform>(subject, Precision::f64);
+  if (!is_convolution(subject.op)) return plan_cufft(subject, Precision::f64);
   return plan_pipeline(subject, Precision::f64, reference_pipeline(subject));
 }
 

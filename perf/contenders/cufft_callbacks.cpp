@@ -1,11 +1,11 @@
-#include <texfft/perf/contenders/cufft_callbacks.hpp>
+#include <texfft/perf/contenders/cufft_convolution.hpp>
 
 #include <algorithm>
 
 #include <texfft/core/limits.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/perf/contenders/cufft_plan.hpp>
 #include <texfft/perf/contenders/cufft_tiles.hpp>
-#include <texfft/perf/contenders/link_time_code.hpp>
 #include <texfft/perf/device/overlap.cuh>
 
 namespace texfft::perf {
@@ -23,6 +23,22 @@ ElementType point_type(const Case& subject, const Pipeline& pipeline) {
 std::string axis_text(const TileAxis& axis) {
   return concat("{", detail::join(Shape{axis.extent, axis.tile, axis.step, axis.count, axis.lead, axis.skip}, ", "),
                 "}");
+}
+
+/// The text that precedes perf/device/callbacks.cuh, and fits it to a pipeline.
+std::string callback_definitions(const Case& subject, const Pipeline& pipeline) {
+  const Tiling tiling = tiling_of(subject, pipeline);
+  const ElementType point = point_type(subject, pipeline);
+  const bool nearest = convolution_of(subject).boundary == Boundary::nearest;
+  std::string text =
+      "#include <texfft/perf/device/overlap.cuh>\nusing texfft::Complex;\nusing namespace texfft::perf;\n";
+  text += concat("using Real = ", detail::real_type(subject.precision), ";\n");
+  text += concat("using Sample = ", detail::stored_type(input_of(subject).type), ";\n");
+  text += concat("using Point = ", detail::stored_type(point), ";\n");
+  text += concat("using Tiles = Overlap<Sample, Point, Tiling{", axis_text(tiling.z), ", ", axis_text(tiling.y), ", ",
+                 axis_text(tiling.x), "}, ", nearest ? "true" : "false", ">;\n");
+  return concat(text, "constexpr unsigned kBins = ",
+                product(point.domain == Domain::real ? halved(pipeline.shape) : pipeline.shape), ";\n");
 }
 
 class CallbackConvolution : public Contender {
@@ -55,8 +71,8 @@ class CallbackConvolution : public Contender {
   }
 
   void run(const Buffers& buffers) const override {
-    forward_.forward(at(buffers, tiles_), at(buffers, spectra_), at(buffers, cufft_), buffers.stream);
-    inverse_.inverse(at(buffers, spectra_), at(buffers, tiles_), at(buffers, cufft_), buffers.stream);
+    forward_.execute(at(buffers, tiles_), at(buffers, spectra_), at(buffers, cufft_), buffers.stream);
+    inverse_.execute(at(buffers, spectra_), at(buffers, tiles_), at(buffers, cufft_), buffers.stream, CUFFT_INVERSE);
   }
 
   [[nodiscard]] Costs costs() const override {
@@ -85,21 +101,6 @@ class CallbackConvolution : public Contender {
 };
 
 }  // namespace
-
-std::string callback_definitions(const Case& subject, const Pipeline& pipeline) {
-  const Tiling tiling = tiling_of(subject, pipeline);
-  const ElementType point = point_type(subject, pipeline);
-  const bool nearest = convolution_of(subject).boundary == Boundary::nearest;
-  std::string text =
-      "#include <texfft/perf/device/overlap.cuh>\nusing texfft::Complex;\nusing namespace texfft::perf;\n";
-  text += concat("using Real = ", detail::real_type(subject.precision), ";\n");
-  text += concat("using Sample = ", element_name(input_of(subject).type), ";\n");
-  text += concat("using Point = ", element_name(point), ";\n");
-  text += concat("using Tiles = Overlap<Sample, Point, Tiling{", axis_text(tiling.z), ", ", axis_text(tiling.y), ", ",
-                 axis_text(tiling.x), "}, ", nearest ? "true" : "false", ">;\n");
-  return concat(text, "constexpr unsigned kBins = ",
-                product(point.domain == Domain::real ? halved(pipeline.shape) : pipeline.shape), ";\n");
-}
 
 std::unique_ptr<Contender> plan_with_callbacks(const Case& subject, const Pipeline& pipeline) {
   return std::make_unique<CallbackConvolution>(subject, pipeline);

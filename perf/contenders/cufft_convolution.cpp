@@ -4,7 +4,6 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/perf/contenders/cufft_callbacks.hpp>
 #include <texfft/perf/contenders/cufft_tiles.hpp>
 
 namespace texfft::perf {
@@ -45,11 +44,11 @@ class CufftConvolution : public Contender {
 
   void run(const Buffers& buffers) const override {
     if (cut_ == Cut::tiles) cut(buffers);
-    forward_->forward(at(buffers, padded_), at(buffers, spectra_), at(buffers, cufft_), buffers.stream);
+    forward_->execute(at(buffers, padded_), at(buffers, spectra_), at(buffers, cufft_), buffers.stream);
     const Index pairs = detail::ceil_div(tile_count(tiling_) * filter_.bins(), 2);
     multiply_->launch(grid_for(pairs), buffers.stream, at(buffers, spectra_), at(buffers, filter_spectrum_),
                       static_cast<unsigned>(pairs), static_cast<unsigned>(filter_.bins()));
-    inverse_->inverse(at(buffers, spectra_), at(buffers, results_), at(buffers, cufft_), buffers.stream);
+    inverse_->execute(at(buffers, spectra_), at(buffers, results_), at(buffers, cufft_), buffers.stream, CUFFT_INVERSE);
     if (cut_ == Cut::tiles) paste(buffers);
   }
 

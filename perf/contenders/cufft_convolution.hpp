@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include <texfft/perf/contenders/contender.hpp>
@@ -50,5 +51,8 @@ Label label_of(const Pipeline& pipeline);
 
 /// Only a pipeline of kernels may have another precision than its case.
 std::unique_ptr<Contender> plan_pipeline(const Case& subject, Precision precision, const Pipeline& pipeline);
+
+/// Two executions of cuFFT and no other kernel. Throws Unsupported if cuFFT refuses to plan them.
+std::unique_ptr<Contender> plan_with_callbacks(const Case& subject, const Pipeline& pipeline);
 
 }  // namespace texfft::perf

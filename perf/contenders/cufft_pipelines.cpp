@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/perf/contenders/cufft_tiles.hpp>
@@ -9,11 +10,10 @@
 namespace texfft::perf {
 namespace {
 
+using detail::ceil_power_of_two;
 using Cut = Pipeline::Cut;
 using Glue = Pipeline::Glue;
 using Pipelines = std::vector<Pipeline>;
-
-Index ceil_power_of_two(Index value) { return detail::power_of_two(detail::ceil_log2(value)); }
 
 bool is_volume(const Case& subject) { return subject.shape.size() == 3; }
 
@@ -25,13 +25,9 @@ TileAxis tile_axis(Index extent, Index taps, Index tile, Cut cut) {
 
 /// The least multiple of `granule` from `least` on whose prime factors are cuFFT's favourites.
 Index smooth_length(Index least, Index granule) {
-  for (Index length = detail::round_up(least, granule);; length += granule) {
-    Index rest = length;
-    for (const Index prime : {2, 3, 5, 7}) {
-      while (rest % prime == 0) rest /= prime;
-    }
-    if (rest == 1) return length;
-  }
+  Index length = detail::round_up(least, granule);
+  while (!detail::is_smooth(length, 7)) length += granule;
+  return length;
 }
 
 /// The shape that holds the signal and its border, with `round` applied to each extent.

@@ -4,13 +4,38 @@
 #include <string>
 #include <vector>
 
+#include <texfft/core/error.hpp>
+#include <texfft/core/text.hpp>
+#include <texfft/dropin/request.hpp>
 #include <texfft/perf/record/case.hpp>
 
-namespace texfft::detail::dropin {
-struct Request;
+namespace texfft::perf {
+
+template <class Failure = DeviceError>
+void check_cufft(cufftResult status, std::string_view action) {
+  if (status == CUFFT_SUCCESS) return;
+  throw Failure(detail::concat("cuFFT failed while ", action, ": cufftResult ", static_cast<int>(status)));
 }
 
-namespace texfft::perf {
+/// Throws InvalidArgument if this process's cuFFT is texfft's stand-in.
+void require_real_cufft();
+
+/// `op` is a transform.
+detail::dropin::DataTypes types_of(Op op, Precision precision);
+
+/// Throws `Failure` if cuFFT makes none.
+template <class Failure = DeviceError>
+struct CufftHandle {
+  CufftHandle() {
+    require_real_cufft();
+    check_cufft<Failure>(cufftCreate(&value), "creating a plan");
+  }
+  ~CufftHandle() { cufftDestroy(value); }
+  CufftHandle(const CufftHandle&) = delete;
+  CufftHandle& operator=(const CufftHandle&) = delete;
+
+  cufftHandle value = 0;
+};
 
 /// A device function through which cuFFT loads its input or stores its output.
 struct CufftCallback {
@@ -30,23 +55,16 @@ class CufftPlan {
   CufftPlan(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance = 0,
             std::vector<CufftCallback> callbacks = {});
   /// With the arguments that a program gave.
-  explicit CufftPlan(const detail::dropin::Request& request);
-  ~CufftPlan();
-  CufftPlan(const CufftPlan&) = delete;
-  CufftPlan& operator=(const CufftPlan&) = delete;
+  explicit CufftPlan(const detail::dropin::Request& request, std::vector<CufftCallback> callbacks = {});
 
-  /// Unscaled. A real transform has one direction, whichever of the two is called.
-  void forward(void* input, void* output, void* workspace, Stream stream) const;
-  void inverse(void* input, void* output, void* workspace, Stream stream) const;
+  /// Unscaled. A real transform has its own direction, whatever is asked.
+  void execute(void* input, void* output, void* workspace, Stream stream, int direction = CUFFT_FORWARD) const;
 
   [[nodiscard]] std::size_t workspace_bytes() const { return workspace_bytes_; }
 
  private:
-  CufftPlan();
-  void execute(void* input, void* output, void* workspace, Stream stream, int direction) const;
-
-  int handle_ = 0;
   std::vector<CufftCallback> callbacks_;  ///< cuFFT keeps pointers into these
+  CufftHandle<> handle_;
   std::size_t workspace_bytes_ = 0;
 };
 
@@ -55,10 +73,11 @@ using SharedCufftPlan = std::shared_ptr<const CufftPlan>;
 /// Plans, or shares an equal plan that is still held. Only one thread at a time may execute it.
 SharedCufftPlan share_plan(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance = 0);
 
-/// Throws InvalidArgument if this process's cuFFT is texfft's stand-in.
-void require_real_cufft();
-
 /// "12.0.0"
 std::string cufft_version();
+
+/// Compiles device functions to LTO-IR, which cuFFT can inline into its kernels. `text` may include the `.cuh` files of
+/// the library and of perf/. Needs no GPU. Throws CompileError.
+std::string link_time_code(const std::string& text, int architecture);
 
 }  // namespace texfft::perf

@@ -15,7 +15,7 @@ HostArray as_complex(const HostArray& real, std::size_t scalar_bytes) {
 }
 
 std::string chunk_arguments(ElementType type, const Tiling& tiling) {
-  return detail::concat(element_name(type), tiling.z.tile > 1 ? ", true" : ", false");
+  return detail::concat(detail::stored_type(type), tiling.z.tile > 1 ? ", true" : ", false");
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ FilterSpectrum::FilterSpectrum(const Case& subject, ElementType type, const Shap
 
 void FilterSpectrum::compute(void* padded, void* spectrum, void* workspace, Stream stream) const {
   cut_->launch(tile_grid(tiling_), stream, filter_.get(), padded, tiling_);
-  plan_->forward(padded, spectrum, workspace, stream);
+  plan_->execute(padded, spectrum, workspace, stream);
 }
 
 }  // namespace texfft::perf

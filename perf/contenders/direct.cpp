@@ -8,49 +8,38 @@
 namespace texfft::perf {
 namespace {
 
-class DirectSum : public Contender {
- public:
-  explicit DirectSum(const Case& subject) : width_(subject.shape.back()), height_(product(subject.shape) / width_) {
-    const int gpu = detail::current_gpu();
-    const ElementType type = input_of(subject).type;
-    const Index taps = product(subject.filter);
-    const DirectBlock block{static_cast<int>(taps / subject.filter.back()), static_cast<int>(subject.filter.back())};
-    grid_ = {.blocks = detail::ceil_div(height_, block.rows()) * detail::ceil_div(width_, block.columns()),
-             .threads = kThreads,
-             .shared_bytes = (block.window() + taps) * static_cast<Index>(type.bytes())};
-    if (grid_.shared_bytes > detail::limits_of(gpu).shared_bytes_per_block) {
-      throw Unsupported(detail::concat("the direct sum would need ", grid_.shared_bytes, " bytes of shared memory"));
-    }
-    const HostArray filter = filter_of(subject, subject.precision);
-    filter_ = detail::upload(gpu, filter.data(), filter.size());
-    kernel_ = load_kernel("direct.cuh",
-                          detail::concat("direct_sum<", element_name(type), ", ", block.taps_y, ", ", block.taps_x,
-                                         ", Border(", static_cast<int>(convolution_of(subject).boundary), ")>"),
-                          gpu);
+std::unique_ptr<Contender> plan_direct_sum(const Case& subject) {
+  const int gpu = detail::current_gpu();
+  const ElementType type = input_of(subject).type;
+  const Index width = subject.shape.back();
+  const Index height = product(subject.shape) / width;
+  const Index taps = product(subject.filter);
+  const DirectBlock block{static_cast<int>(taps / subject.filter.back()), static_cast<int>(subject.filter.back())};
+  const detail::Grid grid = {
+      .blocks = detail::ceil_div(height, block.rows()) * detail::ceil_div(width, block.columns()),
+      .threads = kThreads,
+      .shared_bytes = (block.window() + taps) * static_cast<Index>(type.bytes())};
+  if (grid.shared_bytes > detail::limits_of(gpu).shared_bytes_per_block) {
+    throw Unsupported(detail::concat("the direct sum would need ", grid.shared_bytes, " bytes of shared memory"));
   }
-
-  void run(const Buffers& buffers) const override {
-    kernel_->launch(grid_, buffers.stream, buffers.input, filter_.get(), buffers.output, height_, width_);
-  }
-
-  [[nodiscard]] Costs costs() const override {
-    Costs costs;
-    count_kernel(costs, *kernel_);
-    return costs;
-  }
-
- private:
-  Index width_;
-  Index height_;
-  detail::Grid grid_;
-  detail::DeviceBuffer filter_;
-  SharedKernel kernel_;
-};
+  const HostArray values = filter_of(subject, subject.precision);
+  const std::shared_ptr<void> filter = detail::upload(gpu, values.data(), values.size());
+  const std::string name =
+      detail::concat("direct_sum<", detail::stored_type(type), ", ", block.taps_y, ", ", block.taps_x, ", Border(",
+                     static_cast<int>(convolution_of(subject).boundary), ")>");
+  const SharedKernel kernel = load_kernel("direct.cuh", name, gpu);
+  const auto run = [=](const Buffers& buffers) {
+    kernel->launch(grid, buffers.stream, buffers.input, filter.get(), buffers.output, height, width);
+  };
+  Costs costs;
+  count_kernel(costs, *kernel);
+  return contender_of(run, costs);
+}
 
 }  // namespace
 
 Entry direct_entry(const Case& subject) {
-  return {subject, {"direct"}, [=] { return std::make_unique<DirectSum>(subject); }};
+  return {subject, {"direct"}, [=] { return plan_direct_sum(subject); }};
 }
 
 }  // namespace texfft::perf

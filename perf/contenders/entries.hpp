@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <texfft/core/options.hpp>
+#include <texfft/dropin/request.hpp>
 #include <texfft/perf/contenders/contender.hpp>
 
 /// Every contender. Those on a GPU use the one that is current when they are planned.
@@ -28,5 +29,9 @@ Entry textbook_entry(const Case& subject, const std::string& twiddles);
 
 /// cuFFT in double and out of place, whatever the case's precision and placement.
 std::unique_ptr<Contender> plan_reference(const Case& subject);
+
+/// texfft and cuFFT on a case whose arrays have the layout of `request`, in which the input does not overlap itself.
+/// Those arrays lie in the workspace, and the copies from and to the harness's dense ones are not timed.
+std::vector<Entry> laid_out_entries(const Case& subject, const detail::dropin::Request& request);
 
 }  // namespace texfft::perf

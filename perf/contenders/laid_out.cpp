@@ -1,4 +1,4 @@
-#include <texfft/perf/contenders/laid_out.hpp>
+#include <texfft/perf/contenders/entries.hpp>
 
 #include <texfft/core/cuda.hpp>
 #include <texfft/core/text.hpp>
@@ -6,7 +6,6 @@
 #include <texfft/fft/plan.hpp>
 #include <texfft/perf/arrays/gpu_arrays.hpp>
 #include <texfft/perf/contenders/cufft_plan.hpp>
-#include <texfft/perf/contenders/entries.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -16,7 +15,8 @@ class StridedArray {
  public:
   StridedArray(const detail::View& view, ElementType type)
       : kernel_(load_kernel("relay.cuh",
-                            detail::concat("relay<", element_name(type), ", ", detail::stored_type(type), ">"),
+                            detail::concat("relay<", detail::stored_type({type.precision, type.domain}), ", ",
+                                           detail::stored_type(type), ">"),
                             detail::current_gpu())),
         elements_(product(view.shape)),
         axes_{static_cast<int>(view.shape.size())} {
@@ -39,8 +39,6 @@ class StridedArray {
 
 class LaidOut : public Contender {
  public:
-  using Run = std::function<void(const Buffers&)>;
-
   LaidOut(const Problem& problem, Run run, Costs costs)
       : input_(detail::arrays_of(problem).input, detail::input_type(problem)),
         output_(detail::arrays_of(problem).output, detail::output_type(problem)),
@@ -90,9 +88,10 @@ std::unique_ptr<Contender> plan_texfft(const Problem& problem) {
 
 std::unique_ptr<Contender> plan_cufft(const Problem& problem, const detail::dropin::Request& request) {
   const auto plan = std::make_shared<const CufftPlan>(request);
-  const auto call = problem.kind == Kind::complex_to_real ? &CufftPlan::inverse : &CufftPlan::forward;
+  const int direction = problem.kind == Kind::complex_to_real ? CUFFT_INVERSE : CUFFT_FORWARD;
   return std::make_unique<LaidOut>(
-      problem, [=](const Buffers& own) { (*plan.*call)(own.input, own.output, own.workspace.address, own.stream); },
+      problem,
+      [=](const Buffers& own) { plan->execute(own.input, own.output, own.workspace.address, own.stream, direction); },
       Costs{.workspace_bytes = plan->workspace_bytes()});
 }
 

@@ -1,4 +1,4 @@
-#include <texfft/perf/contenders/link_time_code.hpp>
+#include <texfft/perf/contenders/cufft_plan.hpp>
 
 #include <nvrtc.h>
 

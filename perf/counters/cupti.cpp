@@ -1,4 +1,4 @@
-#include <texfft/perf/counters/cupti.hpp>
+#include <texfft/perf/counters/counters.hpp>
 
 #include <texfft/core/driver.hpp>
 #include <texfft/core/error.hpp>

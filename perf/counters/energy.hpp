@@ -28,4 +28,7 @@ std::optional<double> mean_watts(const std::vector<EnergyReading>& readings, dou
 /// Repeats the timed part of a trial, which `timing` measured, on a stream of the current GPU for about 0.6 s.
 std::optional<Energy> measure_energy(const Trial& trial, const Timing& timing, Stream stream, const Sensors& sensors);
 
+/// Through the driver's NVML library. They give nothing if it is missing, or does not know the GPU.
+Sensors nvml_sensors(int gpu);
+
 }  // namespace texfft::perf

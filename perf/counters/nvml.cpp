@@ -1,4 +1,4 @@
-#include <texfft/perf/counters/nvml.hpp>
+#include <texfft/perf/counters/energy.hpp>
 
 #include <dlfcn.h>
 #include <fmt/format.h>

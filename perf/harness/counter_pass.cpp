@@ -1,14 +1,14 @@
-#include <texfft/perf/harness/counter_pass.hpp>
+#include <texfft/perf/harness/sweep.hpp>
 
 #include <texfft/core/error.hpp>
-#include <texfft/perf/harness/gpu_arena.hpp>
+#include <texfft/perf/harness/arenas.hpp>
 
 namespace texfft::perf {
 namespace {
 
 bool is_counted(const Row& row) {
   const Label& label = row.label;
-  return row.status == Status::ok && label.contender != kCpu && label.contender != kCopy && label.variant != kControl;
+  return row.ok() && label.contender != kCpu && label.contender != kCopy && label.variant != kControl;
 }
 
 void count_contest(const Contest& contest, Row* rows, GpuArena& arena, const Profiler& profiler, Device device) {

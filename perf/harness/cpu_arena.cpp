@@ -1,4 +1,4 @@
-#include <texfft/perf/harness/cpu_arena.hpp>
+#include <texfft/perf/harness/arenas.hpp>
 
 #include <algorithm>
 
@@ -33,7 +33,7 @@ void measure_on_cpu(Runner& runner, const ExactSample& exact, int samples) {
                         }};
   time_on_host(trial, 1);
   judge(row, accuracy_against(exact, pick(output, subject.precision, exact.positions), error_limit(row)));
-  if (row.status != Status::ok) return;
+  if (!row.ok()) return;
   row.timing = {Method::host_clock, calls, time_on_host(trial, samples)};
   for (double& ms : row.timing.samples) ms /= calls;
 }

@@ -1,4 +1,4 @@
-#include <texfft/perf/harness/gpu_arena.hpp>
+#include <texfft/perf/harness/arenas.hpp>
 
 #include <algorithm>
 
@@ -46,11 +46,11 @@ void GpuArena::measure(const Case& subject, const Reference& reference, const st
   std::vector<Runner*> right;
   std::vector<Trial> trials;
   for (Runner* runner : runners) {
-    if (runner->row.status != Status::ok) continue;
+    if (!runner->row.ok()) continue;
     attempt(runner->row, [&] {
       Trial trial = trial_of(*runner);
       judge(runner->row, check(*runner, trial, reference.exact));
-      if (runner->row.status != Status::ok) return;
+      if (!runner->row.ok()) return;
       right.push_back(runner);
       trials.push_back(std::move(trial));
     });

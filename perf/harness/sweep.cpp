@@ -10,9 +10,8 @@
 #include <thread>
 
 #include <texfft/core/error.hpp>
-#include <texfft/perf/counters/nvml.hpp>
-#include <texfft/perf/harness/cpu_arena.hpp>
-#include <texfft/perf/harness/gpu_arena.hpp>
+#include <texfft/perf/counters/energy.hpp>
+#include <texfft/perf/harness/arenas.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -101,14 +100,14 @@ class Sweeper {
     advance(0, describe(heat.subject));
     std::vector<Runner*> on_gpu;
     for (Runner& runner : heat.runners) {
-      if (runner.row.status == Status::ok && runner.row.label.contender != kCpu) on_gpu.push_back(&runner);
+      if (runner.row.ok() && runner.row.label.contender != kCpu) on_gpu.push_back(&runner);
     }
     if (!on_gpu.empty()) measure_on_gpu(heat, on_gpu);
 
     std::vector<Row> rows;
     for (std::size_t i = 0; i < heat.runners.size(); ++i) {
       Runner& runner = heat.runners[i];
-      if (runner.row.status == Status::ok && runner.row.label.contender == kCpu) {
+      if (runner.row.ok() && runner.row.label.contender == kCpu) {
         attempt(runner.row, [&] { measure_on_cpu(runner, heat.cpu_exact[i], sweep_.samples); });
       }
       rows.push_back(runner.row);
@@ -124,9 +123,9 @@ class Sweeper {
       if (!heat.reference.wide) throw Error("there is no reference: " + heat.reference_row.reason);
       arena_->measure(heat.subject, heat.reference, runners, sweep_.samples);
     });
-    if (outcome.status == Status::ok) return;
+    if (outcome.ok()) return;
     for (Runner* runner : runners) {
-      if (runner->row.status != Status::ok) continue;
+      if (!runner->row.ok()) continue;
       runner->row.status = outcome.status;
       runner->row.reason = outcome.reason;
     }

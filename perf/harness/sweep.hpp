@@ -6,6 +6,7 @@
 
 #include <texfft/core/device.hpp>
 #include <texfft/perf/contenders/entries.hpp>
+#include <texfft/perf/counters/counters.hpp>
 
 namespace texfft::perf {
 
@@ -40,5 +41,10 @@ void run_on_all_cores(const std::vector<std::function<void()>>& jobs, Device dev
 /// Plans a window of contests on all cores, measures them with nothing else running, and goes on to the next window.
 /// Returns one row for each entry, in order: whatever goes wrong with an entry is its row's status.
 std::vector<Row> run_sweep(const std::vector<Contest>& contests, const Sweep& sweep);
+
+/// Plans the timed entries of a finished sweep again, and gives their rows counters; the control and the copies get
+/// none. No profiler has been loaded while times were taken. Returns why it had to stop, or nothing.
+std::string add_counters(std::vector<Row>& rows, const std::vector<Contest>& contests, const Sweep& sweep,
+                         const std::function<Profiler(int)>& open = cupti_profiler);
 
 }  // namespace texfft::perf

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <functional>
 #include <memory>
-#include <numeric>
 #include <sstream>
 
 #include <texfft/core/integers.hpp>
@@ -54,7 +52,7 @@ ArraySize complex_array(const Case& subject) {
 
 }  // namespace
 
-Index product(const Shape& shape) { return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies()); }
+Index product(const Shape& shape) { return detail::product_of(shape); }
 
 Shape halved(Shape shape) {
   shape.back() = shape.back() / 2 + 1;

@@ -1,12 +1,8 @@
-#include <texfft/perf/record/compare.hpp>
+#include <texfft/perf/record/table.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-
-#include <texfft/perf/record/names.hpp>
-#include <texfft/perf/record/statistics.hpp>
-#include <texfft/perf/record/table.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -17,22 +13,16 @@ const Row* find_row(const Record& record, const Case& subject, const Label& labe
   return found == record.rows.end() ? nullptr : &*found;
 }
 
-double median(const Row& row) { return quartiles(row.timing.samples).median; }
-
 /// How far the group's control lies from its twin, as a fraction; 0 without one.
 double control_gap(const Record& record, int group) {
   for (const Row& control : record.rows) {
-    if (control.group != group || control.label.variant != kControl || control.status != Status::ok) continue;
+    if (control.group != group || control.label.variant != kControl || !control.ok()) continue;
     const Row* twin =
         find_row(record, control.subject, {control.label.contender, "", control.label.twiddles, control.label.fetch});
-    if (twin == nullptr || twin->status != Status::ok) continue;
-    return std::max(median(control), median(*twin)) / std::min(median(control), median(*twin)) - 1;
+    if (twin == nullptr || !twin->ok()) continue;
+    return std::max(control.ms(), twin->ms()) / std::min(control.ms(), twin->ms()) - 1;
   }
   return 0;
-}
-
-std::string outcome(const Row& row) {
-  return row.status == Status::ok ? fmt::format("{:#.4g}", median(row)) : word_for(row.status);
 }
 
 std::string origin(const Record& record) {
@@ -50,15 +40,15 @@ std::string compare(const Record& before, const Record& after) {
     if (b == nullptr) continue;
     ++shared;
     std::string change;
-    if (a.status == Status::ok && b->status == Status::ok) {
+    if (a.ok() && b->ok()) {
       const double noise = std::max({kRunNoise, control_gap(before, a.group), control_gap(after, b->group)});
       if (!differ(quartiles(a.timing.samples), quartiles(b->timing.samples), noise)) continue;
-      const double ratio = median(a) / median(*b);
+      const double ratio = a.ms() / b->ms();
       change = fmt::format("{:.2f}x {}", std::max(ratio, 1 / ratio), ratio > 1 ? "faster" : "slower");
     } else if (a.status == b->status) {
       continue;
     }
-    changes.push_back({describe(a.subject), describe(a.label), outcome(a), outcome(*b), change});
+    changes.push_back({describe(a.subject), describe(a.label), time_text(&a), time_text(b), change});
   }
   const auto unmatched =
       std::ranges::count_if(after.rows, [&](const Row& b) { return find_row(before, b.subject, b.label) == nullptr; });

@@ -5,9 +5,6 @@
 #include <cmath>
 #include <limits>
 
-#include <texfft/perf/record/names.hpp>
-#include <texfft/perf/record/statistics.hpp>
-
 namespace texfft::perf {
 namespace {
 

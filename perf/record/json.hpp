@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include <texfft/perf/record/names.hpp>
 #include <texfft/perf/record/row.hpp>
 
 /// How every record writes its numbers and its times, and reads its integers.
@@ -27,5 +28,10 @@ Json timing_json(const Timing& timing);
 
 /// The row's `clocks`, `energy` and `counters`, where it has them.
 Json readings_json(const Row& row);
+
+template <class Enum>
+Enum word_at(const Json& json, const char* key) {
+  return parse_word<Enum>(json.at(key).get<std::string>());
+}
 
 }  // namespace texfft::perf

@@ -1,8 +1,6 @@
-#include <texfft/perf/record/reading_tables.hpp>
+#include <texfft/perf/record/table.hpp>
 
 #include <fmt/format.h>
-
-#include <texfft/perf/record/table.hpp>
 
 namespace texfft::perf {
 namespace {

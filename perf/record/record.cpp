@@ -1,12 +1,9 @@
 #include <texfft/perf/record/record.hpp>
 
-#include <unistd.h>
-
 #include <cstring>
 #include <fstream>
 
 #include <texfft/perf/record/json.hpp>
-#include <texfft/perf/record/names.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -54,7 +51,7 @@ Json row_json(const Row& row) {
   add_text("fetch", row.label.fetch);
   add_text("status", word_for(row.status));
   add_text("reason", row.reason);
-  if (row.status == Status::ok) json["ms"] = timing_json(row.timing);
+  if (row.ok()) json["ms"] = timing_json(row.timing);
   if (row.accuracy) json["error"] = accuracy_json(*row.accuracy);
   if (row.planning) {
     json["plan"] = {{"ms", rounded(row.planning->ms)}, {"threads", row.planning->threads}};
@@ -86,11 +83,6 @@ Json run_json(const RunInfo& run) {
   return json;
 }
 
-template <class Enum>
-Enum word_at(const Json& json, const char* key) {
-  return parse_word<Enum>(json.at(key).get<std::string>());
-}
-
 Row parse_row(const Json& json) {
   const Json& subject = json.at("case");
   Row row{
@@ -104,7 +96,7 @@ Row parse_row(const Json& json) {
                   .filter = shape_of(subject.value("filter", Json::array()))},
       .label = {json.at("contender"), json.value("variant", ""), json.value("twiddles", ""), json.value("fetch", "")},
       .status = word_at<Status>(json, "status")};
-  if (row.status != Status::ok) return row;
+  if (!row.ok()) return row;
   row.timing.samples = json.at("ms").at("samples").get<std::vector<double>>();
   if (row.timing.samples.empty() || std::ranges::min(row.timing.samples) <= 0) {
     throw InvalidArgument(concat(describe(row.subject), " needs samples, all above zero"));
@@ -126,24 +118,6 @@ std::string to_json(const Record& record) {
   add({"rows", rows});
   for (const Section& section : record.sections) add(section);
   return text + "}\n";
-}
-
-void write_record(const Record& record, const fs::path& path) {
-  const auto refuse = [&](const std::string& cause) {
-    throw Error(concat(path.string(), ": cannot be written: ", cause));
-  };
-  std::error_code error;
-  if (fs::exists(path, error) && !fs::is_regular_file(path, error)) refuse("not a regular file");
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
-  const fs::path draft = concat(path.string(), ".", getpid(), ".part");
-  std::ofstream file(draft);
-  file << to_json(record);
-  file.close();
-  error.assign(file ? 0 : errno, std::generic_category());
-  if (file) fs::rename(draft, path, error);
-  if (file && !error) return;
-  unlink(draft.c_str());
-  refuse(error.message());
 }
 
 Record read_record(const fs::path& path) {

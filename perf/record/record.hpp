@@ -47,9 +47,6 @@ struct Record {
 /// One row a line. A twiddle source that is a file appears by its name alone.
 std::string to_json(const Record& record);
 
-/// Replaces the file in one step, making its folder if need be. Throws Error.
-void write_record(const Record& record, const std::filesystem::path& path);
-
 /// Reads what comparisons need: the run's device and commit, and each row's case, label, status and samples. Throws
 /// InvalidArgument, naming the file.
 Record read_record(const std::filesystem::path& path);

@@ -1,8 +1,5 @@
 #include <texfft/perf/record/row.hpp>
 
-#include <texfft/core/error.hpp>
-#include <texfft/core/text.hpp>
-
 namespace texfft::perf {
 
 std::string describe(const Label& label) {
@@ -11,16 +8,6 @@ std::string describe(const Label& label) {
     if (!part.empty() && part != "auto") text += " " + part;
   }
   return label.variant.empty() ? text : detail::concat(text, " (", label.variant, ")");
-}
-
-void attempt(Row& row, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const std::exception& error) {
-    constexpr std::size_t kLongestReason = 1000;  // a compiler's log runs to pages, and its start says what matters
-    row.status = dynamic_cast<const Unsupported*>(&error) != nullptr ? Status::unsupported : Status::failed;
-    row.reason = std::string_view(error.what()).substr(0, kLongestReason);
-  }
 }
 
 void judge(Row& row, const Accuracy& accuracy) {

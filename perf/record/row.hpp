@@ -1,11 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include <texfft/core/error.hpp>
+#include <texfft/core/text.hpp>
 #include <texfft/perf/record/case.hpp>
+#include <texfft/perf/record/statistics.hpp>
 
 namespace texfft::perf {
 
@@ -116,13 +120,32 @@ struct Row {
   std::optional<Clocks> clocks;  ///< while the group was timed
   std::optional<Energy> energy;
   std::optional<Counters> counters;
+
+  [[nodiscard]] bool ok() const { return status == Status::ok; }
+  /// The median, of a row that is ok.
+  [[nodiscard]] double ms() const { return quartiles(timing.samples).median; }
 };
 
 /// "texfft texture1d each"
 std::string describe(const Label& label);
 
-/// Calls `work`, and turns what it throws into the row's status and reason.
-void attempt(Row& row, const std::function<void()>& work);
+/// Calls `work`, and turns what it throws into the `status` and `reason` of any kind of row.
+void attempt(auto& row, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    constexpr std::size_t kLongestReason = 1000;  // a compiler's log runs to pages, and its start says what matters
+    row.status = dynamic_cast<const Unsupported*>(&error) != nullptr ? Status::unsupported : Status::failed;
+    row.reason = std::string_view(error.what()).substr(0, kLongestReason);
+  }
+}
+
+/// Throws Error if any of these rows, of any kind, is wrong or failed.
+void refuse_bad(const auto& rows) {
+  const auto bad = std::ranges::count_if(
+      rows, [](const auto& row) { return row.status == Status::wrong || row.status == Status::failed; });
+  if (bad > 0) throw Error(detail::concat(bad, " of ", rows.size(), " rows are wrong or failed"));
+}
 
 /// Stores the accuracy, and marks the row wrong unless it is within its limit.
 void judge(Row& row, const Accuracy& accuracy);

@@ -7,7 +7,6 @@
 #include <map>
 
 #include <texfft/perf/record/names.hpp>
-#include <texfft/perf/record/statistics.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -16,27 +15,13 @@ namespace {
 constexpr double kLevel = 0.97;
 constexpr std::size_t kWorstShown = 10;
 
-double median(const Row& row) { return quartiles(row.timing.samples).median; }
-
-/// The group's fastest row whose contender's name begins so, or null.
-const Row* fastest(const std::vector<Row>& rows, int group, std::string_view contender) {
-  const Row* best = nullptr;
-  for (const Row& row : rows) {
-    if (row.group != group || row.status != Status::ok || !row.label.contender.starts_with(contender)) continue;
-    if (best == nullptr || median(row) < median(*best)) best = &row;
-  }
-  return best;
-}
-
 /// How many times as many points a second `row` does as `peer`.
 std::string speed_up(const Row& row, const Row* peer) {
   if (peer == nullptr || peer == &row) return "";
-  const auto rate = [](const Row& of) { return static_cast<double>(points_of(of.subject)) / median(of); };
+  const auto rate = [](const Row& of) { return static_cast<double>(points_of(of.subject)) / of.ms(); };
   const double ratio = rate(row) / rate(*peer);
   return fmt::format("{:.{}f}x", ratio, ratio < 10 ? 2 : 0);
 }
-
-std::string time_text(const Row* row) { return row == nullptr ? "" : fmt::format("{:#.4g}", median(*row)); }
 
 std::string error_text(const Row* row) {
   return row == nullptr || !row->accuracy ? "" : fmt::format("{:.1e}", row->accuracy->l2);
@@ -59,7 +44,7 @@ struct Race {
   const Row* own;
   const Row* cufft;
 
-  [[nodiscard]] double ratio() const { return median(*cufft) / median(*own); }
+  [[nodiscard]] double ratio() const { return cufft->ms() / own->ms(); }
 };
 
 /// The first texfft row of each group. Taking the best of several would be taking the luckiest.
@@ -82,6 +67,20 @@ std::string worst_table(const std::vector<Race>& worst_first) {
 }
 
 }  // namespace
+
+const Row* fastest(const std::vector<Row>& rows, int group, std::string_view contender) {
+  const Row* best = nullptr;
+  for (const Row& row : rows) {
+    if (row.group != group || !row.ok() || !row.label.contender.starts_with(contender)) continue;
+    if (best == nullptr || row.ms() < best->ms()) best = &row;
+  }
+  return best;
+}
+
+std::string time_text(const Row* row) {
+  if (row == nullptr) return "";
+  return row->ok() ? fmt::format("{:#.4g}", row->ms()) : word_for(row->status);
+}
 
 std::string lay_out(const Cells& heads, const std::vector<Cells>& lines, std::size_t text_columns) {
   if (lines.empty()) return "";
@@ -108,7 +107,7 @@ std::string results_table(const std::vector<Row>& rows) {
   std::vector<Cells> lines;
   std::string untimed;
   for (const Row& row : rows) {
-    if (row.status != Status::ok) {
+    if (!row.ok()) {
       untimed +=
           fmt::format("{}: {}, {}: {}\n", word_for(row.status), describe(row.subject), describe(row.label), row.reason);
     } else if (gets_line(rows, row)) {
@@ -130,7 +129,7 @@ std::string ratio_summary(const std::vector<Row>& rows) {
   std::vector<Race> races;
   for (const auto& [group, own] : owns) {
     const Row* cufft = fastest(rows, group, "cufft");
-    if (own->status == Status::ok && cufft != nullptr) races.push_back({own, cufft});
+    if (own->ok() && cufft != nullptr) races.push_back({own, cufft});
   }
   if (races.empty()) return "";
   std::ranges::sort(races, {}, &Race::ratio);

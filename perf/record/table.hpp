@@ -3,11 +3,18 @@
 #include <string>
 #include <vector>
 
+#include <texfft/perf/record/record.hpp>
 #include <texfft/perf/record/row.hpp>
 
 namespace texfft::perf {
 
 using Cells = std::vector<std::string>;
+
+/// The group's fastest row whose contender's name begins so, or null.
+const Row* fastest(const std::vector<Row>& rows, int group, std::string_view contender);
+
+/// The row's median, or else its status. Empty for null.
+std::string time_text(const Row* row);
 
 /// Aligns lines of cells under `heads`: the first `text_columns` to the left, the others to the right. Columns with
 /// nothing in them are left out.
@@ -20,5 +27,17 @@ std::string results_table(const std::vector<Row>& rows);
 /// The speed of each group's first texfft row over cuFFT's: the geometric mean, quantiles, the share that is level or
 /// ahead, and the ten worst. Empty if no group has both times.
 std::string ratio_summary(const std::vector<Row>& rows);
+
+/// A line for each row that has such readings, after an empty one. Empty if no row has.
+std::string counters_table(const std::vector<Row>& rows);
+std::string energy_table(const std::vector<Row>& rows);
+
+/// Two runs of one program on one GPU differ by about this fraction, however steady the samples of each.
+inline constexpr double kRunNoise = 0.02;
+
+/// A table of the rows whose time changed beyond the noise, or whose status changed, and a count of the others. Rows
+/// match by case and label. The noise is `kRunNoise`, or the rows' own spreads, or the distance of a control in their
+/// groups from its twin, whichever is largest.
+std::string compare(const Record& before, const Record& after);
 
 }  // namespace texfft::perf

@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
@@ -29,7 +29,7 @@ from perf.report.records import Record, load
 
 UNPUBLISHED = Path("build/report")
 
-FIGURES = {
+FIGURES: dict[str, Callable[[Record], Figure | None]] = {
     "speed": lambda record: source_curves.speed(record) or sweep_figures.speed(record),
     "ratios": batch_figure.ratios,
     "sources": source_figures.sources,
@@ -38,8 +38,8 @@ FIGURES = {
     "sizes": source_sizes.sizes,
     "counters": source_readings.counters,
     "race": source_figures.tuned,
-    "strong": scaling.figure_of("strong"),
-    "weak": scaling.figure_of("weak"),
+    "strong": lambda record: scaling.figure(record, "strong"),
+    "weak": lambda record: scaling.figure(record, "weak"),
 }
 
 

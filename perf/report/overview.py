@@ -22,11 +22,8 @@ def _ratios(records: Iterable[Record]) -> Ratios:
 
 
 def _is_shown(case: Case) -> bool:
-    return len(case.shape) == 1 and (case.precision, case.placement, case.regime) == (
-        "f32",
-        "out-of-place",
-        "streaming",
-    )
+    setting = case.precision, case.placement, case.regime
+    return len(case.shape) == 1 and setting == ("f32", "out-of-place", "streaming")
 
 
 def _draw_lengths(axes: Axes, ratios: Ratios) -> None:

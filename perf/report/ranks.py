@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from perf.report.records import Record, size_text
-from perf.report.style import BLUE, GREEN, GREY, ORANGE, PINK, add_legend, panels
-from perf.report.tables import escape, table
+from perf.report.style import BLUE, GREEN, GREY, ORANGE, PINK, add_legend, panels, scale_by_octaves
+from perf.report.tables import escape, number, table
 
 Fields = dict[str, Any]
 
@@ -74,12 +74,9 @@ def _draw(axes: Axes, rows: list[Fields], scaling: str) -> None:
     for key, (label, colour, style) in CURVES.items():
         if points := [(row["ranks"], row[key]) for row in rows if row.get(key)]:
             axes.plot(*zip(*points, strict=True), style, color=colour, label=label, markersize=4)
-    axes.set_xscale("log", base=2)
-    axes.set_yscale("log", base=2)
+    scale_by_octaves(axes)
     low, high = axes.get_ylim()
     axes.set_ylim(2 ** floor(log2(low)), 2 ** ceil(log2(high)))  # so that there are two ticks or more
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter("{x:g}")
     axes.set(xlabel="ranks", ylabel="ms")
 
 
@@ -95,10 +92,6 @@ def figure(study: Study) -> Figure | None:
     return drawn
 
 
-def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:.3g}"
-
-
 def _model_error(row: Fields) -> float | None:
     return row["modelled_ms"] / row["median"] - 1 if row.get("modelled_ms") else None
 
@@ -112,10 +105,10 @@ def _line(row: Fields, alone: Fields | None) -> dict[str, str]:
     error = _model_error(row)
     return line | {
         "chunks": str(row.get("chunks", "")),
-        "ms": _number(row["median"]),
-        **{f"{part} ms": _number(row[f"{part}_ms"]) for part in ("compute", "exchange", "overlap")},
-        "speed-up": _number(work * alone["median"] / row["median"] if alone else None),
-        "modelled ms": _number(row.get("modelled_ms")),
+        "ms": number(row["median"]),
+        **{f"{part} ms": number(row[f"{part}_ms"]) for part in ("compute", "exchange", "overlap")},
+        "speed-up": number(work * alone["median"] / row["median"] if alone else None),
+        "modelled ms": number(row.get("modelled_ms")),
         "model's error": "" if error is None else f"{error:+.0%}",
         "note": "shared device: not scaling" if row["shared_device"] else "",
     }

@@ -1,14 +1,13 @@
 """The figures and tables of `texfft bench multigpu`."""
 
-from collections.abc import Callable
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from perf.report.records import Record, size_text
-from perf.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, add_legend, panels
-from perf.report.tables import table
+from perf.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, add_legend, panels, scale_by_octaves
+from perf.report.tables import number, table
 
 Fields = dict[str, Any]
 
@@ -50,41 +49,27 @@ def _draw(axes: Axes, record: Record, scaling: str, placement: str) -> None:
     for contender, colour in CONTENDERS.items():
         if points := list(measured_points(record, scaling, placement, contender)):
             axes.plot(*zip(*points, strict=True), "o-", color=colour, label=f"measured: {contender}")
-    axes.set_xscale("log", base=2)
-    axes.set_yscale("log", base=2)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter("{x:g}")
+    scale_by_octaves(axes)
     axes.set(xlabel="GPUs", ylabel="throughput over the best single GPU")
 
 
-def figure_of(scaling: str) -> Callable[[Record], Figure | None]:
+def figure(record: Record, scaling: str) -> Figure | None:
     """Strong or weak scaling: measurement over prediction."""
-
-    def draw(record: Record) -> Figure | None:
-        if "scaling" not in record.sections:
-            return None
-        measured = {row["placement"] for row in record.sections["scaling"] if row["scaling"] == scaling}
-        placements = [name for name in PLACEMENTS if name in measured]
-        if not placements:
-            return None
-        title = f"{scaling.capitalize()} scaling; dashed lines are modelled, not measured"
-        figure, all_axes = panels(record, title, [PLACEMENTS[name] for name in placements])
-        for axes, placement in zip(all_axes, placements, strict=True):
-            _draw(axes, record, scaling, placement)
-        add_legend(figure, columns=3)
-        return figure
-
-    return draw
-
-
-def _number(value: float | None, form: str = ".3g") -> str:
-    """A record has null for NaN and infinity."""
-    return "" if value is None else format(value, form)
+    measured = {row["placement"] for row in record.sections.get("scaling", []) if row["scaling"] == scaling}
+    placements = [name for name in PLACEMENTS if name in measured]
+    if not placements:
+        return None
+    title = f"{scaling.capitalize()} scaling; dashed lines are modelled, not measured"
+    drawn, all_axes = panels(record, title, [PLACEMENTS[name] for name in placements])
+    for axes, placement in zip(all_axes, placements, strict=True):
+        _draw(axes, record, scaling, placement)
+    add_legend(drawn, columns=3)
+    return drawn
 
 
 def _link_line(link: Fields) -> dict[str, str]:
     ends = {key: str(link[key]) for key in ("from", "to", "route")}
-    return ends | {"GB/s": _number(link["gbs"], "g"), "GB/s each way, both at once": _number(link["two_way_gbs"], "g")}
+    return ends | {"GB/s": number(link["gbs"], "g"), "GB/s each way, both at once": number(link["two_way_gbs"], "g")}
 
 
 def _note(row: Fields) -> str:
@@ -100,10 +85,10 @@ def _scaling_line(row: Fields) -> dict[str, str]:
         **{key: row[key] for key in ("scaling", "placement", "contender")},
         "case": f"{row['batch']} of {size_text(tuple(row['shape']))}",
         "GPUs": ",".join(map(str, row["gpus"])),
-        "ms": _number((row.get("ms") or {}).get("median")),
-        "compute ms": _number(row.get("compute_ms")),
-        "transfer ms": _number(row.get("transfer_ms")),
-        "speed-up": _number(row.get("speedup")),
+        "ms": number((row.get("ms") or {}).get("median")),
+        "compute ms": number(row.get("compute_ms")),
+        "transfer ms": number(row.get("transfer_ms")),
+        "speed-up": number(row.get("speedup")),
         "routes": ", ".join(row.get("routes", [])),
         "note": _note(row),
     }
@@ -112,11 +97,11 @@ def _scaling_line(row: Fields) -> dict[str, str]:
 def _model_line(model: Fields) -> dict[str, str]:
     def cell(point: Fields) -> str:
         if point["break_even_bytes"] is None:
-            return f"{_number(point['speedup'])} (never)"
+            return f"{number(point['speedup'])} (never)"
         size = point.get("break_even_batch") or f"{point['break_even_bytes'] / 2**20:.0f} MiB"
-        return f"{_number(point['speedup'])} ({size})"
+        return f"{number(point['speedup'])} ({size})"
 
-    link = f"{model['link']}, {_number(model['link_gbs'], 'g')} GB/s {'stated' if model['link_stated'] else 'measured'}"
+    link = f"{model['link']}, {number(model['link_gbs'], 'g')} GB/s {'stated' if model['link_stated'] else 'measured'}"
     names = {"placement": model["placement"], "link": "none" if model["link"] == "none" else link}
     names["started by"] = {True: "ranks", False: "one thread", None: ""}[model.get("ranks")]
     return names | {f"{point['gpus']} GPUs": cell(point) for point in model["points"]}

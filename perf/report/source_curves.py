@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from perf.report.records import Group, Record, Row, by_kind
-from perf.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, add_legend, panels
+from perf.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, panel_for_each, speed_of
 
 # A figure shows the first of these that the record has. Left to itself, the planner takes per-stage at most sizes.
 FETCH_MODES = {
@@ -16,21 +16,8 @@ FETCH_MODES = {
     "per-stage": "fetching one twiddle a stage (the default at most sizes)",
     "each": "fetching every twiddle",
 }
-COLOURS = (
-    BLUE,
-    SKY,
-    GREEN,
-    ORANGE,
-    RED,
-    PINK,
-    "#332288",
-    "#882255",
-    "#999933",
-    "black",
-    "#44AA99",
-    "#AA4499",
-    "#8C510A",
-)
+MUTED = ("#332288", "#882255", "#999933", "black", "#44AA99", "#AA4499", "#8C510A")
+COLOURS = (BLUE, SKY, GREEN, ORANGE, RED, PINK, *MUTED)
 MARKERS = "os^vDPX<>*phd"
 # Exact sources have equal errors, which would hide each other. So their marks are spread over this much of an octave.
 SPREAD = 0.6
@@ -74,9 +61,7 @@ def _plot(
 
 
 def _draw_speed(axes: Axes, groups: Sequence[Group], fetch: str, names: Sequence[str]) -> None:
-    latency = groups[0].case.regime == "latency"
-    _plot(axes, groups, fetch, names, lambda row: row.ms * 1000 if latency else row.rate)
-    axes.set_ylabel("microseconds (lower is better)" if latency else "billion points a second")
+    _plot(axes, groups, fetch, names, speed_of(axes, groups))
     axes.set_ylim(0, axes.get_ylim()[1] * 1.05)
 
 
@@ -100,12 +85,9 @@ def _figure(
     measured = [group for group in record.groups if _rows(group, fetch)]
     groups = [group for group in measured if len(_rows(group, fetch)) > 1] or measured
     names = list(dict.fromkeys(name for group in groups for name in _rows(group, fetch)))
-    kinds = by_kind(groups)
-    figure, all_axes = panels(record, f"{what} against length, {FETCH_MODES[fetch]}", list(kinds))
-    for axes, kind in zip(all_axes, kinds.values(), strict=True):
-        draw(axes, sorted(kind, key=lambda group: group.case.shape), fetch, names)
-    add_legend(figure, columns=5)
-    return figure
+    kinds = {kind: sorted(alike, key=lambda group: group.case.shape) for kind, alike in by_kind(groups).items()}
+    title = f"{what} against length, {FETCH_MODES[fetch]}"
+    return panel_for_each(record, title, kinds, lambda axes, alike: draw(axes, alike, fetch, names))
 
 
 def speed(record: Record) -> Figure | None:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from perf.report.records import Group, Record, Row, by_kind
-from perf.report.style import BLUE, SKY, add_legend, panels
+from perf.report.style import BLUE, SKY, add_legend, panel_for_each, panels
 
 # A time this many times the best source's gets the darkest colour.
 DARKEST = 2.0
@@ -61,14 +61,8 @@ def _draw_grid(axes: Axes, groups: Sequence[Group]) -> None:
 
 
 def sources(record: Record) -> Figure | None:
-    kinds = _studies(record)
-    if not kinds:
-        return None
     title = "Time over the fastest source's; a tie is within the noise of the fastest"
-    figure, all_axes = panels(record, title, list(kinds), height=6)
-    for axes, groups in zip(all_axes, kinds.values(), strict=True):
-        _draw_grid(axes, groups)
-    return figure
+    return panel_for_each(record, title, _studies(record), _draw_grid, height=6)
 
 
 def _plot_trade(time: Axes, error: Axes, group: Group) -> None:
@@ -98,13 +92,8 @@ def _plot_trade(time: Axes, error: Axes, group: Group) -> None:
 def tuned(record: Record) -> Figure | None:
     """The race that ends `texfft tune --twiddles`."""
     kinds = by_kind(group for group in record.groups if record.suite == "tune" and group.best("texfft"))
-    if not kinds:
-        return None
     title = "Time over the fastest, by the default launch shape and by each source's own best"
-    figure, all_axes = panels(record, title, list(kinds), height=4)
-    for axes, groups in zip(all_axes, kinds.values(), strict=True):
-        _draw_grid(axes, groups)
-    return figure
+    return panel_for_each(record, title, kinds, _draw_grid, height=4)
 
 
 def trade_off(record: Record) -> Figure | None:

@@ -1,6 +1,5 @@
 """The counters and the energy of a record's rows: their tables, and their figure in the twiddle study."""
 
-import html
 from collections.abc import Callable, Sequence
 from math import nan
 
@@ -9,7 +8,7 @@ from matplotlib.figure import Figure
 
 from perf.report.records import Group, Record, Row
 from perf.report.style import BLUE, panels
-from perf.report.tables import table
+from perf.report.tables import folded, table
 
 FRACTIONS = {
     "texture hits": "texture_hit_rate",
@@ -55,8 +54,7 @@ def _section(record: Record, field: str, line_of: Callable[[Row], dict[str, str]
     parts = []
     for group in record.groups:
         if lines := [line_of(row) for row in group.rows if row.ok and field in row.fields]:
-            summary = html.escape(f"{group.case.kind}, {group.case.size}")
-            parts.append(f"<details><summary>{summary}</summary>\n\n{table(lines)}\n\n</details>")
+            parts.append(folded(f"{group.case.kind}, {group.case.size}", table(lines)))
     return [f"### {field.capitalize()}", *parts] if parts else []
 
 

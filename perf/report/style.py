@@ -1,13 +1,13 @@
 """What all figures share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import ceil
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from perf.report.records import Record
+from perf.report.records import Group, Record, Row
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#666666"
@@ -25,6 +25,37 @@ def panels(record: Record, title: str, names: Sequence[str], height: float = 3.6
         axes.spines[["top", "right"]].set_visible(False)
         axes.set_axisbelow(True)
     return figure, all_axes
+
+
+def panel_for_each(
+    record: Record,
+    title: str,
+    kinds: dict[str, list[Group]],
+    draw: Callable[[Axes, list[Group]], None],
+    height: float = 3.6,
+) -> Figure | None:
+    """With a legend of what `draw` labels. None if there is no kind."""
+    if not kinds:
+        return None
+    figure, all_axes = panels(record, title, list(kinds), height)
+    for axes, groups in zip(all_axes, kinds.values(), strict=True):
+        draw(axes, groups)
+    add_legend(figure)
+    return figure
+
+
+def scale_by_octaves(axes: Axes) -> None:
+    axes.set_xscale("log", base=2)
+    axes.set_yscale("log", base=2)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:g}")
+
+
+def speed_of(axes: Axes, groups: Sequence[Group]) -> Callable[[Row], float]:
+    """What shows the speed in these groups' regime. It labels the axis so."""
+    latency = groups[0].case.regime == "latency"
+    axes.set_ylabel("microseconds (lower is better)" if latency else "billion points a second")
+    return lambda row: row.ms * 1000 if latency else row.rate
 
 
 def add_legend(figure: Figure, columns: int = 5) -> None:

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from perf.report.records import Case, Group, Record, Row, by_kind
-from perf.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, add_legend, panels
+from perf.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, panel_for_each, speed_of
 
 # The contender, its name in a legend, its colour and its marker.
 SERIES = (
@@ -66,12 +66,13 @@ def _plot(axes: Axes, groups: Sequence[Group], value: Callable[[Row], float], sk
 
 def _plot_speed(axes: Axes, groups: Sequence[Group]) -> None:
     skipped = ["cpu"] if any(group.best("copy") for group in groups) else []  # beside a GPU it would lie on the axis
-    if groups[0].case.regime == "latency":
-        _plot(axes, groups, lambda row: row.ms * 1000, skipped)
-        axes.set_ylabel("microseconds (lower is better)")
-    else:
-        _plot(axes, groups, lambda row: row.rate, skipped)
-        axes.set_ylabel("billion points a second")
+    _plot(axes, groups, speed_of(axes, groups), skipped)
+
+
+def _plot_error(axes: Axes, groups: Sequence[Group]) -> None:
+    _plot(axes, groups, lambda row: row.error, ["copy"])
+    axes.set_ylabel("relative L2 error")
+    axes.yaxis.set_major_formatter(lambda value, _: f"{value:.1e}" if value else "0")
 
 
 def _single_transforms(record: Record) -> dict[str, list[Group]]:
@@ -81,24 +82,8 @@ def _single_transforms(record: Record) -> dict[str, list[Group]]:
 
 
 def speed(record: Record) -> Figure | None:
-    kinds = _single_transforms(record)
-    if not kinds:
-        return None
-    figure, all_axes = panels(record, "Speed against size", list(kinds))
-    for axes, groups in zip(all_axes, kinds.values(), strict=True):
-        _plot_speed(axes, groups)
-    add_legend(figure)
-    return figure
+    return panel_for_each(record, "Speed against size", _single_transforms(record), _plot_speed)
 
 
 def error(record: Record) -> Figure | None:
-    kinds = _single_transforms(record)
-    if not kinds:
-        return None
-    figure, all_axes = panels(record, "Error against size", list(kinds))
-    for axes, groups in zip(all_axes, kinds.values(), strict=True):
-        _plot(axes, groups, lambda row: row.error, ["copy"])
-        axes.set_ylabel("relative L2 error")
-        axes.yaxis.set_major_formatter(lambda value, _: f"{value:.1e}" if value else "0")
-    add_legend(figure)
-    return figure
+    return panel_for_each(record, "Error against size", _single_transforms(record), _plot_error)

@@ -21,6 +21,15 @@ def table(lines: Sequence[dict[str, str]], text_columns: int = 1) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
+def folded(summary: str, text: str) -> str:
+    return f"<details><summary>{html.escape(summary)}</summary>\n\n{text}\n\n</details>"
+
+
+def number(value: float | None, form: str = ".3g") -> str:
+    """A record has null for NaN and infinity."""
+    return "" if value is None else format(value, form)
+
+
 def _time(row: Row | None) -> str:
     return f"{row.ms:#.3g}".rstrip(".") if row else ""
 
@@ -99,9 +108,7 @@ def _study(group: Group) -> list[str]:
     rows = sorted((row for row in group.rows if row.ok), key=lambda row: row.ms)
     leaders = len(group.leaders())
     verdict = f"{leaders} of {len(group.timed('texfft'))} tie for fastest" if leaders > 1 else f"{best.name} is fastest"
-    summary = html.escape(f"{group.case.size}: {verdict}")
-    lines = table([_source_line(group, row, best) for row in rows])
-    return [f"<details><summary>{summary}</summary>\n\n{lines}\n\n</details>"]
+    return [folded(f"{group.case.size}: {verdict}", table([_source_line(group, row, best) for row in rows]))]
 
 
 def _untimed(record: Record) -> list[str]:
@@ -116,9 +123,7 @@ def _untimed(record: Record) -> list[str]:
         for row in group.rows
         if not row.ok
     ]
-    if not lines:
-        return []
-    return [f"<details><summary>{len(lines)} rows without a time</summary>\n\n{table(lines, 4)}\n\n</details>"]
+    return [folded(f"{len(lines)} rows without a time", table(lines, 4))] if lines else []
 
 
 def sections(record: Record) -> list[str]:

@@ -5,26 +5,11 @@
 
 #include <memory>
 
-#include <texfft/core/error.hpp>
-#include <texfft/core/text.hpp>
+#include <texfft/perf/contenders/cufft_plan.hpp>
 #include <texfft/perf/scaling/testbed.hpp>
 
 namespace texfft::perf {
 namespace {
-
-template <class Failure = DeviceError>
-void require(cufftResult status, std::string_view call) {
-  if (status != CUFFT_SUCCESS) throw Failure(detail::concat(call, " returned cufftResult ", static_cast<int>(status)));
-}
-
-struct Handle {
-  Handle() { require<Unsupported>(cufftCreate(&value), "cufftCreate"); }
-  ~Handle() { cufftDestroy(value); }
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
-
-  cufftHandle value = 0;
-};
 
 void wait_for(const std::vector<int>& gpus) {
   for (const int gpu : gpus) {
@@ -40,27 +25,27 @@ void measure_cufft_xt(ScalingRow& row, const Testbed& testbed) {
   std::vector<int> gpus = row.list.gpus;
   std::vector<long long> lengths(row.problem.shape.begin(), row.problem.shape.end());
   std::vector<std::size_t> workspaces(gpus.size());
-  const Handle plan;
-  require<Unsupported>(cufftXtSetGPUs(plan.value, static_cast<int>(gpus.size()), gpus.data()), "cufftXtSetGPUs");
-  require<Unsupported>(cufftMakePlanMany64(plan.value, static_cast<int>(lengths.size()), lengths.data(), nullptr, 1, 1,
-                                           nullptr, 1, 1, CUFFT_C2C, row.problem.batch, workspaces.data()),
-                       "cufftMakePlanMany64");
+  const CufftHandle<Unsupported> plan;
+  check_cufft<Unsupported>(cufftXtSetGPUs(plan.value, static_cast<int>(gpus.size()), gpus.data()), "taking the GPUs");
+  check_cufft<Unsupported>(cufftMakePlanMany64(plan.value, static_cast<int>(lengths.size()), lengths.data(), nullptr, 1,
+                                               1, nullptr, 1, 1, CUFFT_C2C, row.problem.batch, workspaces.data()),
+                           "planning");
   cudaLibXtDesc* array = nullptr;
-  require(cufftXtMalloc(plan.value, &array, CUFFT_XT_FORMAT_INPLACE), "cufftXtMalloc");
+  check_cufft(cufftXtMalloc(plan.value, &array, CUFFT_XT_FORMAT_INPLACE), "allocating");
   const std::unique_ptr<cudaLibXtDesc, decltype(&cufftXtFree)> owner(array, cufftXtFree);
 
   const auto restore = [&] {
     array->subFormat = CUFFT_XT_FORMAT_INPLACE;
-    require(cufftXtMemcpy(plan.value, array, testbed.input(Site::pinned), CUFFT_COPY_HOST_TO_DEVICE), "cufftXtMemcpy");
+    check_cufft(cufftXtMemcpy(plan.value, array, testbed.input(Site::pinned), CUFFT_COPY_HOST_TO_DEVICE), "copying");
     wait_for(gpus);
   };
   const auto transform = [&] {
-    require(cufftXtExecDescriptorC2C(plan.value, array, array, CUFFT_FORWARD), "cufftXtExecDescriptorC2C");
+    check_cufft(cufftXtExecDescriptorC2C(plan.value, array, array, CUFFT_FORWARD), "transforming");
     wait_for(gpus);
   };
   row.samples = testbed.time(transform, restore);
   testbed.check(row, [&] {
-    require(cufftXtMemcpy(plan.value, testbed.output(Site::pinned), array, CUFFT_COPY_DEVICE_TO_HOST), "cufftXtMemcpy");
+    check_cufft(cufftXtMemcpy(plan.value, testbed.output(Site::pinned), array, CUFFT_COPY_DEVICE_TO_HOST), "copying");
     wait_for(gpus);
     detail::copy_now(detail::current_gpu(), testbed.output(row.site), testbed.output(Site::pinned), row.bytes());
   });

@@ -4,7 +4,6 @@
 
 #include <texfft/core/cuda.hpp>
 #include <texfft/perf/record/json.hpp>
-#include <texfft/perf/record/names.hpp>
 #include <texfft/perf/scaling/model.hpp>
 
 namespace texfft::perf {

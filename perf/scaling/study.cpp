@@ -8,7 +8,6 @@
 #include <texfft/fft/arrays.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/multigpu/multi_plan.hpp>
-#include <texfft/perf/record/statistics.hpp>
 #include <texfft/perf/scaling/testbed.hpp>
 
 namespace texfft::perf {
@@ -81,19 +80,8 @@ void check_request(const StudyRequest& request) {
 }
 
 void measure(ScalingRow& row, const Testbed& testbed) {
-  const auto give_up = [&](Status status, const Error& error) {
-    row.status = status;
-    row.reason = error.what();
-  };
-  try {
-    (row.contender == "plan"     ? measure_plan
-     : row.contender == "texfft" ? measure_texfft
-                                 : measure_cufft_xt)(row, testbed);
-  } catch (const Unsupported& error) {
-    give_up(Status::unsupported, error);
-  } catch (const Error& error) {
-    give_up(Status::failed, error);
-  }
+  const auto own = row.contender == "plan" ? measure_plan : measure_texfft;
+  attempt(row, [&] { (row.contender == "cufftXt" ? measure_cufft_xt : own)(row, testbed); });
 }
 
 double call_ms(const StudyRequest& request, const Testbed& testbed) {
@@ -127,8 +115,6 @@ void measure_passes(Study& study, const Testbed& testbed) {
 }
 
 }  // namespace
-
-double ScalingRow::ms() const { return quartiles(samples).median; }
 
 Index ScalingRow::bytes() const {
   return problem.batch * product(problem.shape) * static_cast<Index>(detail::input_type(problem).bytes());

@@ -71,7 +71,7 @@ struct ScalingRow {
   /// Throughput over the best single GPU's: one Plan's or, for arrays on the host, the same pipeline's.
   std::optional<double> speedup;
 
-  [[nodiscard]] double ms() const;
+  [[nodiscard]] double ms() const { return quartiles(samples).median; }
   [[nodiscard]] Index bytes() const;  ///< of the input
   [[nodiscard]] double gbs() const { return static_cast<double>(bytes()) / ms() / 1e6; }
   [[nodiscard]] bool shares_a_gpu() const;

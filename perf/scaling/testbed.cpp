@@ -4,7 +4,6 @@
 
 #include <texfft/core/text.hpp>
 #include <texfft/perf/counters/timing.hpp>
-#include <texfft/perf/record/statistics.hpp>
 
 namespace texfft::perf {
 namespace {

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include <texfft/fft/problem.hpp>
+#include <texfft/multigpu/sharing.hpp>
 
 namespace texfft::perf {
 
@@ -18,5 +19,18 @@ inline std::string_view name_of(Workload workload) {
 
 /// Transforms of 4096 points, one of three axes as near to a cube as the factors allow, or one of one axis.
 Problem problem_of(Workload workload, Index points);
+
+/// What `texfft bench ranks` measures. It is apart from the study so that the flags need no MPI.
+struct RankRequest {
+  /// Strong scaling has 2^`log2_points` points, and weak scaling an eighth of that on each rank. 0 means 27 on GPUs and
+  /// 24 on the CPU.
+  int log2_points = 0;
+  Spectrum spectrum = Spectrum::transposed;
+  int chunks = 0;
+  int samples = 11;
+};
+
+inline constexpr int kFewestLog2Points = 15;
+inline constexpr int kMostLog2Points = 30;
 
 }  // namespace texfft::perf

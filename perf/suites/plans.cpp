@@ -2,15 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include <texfft/core/text_file.hpp>
 #include <texfft/fft/arrays.hpp>
-#include <texfft/perf/contenders/laid_out.hpp>
+#include <texfft/perf/contenders/cufft_plan.hpp>
+#include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/record/json.hpp>
-#include <texfft/perf/record/names.hpp>
-#include <texfft/perf/record/statistics.hpp>
 #include <texfft/perf/record/table.hpp>
 #include <texfft/perf/suites/suites.hpp>
 
@@ -53,18 +51,16 @@ ElementFormat format_of(const Json& json, Precision precision) {
 }
 
 RecordedPlan plan_of(const Json& json) {
-  constexpr cufftType kTypes[][3] = {{CUFFT_C2C, CUFFT_R2C, CUFFT_C2R}, {CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D}};
-  Case subject = {.op = parse_word<Op>(json.at("op").get<std::string>()),
-                  .precision = parse_word<Precision>(json.at("precision").get<std::string>()),
+  Case subject = {.op = word_at<Op>(json, "op"),
+                  .precision = word_at<Precision>(json, "precision"),
                   .batch = count_of(json.at("batch")),
-                  .placement = parse_word<Placement>(json.at("placement").get<std::string>())};
+                  .placement = word_at<Placement>(json, "placement")};
   if (is_convolution(subject.op)) throw InvalidArgument(concat(word_for(subject.op), " is no transform"));
   for (const Json& length : json.at("shape")) subject.shape.push_back(count_of(length));
   detail::dropin::check_rank(static_cast<int>(subject.shape.size()));
 
-  const cufftType type = kTypes[static_cast<int>(subject.precision)][static_cast<int>(subject.op)];
   const ElementFormat format = format_of(json, subject.precision);
-  detail::dropin::Request request = {subject.shape, detail::dropin::DataTypes::of(type).in(format), subject.batch};
+  detail::dropin::Request request = {subject.shape, types_of(subject.op, subject.precision).in(format), subject.batch};
   if (json.contains("input")) {
     request.input = layout_of(json.at("input"), subject.shape);
     request.output = layout_of(json.at("output"), subject.shape);
@@ -90,14 +86,6 @@ Contest contest_of(const RecordedPlan& plan, Device device) {
   }
   if (!plan.dense() && !plan.overlapping) return {subject, laid_out_entries(subject, plan.request)};
   return {subject, {texfft_entry(subject, {.device = device}), cufft_entries(subject).front()}};
-}
-
-std::optional<double> median_ms(const std::vector<Row>& rows, int group, std::string_view contender) {
-  const auto row = std::ranges::find_if(rows, [&](const Row& one) {
-    return one.group == group && one.label.contender == contender && one.status == Status::ok;
-  });
-  if (row == rows.end()) return {};
-  return quartiles(row->timing.samples).median;
 }
 
 }  // namespace
@@ -136,18 +124,18 @@ std::string savings_table(const std::vector<RecordedPlan>& plans, const std::vec
   double theirs = 0;
   for (int group = 0; group < std::ssize(plans); ++group) {
     const RecordedPlan& plan = plans[group];
-    const auto own = median_ms(rows, group, "texfft");
-    const auto other = median_ms(rows, group, "cufft");
-    if (!own || !other) continue;
+    const Row* own = fastest(rows, group, "texfft");
+    const Row* other = fastest(rows, group, "cufft");
+    if (own == nullptr || other == nullptr) continue;
     const auto calls = static_cast<double>(plan.calls);
-    ours += calls * *own;
-    theirs += calls * *other;
+    ours += calls * own->ms();
+    theirs += calls * other->ms();
     const char* layout = plan.overlapping ? "timed as dense" : plan.request.input.embed.empty() ? "" : "advanced";
     const char* format = plan.format == ElementFormat::f16    ? ", as fp16"
                          : plan.format == ElementFormat::bf16 ? ", as bf16"
                                                               : "";
-    lines.push_back({describe(plan.subject) + format, layout, concat(plan.calls), ms(calls * *other), ms(calls * *own),
-                     ms(calls * (*other - *own))});
+    lines.push_back({describe(plan.subject) + format, layout, concat(plan.calls), ms(calls * other->ms()),
+                     ms(calls * own->ms()), ms(calls * (other->ms() - own->ms()))});
   }
   if (lines.empty()) return {};
   std::string text = "\n" + lay_out({"case", "layout", "calls", "cuFFT ms", "texfft ms", "saved ms"}, lines, 2);

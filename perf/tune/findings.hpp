@@ -14,4 +14,13 @@ std::string findings_table(const std::vector<Finding>& findings);
 /// planner picks by itself.
 std::string tuning_text(const std::vector<Finding>& findings, const detail::Limits& limits);
 
+// The tuned sources then race each other. Their searches ran at different moments, so those times do not compare.
+
+/// For each case, every measured source by its default method and then by its best, as the variants "default" and
+/// "tuned".
+std::vector<Contest> tuned_contests(const std::vector<Finding>& findings, const detail::Limits& limits);
+
+/// A line for each source of those contests' rows: its two times, and each over the fastest of its kind.
+std::string race_table(const std::vector<Row>& rows);
+
 }  // namespace texfft::perf

@@ -26,7 +26,7 @@ struct Race {
   std::vector<Method> methods;
   std::vector<Row> rows;
 
-  [[nodiscard]] bool timed(std::size_t i) const { return rows[i].status == Status::ok; }
+  [[nodiscard]] bool timed(std::size_t i) const { return rows[i].ok(); }
   [[nodiscard]] Quartiles times(std::size_t i) const { return quartiles(rows[i].timing.samples); }
 
   /// The fastest of those that beat the first by more than the noise, or else the first.
@@ -55,7 +55,7 @@ void run(std::vector<Race>& races, const detail::Limits& limits, const Measure& 
     Finding& finding = *race.finding;
     // A source may decline some methods, as when its table leaves their tile no room. Only declining all is news.
     std::ranges::copy_if(race.rows, std::back_inserter(finding.faults), [&](const Row& row) {
-      return row.status != Status::ok && (row.status != Status::unsupported || &row == &race.rows.front());
+      return !row.ok() && (row.status != Status::unsupported || &row == &race.rows.front());
     });
     finding.best = race.methods[race.winner()];
     if (!race.timed(0)) continue;

@@ -14,7 +14,8 @@ std::vector<float> rows_of(bool fortran_order, Index first, Index count) {
   const Array stored({4, 3}, kFloat32);
   std::iota(stored.as<float>().begin(), stored.as<float>().end(), 0.F);
   std::stringstream file;
-  write_npy(file, stored);
+  file << npy_header(stored.shape(), stored.type());
+  write_npy_share(file, stored.shape(), all_of(stored.shape()), stored);
   NpyHeader header = read_npy_header(file);
   header.fortran_order = fortran_order;
   const Array rows = read_npy_rows(file, header, first, count);

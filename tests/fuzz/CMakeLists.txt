@@ -10,7 +10,7 @@ endfunction()
 texfft_fuzzer(npy cli/formats/npy.cpp cli/formats/npy_header.cpp cli/array.cpp)
 texfft_fuzzer(table cli/formats/table.cpp cli/formats/plain_text.cpp cli/array.cpp)
 texfft_fuzzer(tuning fft/planner/tuning.cpp fft/planner/method.cpp core/text_file.cpp)
-texfft_fuzzer(raw cli/formats/raw.cpp cli/array.cpp)
+texfft_fuzzer(raw cli/formats/npy.cpp cli/formats/npy_header.cpp cli/array.cpp)
 
 # These take the rest of what they call from the libraries.
 if(TEXFFT_COMMAND)

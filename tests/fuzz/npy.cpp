@@ -22,7 +22,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const auto array = test::unless_refused([&] { return read_all(file); });
   if (!array) return 0;
   std::stringstream written;
-  cli::write_npy(written, *array);
+  written << cli::npy_header(array->shape(), array->type());
+  cli::write_npy_share(written, array->shape(), cli::all_of(array->shape()), *array);
   const cli::Array again = read_all(written);
   test::require(again.shape() == array->shape() && std::ranges::equal(again.as<char>(), array->as<char>()));
   return 0;

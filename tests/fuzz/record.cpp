@@ -1,4 +1,4 @@
-#include <texfft/perf/record/compare.hpp>
+#include <texfft/perf/record/table.hpp>
 #include <texfft/tests/fuzz/fuzz.hpp>
 #include <texfft/tests/support/temporary_file.hpp>
 

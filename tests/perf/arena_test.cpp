@@ -4,8 +4,7 @@
 #include <texfft/perf/arrays/data.hpp>
 #include <texfft/perf/contenders/cufft_tiles.hpp>
 #include <texfft/perf/contenders/entries.hpp>
-#include <texfft/perf/contenders/laid_out.hpp>
-#include <texfft/perf/harness/gpu_arena.hpp>
+#include <texfft/perf/harness/arenas.hpp>
 #include <texfft/perf/harness/sweep.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <texfft/perf/harness/counter_pass.hpp>
-#include <texfft/perf/harness/gpu_arena.hpp>
-#include <texfft/perf/record/reading_tables.hpp>
+#include <texfft/perf/harness/arenas.hpp>
+#include <texfft/perf/harness/sweep.hpp>
 #include <texfft/perf/record/record.hpp>
+#include <texfft/perf/record/table.hpp>
 #include <texfft/perf/suites/source_lists.hpp>
 #include <texfft/perf/suites/suites.hpp>
 #include <texfft/perf/tune/search.hpp>

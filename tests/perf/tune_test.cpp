@@ -3,7 +3,6 @@
 #include <texfft/fft/planner/planner.hpp>
 #include <texfft/fft/planner/source_tuning.hpp>
 #include <texfft/perf/tune/findings.hpp>
-#include <texfft/perf/tune/race.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/device_test.hpp>

@@ -4,7 +4,6 @@
 #include <texfft/fft/plan.hpp>
 #include <texfft/multigpu/mpi/mpi_transport.hpp>
 #include <texfft/perf/counters/timing.hpp>
-#include <texfft/perf/record/statistics.hpp>
 #include <texfft/perf/scaling/mpi/probes.hpp>
 #include <texfft/perf/scaling/mpi/rank_study.hpp>
 

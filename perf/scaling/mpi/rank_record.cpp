@@ -2,7 +2,6 @@
 
 #include <texfft/core/text.hpp>
 #include <texfft/perf/record/json.hpp>
-#include <texfft/perf/record/names.hpp>
 #include <texfft/perf/scaling/mpi/rank_study.hpp>
 
 namespace texfft::perf {

@@ -11,7 +11,6 @@
 #include <texfft/fft/calls.hpp>
 #include <texfft/multigpu/mpi/rank_work.hpp>
 #include <texfft/perf/counters/timing.hpp>
-#include <texfft/perf/record/statistics.hpp>
 #include <texfft/perf/scaling/mpi/probes.hpp>
 
 namespace texfft::perf {
@@ -137,8 +136,6 @@ double prediction(const RankRow& row, const std::optional<multi::Slabs>& slabs, 
 }
 
 }  // namespace
-
-double RankRow::ms() const { return quartiles(samples).median; }
 
 RankStudy run_rank_study(const multi::Ranks& ranks, RankRequest request, const Options& options) {
   if (request.log2_points == 0) request.log2_points = options.device.is_gpu() ? kGpuLog2Points : kCpuLog2Points;

@@ -6,7 +6,6 @@
 
 #include <texfft/multigpu/mpi/ranks.hpp>
 #include <texfft/perf/record/record.hpp>
-#include <texfft/perf/scaling/rank_request.hpp>
 #include <texfft/perf/scaling/stage_model.hpp>
 #include <texfft/perf/scaling/workloads.hpp>
 
@@ -29,7 +28,7 @@ struct RankRow {
   double exchange_ms = 0;
   std::optional<double> modelled_ms;
 
-  [[nodiscard]] double ms() const;
+  [[nodiscard]] double ms() const { return quartiles(samples).median; }
   /// How much less the whole takes than its two parts. It is negative where they hinder each other.
   [[nodiscard]] double overlap_ms() const { return compute_ms + exchange_ms - ms(); }
 };

@@ -51,4 +51,7 @@ class GpuArena {
   Stopwatch idle_;
 };
 
+/// Checks a contender on host memory against `exact` and, if it is right, times it.
+void measure_on_cpu(Runner& runner, const ExactSample& exact, int samples);
+
 }  // namespace texfft::perf
