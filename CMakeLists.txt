@@ -54,7 +54,7 @@ target_link_libraries(texfft_objects PUBLIC Threads::Threads)
 include(core/embed.cmake)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.cpp lut/*.cpp fft/*.cpp conv/*.cpp spectral/*.cpp)
 file(GLOB multigpu_sources CONFIGURE_DEPENDS multigpu/*.cpp)
-file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS core/*.cuh lut/*.cuh fft/*.cuh conv/*.cuh spectral/*.cuh multigpu/*.cuh)
+file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS core/*.cuh lut/*.cuh fft/*.cuh multigpu/*.cuh)
 target_sources(texfft_objects PRIVATE ${library_sources} ${multigpu_sources})
 # The CPU engine passes vectors by value, but only to functions that are inlined. GCC 12 can take the address in a
 # loop over x[k] and x[n - k] for a null pointer, and then drops the loop.

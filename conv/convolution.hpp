@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <texfft/core/hook.hpp>
 #include <texfft/core/types.hpp>
 
 namespace texfft {
@@ -36,6 +37,9 @@ struct Convolution {
   ElementFormat signal_format = ElementFormat::native;
   ElementFormat filter_format = ElementFormat::native;
   ElementFormat output_format = ElementFormat::native;
+  /// `on_load` gets the signal's samples, and may be called more than once for each. `on_store` gets each output once.
+  Hook load_hook;
+  Hook store_hook;
 };
 
 /// Throws InvalidArgument for a convolution that a convolver would refuse.

@@ -1,9 +1,9 @@
 #include <texfft/conv/padding.hpp>
 
-#include <texfft/conv/device/border.cuh>
-#include <texfft/conv/geometry.hpp>
+#include <texfft/conv/graph_of.hpp>
 #include <texfft/fft/cpu/memory.hpp>
-#include <texfft/fft/layout.hpp>
+#include <texfft/fft/device/conv/border.cuh>
+#include <texfft/fft/graph/layout.hpp>
 
 namespace texfft {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include <texfft/core/transfers.hpp>
-#include <texfft/fft/cpu/memory.hpp>
+#include <texfft/core/workspace.hpp>
 
 namespace texfft::detail {
 
@@ -14,13 +14,13 @@ Rows::Rows(Device device, Index rows, Index columns, ElementType type)
       columns_(columns),
       element_bytes_(static_cast<Index>(type.bytes())),
       on_gpu_(device.is_gpu()),
-      host_(cpu::host_vector<std::byte>(on_gpu_ ? 0 : rows * columns * element_bytes_)),
-      gpu_(on_gpu_ ? allocate(device.ordinal(), rows * columns * element_bytes_) : nullptr),
-      data_(on_gpu_ ? static_cast<std::byte*>(gpu_.get()) : host_.data()) {}
+      memory_(allocate_on(device, rows * columns * element_bytes_)),
+      data_(static_cast<std::byte*>(memory_.get())) {}
 
 void Rows::clear(Stream stream) const {
-  if (gpu_) check(cudaMemsetAsync(data_, 0, rows_ * columns_ * element_bytes_, stream), "clearing a signal's window");
-  std::fill_n(data_, host_.size(), std::byte{0});
+  const Index bytes = rows_ * columns_ * element_bytes_;
+  if (on_gpu_) return check(cudaMemsetAsync(data_, 0, bytes, stream), "clearing a signal's window");
+  std::fill_n(data_, bytes, std::byte{0});
 }
 
 void Rows::copy_in(Index at, const void* source, Index width, Index first, Index count, Stream stream) const {

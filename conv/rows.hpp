@@ -41,8 +41,7 @@ class Rows {
   Index columns_;
   Index element_bytes_;
   bool on_gpu_;
-  std::vector<std::byte> host_;
-  DeviceBuffer gpu_;
+  std::shared_ptr<void> memory_;
   std::byte* data_;
 };
 

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include <texfft/conv/device/border.cuh>
-#include <texfft/conv/geometry.hpp>
+#include <texfft/conv/graph_of.hpp>
 #include <texfft/conv/rows.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/calls.hpp>
+#include <texfft/fft/device/conv/border.cuh>
 
 namespace texfft {
 namespace {
 
 using detail::Border;
 using detail::concat;
+using detail::stored_as;
 
 /// Throws unless the convolution can stream.
 detail::Geometry streamed_geometry(const Convolution& convolution) {
@@ -23,9 +23,11 @@ detail::Geometry streamed_geometry(const Convolution& convolution) {
                              detail::shape_text(convolution.signal), " and filter ",
                              detail::shape_text(convolution.filter)));
   }
-  if (geometry.boundary == Boundary::wrap) {
+  if (geometry.border == Border::wrap) {
     throw Unsupported("mode circular and boundary wrap cannot stream: their first outputs need the signal's end");
   }
+  if (!convolution.load_hook.empty() || !convolution.store_hook.empty())
+    throw Unsupported("a convolution with hooks cannot stream");
   return geometry;
 }
 
@@ -50,12 +52,15 @@ class StreamingConvolver::State {
   State(const Convolution& convolution, const detail::Geometry& geometry, InputPointer filter, const Options& options)
       : convolver_(window_convolution(convolution), filter, options),
         mode_(convolution.mode),
-        border_(static_cast<Border>(geometry.boundary)),
+        border_(geometry.border),
         taps_(convolution.filter.back()),
         shift_(mode_ == Mode::valid ? taps_ - 1 : geometry.convolved[0].shift),
-        window_(rows_for(convolver_, convolver_.convolution().signal, geometry.signal_type)),
-        next_window_(rows_for(convolver_, convolver_.convolution().signal, geometry.signal_type)),
-        result_(rows_for(convolver_, output_shape(convolver_.convolution()), geometry.output_type)) {}
+        window_(rows_for(convolver_, convolver_.convolution().signal,
+                         stored_as(geometry.type, convolution.signal_format, "signal"))),
+        next_window_(rows_for(convolver_, convolver_.convolution().signal,
+                              stored_as(geometry.type, convolution.signal_format, "signal"))),
+        result_(rows_for(convolver_, output_shape(convolver_.convolution()),
+                         stored_as(geometry.type, convolution.output_format, "output"))) {}
 
   [[nodiscard]] Device device() const { return convolver_.device(); }
   [[nodiscard]] const detail::Context* context() const { return context_; }

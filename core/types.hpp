@@ -23,6 +23,13 @@ enum class Precision { f32, f64 };
 
 enum class Domain { real, complex };
 
+enum class Kind {
+  complex,          ///< NumPy's `fftn` and `ifftn`
+  real_to_complex,  ///< `rfftn`: runs forward only
+  complex_to_real,  ///< `irfftn`: runs inverse only
+  real_to_real,     ///< `dctn` and `dstn`, as `Problem::trigonometric` says: runs forward only
+};
+
 /// How an array stores a real number, or each part of a complex one. All but `native` are storage only: a load widens
 /// them to the precision, and a store rounds to the nearest. Integers saturate, and NaN becomes 0.
 enum class ElementFormat { native, f16, bf16, i8, i16 };
@@ -56,6 +63,9 @@ struct ArrayPointer {
     if (std::is_same_v<Plain, std::complex<float>>) type = {Precision::f32, Domain::complex};
     if (std::is_same_v<Plain, std::complex<double>>) type = {Precision::f64, Domain::complex};
   }
+
+  template <class Other, class = std::enable_if_t<std::is_convertible_v<Other*, Void*>>>
+  ArrayPointer(const ArrayPointer<Other>& other) : address(other.address), type(other.type) {}
 
   Void* address;
   std::optional<ElementType> type;

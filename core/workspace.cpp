@@ -14,7 +14,11 @@ namespace {
 
 constexpr std::size_t kWorkspaceAlignment = 16;
 
-std::unique_ptr<std::byte[]> allocate_host(std::size_t bytes) {
+}  // namespace
+
+std::shared_ptr<void> allocate_on(Device device, std::size_t bytes) {
+  if (bytes == 0) return {};
+  if (device.is_gpu()) return allocate(device.ordinal(), bytes);
   try {
     return std::make_unique_for_overwrite<std::byte[]>(bytes);
   } catch (const std::bad_alloc&) {
@@ -22,8 +26,6 @@ std::unique_ptr<std::byte[]> allocate_host(std::size_t bytes) {
     throw OutOfMemory(concat("the host is out of memory: ", bytes, " bytes needed, ", free, " free"));
   }
 }
-
-}  // namespace
 
 // In a captured graph the event must be external, so that each replay takes its turn.
 void Turns::await_turn(Stream stream) const {
@@ -41,13 +43,7 @@ void Turns::end_turn(Stream stream) const {
 Workspace::Workspace(Device device, std::size_t bytes, WorkspaceOwner owner) : device_(device), bytes_(bytes) {
   if (bytes == 0 || owner == WorkspaceOwner::caller) return;
   turns_.emplace(device);
-  if (device.is_gpu()) {
-    device_memory_ = allocate(device.ordinal(), bytes);
-    own_ = device_memory_.get();
-  } else {
-    host_memory_ = allocate_host(bytes);
-    own_ = host_memory_.get();
-  }
+  own_ = allocate_on(device, bytes);
 }
 
 void* Workspace::checked(WorkspaceView lent, Stream stream) const {

@@ -10,6 +10,9 @@
 
 namespace texfft::detail {
 
+/// Memory on the host or a GPU, uninitialised; null for 0 bytes. Throws OutOfMemory.
+std::shared_ptr<void> allocate_on(Device device, std::size_t bytes);
+
 /// Makes calls take turns with some memory. On a GPU each waits, on its stream, for the one before.
 class Turns {
  public:
@@ -44,7 +47,7 @@ class Workspace {
   void use(WorkspaceView lent, Stream stream, Work work) const {
     if (bytes_ == 0) return work(nullptr);
     if (lent.address != nullptr || own_ == nullptr) return work(checked(lent, stream));
-    turns_->take(stream, [&] { work(own_); });
+    turns_->take(stream, [&] { work(own_.get()); });
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
@@ -54,9 +57,7 @@ class Workspace {
 
   Device device_;
   std::size_t bytes_;
-  DeviceBuffer device_memory_;
-  std::unique_ptr<std::byte[]> host_memory_;
-  void* own_ = nullptr;
+  std::shared_ptr<void> own_;
   std::optional<Turns> turns_;
 };
 

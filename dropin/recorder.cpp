@@ -14,7 +14,7 @@
 #include <string>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 
 namespace texfft::detail::dropin {
 namespace {

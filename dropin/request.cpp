@@ -4,9 +4,10 @@
 #include <span>
 #include <tuple>
 
+#include <texfft/core/error.hpp>
 #include <texfft/dropin/scratch.hpp>
 #include <texfft/dropin/status.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 
 namespace texfft::detail::dropin {
 namespace {

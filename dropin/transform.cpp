@@ -5,10 +5,8 @@
 
 #include <texfft/core/captures.hpp>
 #include <texfft/dropin/status.hpp>
-#include <texfft/fft/arrays.hpp>
-#include <texfft/fft/executor.hpp>
-#include <texfft/fft/planner/planner.hpp>
-#include <texfft/fft/program.hpp>
+#include <texfft/fft/graph_of.hpp>
+#include <texfft/fft/runtime/program.hpp>
 
 namespace texfft::detail::dropin {
 namespace {
@@ -17,19 +15,12 @@ Options lending(Device device) { return {.device = device, .workspace = Workspac
 
 std::size_t planned_bytes(const std::optional<Problem>& problem) {
   if (!problem) return 0;
-  const Options options = lending(current_device());
-  const Steps steps = decompose(*problem, radices_for(options));
-  return plan_transform(steps, target_for(steps.precision, options)).region_start(Slot::count);
+  return plan(graph_of(*problem), target_for(problem->precision, {}, limits_of(current_device().ordinal())))
+      .workspace_bytes();
 }
 
 std::size_t work_area_for(std::size_t workspace_bytes) {
   return workspace_bytes > kLargestScratch ? workspace_bytes : 0;
-}
-
-Reach bytes_of(const View& view, ElementType type) {
-  const Reach reach = reach_of(view.shape, view.strides, "array");
-  const auto bytes = static_cast<Index>(type.bytes());
-  return {reach.begin * bytes, reach.end * bytes};
 }
 
 }  // namespace
@@ -45,11 +36,7 @@ std::size_t estimate_work_bytes(const Problems& problems) {
 }
 
 Transform::Transform(const Request& request)
-    : request_(request),
-      problems_(problems_of(request)),
-      apart_(problems_.apart, lending(current_device())),
-      input_bytes_(bytes_of(arrays_of(problems_.apart).input, input_type(problems_.apart))),
-      output_bytes_(bytes_of(arrays_of(problems_.apart).output, output_type(problems_.apart))) {
+    : request_(request), problems_(problems_of(request)), apart_(graph_of(problems_.apart), lending(current_device())) {
   for (const std::size_t bytes : {apart_.workspace_bytes(), planned_bytes(problems_.in_place)}) {
     work_bytes_ = std::max(work_bytes_, work_area_for(bytes));
     if (work_area_for(bytes) == 0) scratch_->reserve(bytes);
@@ -58,8 +45,7 @@ Transform::Transform(const Request& request)
 }
 
 void Transform::run(const void* input, void* output, Direction direction, Stream stream, WorkArea& area) {
-  if (kind() != Kind::complex) direction = kind() == Kind::real_to_complex ? Direction::forward : Direction::inverse;
-  const Call call = {.input = input, .output = output, .stream = stream, .direction = direction};
+  const Call call = {input, output, stream, direction};
   const DeviceGuard current(context_);
   if (capturing(stream)) {
     keep_for_graph(stream, shared_from_this());
@@ -68,7 +54,7 @@ void Transform::run(const void* input, void* output, Direction direction, Stream
   }
   const Index gap = reinterpret_cast<std::intptr_t>(output) - reinterpret_cast<std::intptr_t>(input);
   if (gap == 0 && problems_.in_place) {
-    if (!in_place_) in_place_.emplace(*problems_.in_place, lending(device()));
+    if (!in_place_) in_place_.emplace(graph_of(*problems_.in_place), lending(device()));
     run_in_workspace(*in_place_, call, area);
     return calls_in_place_.count(request_, *problems_.in_place);
   }
@@ -80,12 +66,16 @@ void Transform::run(const void* input, void* output, Direction direction, Stream
   calls_apart_.count(request_, problems_.apart);
 }
 
-void Transform::run_in_workspace(const Plan& plan, Call call, WorkArea& area) {
-  const auto run_in = [&](void* workspace) {
-    call.workspace = workspace;
-    run_checked(plan, call);
-  };
+void Transform::run_in_workspace(const Executable& plan, const Call& call, WorkArea& area) {
   const std::size_t bytes = plan.workspace_bytes();
+  const auto run_in = [&](void* workspace) {
+    const std::array<InputPointer, 2> arrays = {call.input, call.output};
+    const Invocation invocation = {call.stream, {workspace, bytes}, call.direction};
+    const Addresses addresses = {call.input, call.output, workspace};
+    if (std::ranges::count(accepted_, addresses) > 0) return plan.run_unchecked(arrays, invocation);
+    plan.run(arrays, invocation);
+    accepted_[accepted_calls_++ % accepted_.size()] = addresses;
+  };
   if (bytes == 0) return run_in(nullptr);
   // A GPU with no room for a cluster gets another schedule than the one that the work area was sized for.
   if (work_area_for(bytes) == 0 || bytes > work_bytes_) return scratch_->use(bytes, call.stream, run_in);
@@ -102,13 +92,6 @@ void Transform::run_on_a_copy(Call call, WorkArea& area) {
     call.input = static_cast<std::byte*>(copy) - input_bytes_.begin;
     run_in_workspace(apart_, call, area);
   });
-}
-
-void Transform::run_checked(const Plan& plan, const Call& call) {
-  const Addresses addresses = {call.input, call.output, call.workspace};
-  if (std::ranges::count(accepted_, addresses) > 0) return executor_of(plan).run_again(call);
-  executor_of(plan).run(call, call.input, call.output, {call.workspace, plan.workspace_bytes()});
-  accepted_[accepted_calls_++ % accepted_.size()] = addresses;
 }
 
 }  // namespace texfft::detail::dropin

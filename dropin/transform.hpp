@@ -6,8 +6,7 @@
 #include <texfft/dropin/recorder.hpp>
 #include <texfft/dropin/request.hpp>
 #include <texfft/dropin/scratch.hpp>
-#include <texfft/fft/calls.hpp>
-#include <texfft/fft/plan.hpp>
+#include <texfft/fft/runtime/executable.hpp>
 
 namespace texfft::detail::dropin {
 
@@ -43,20 +42,26 @@ class Transform : public std::enable_shared_from_this<Transform> {
   /// Of a call's input, output and workspace.
   using Addresses = std::array<const void*, 3>;
 
-  void run_in_workspace(const Plan& plan, Call call, WorkArea& area);
+  struct Call {
+    const void* input;
+    void* output;
+    Stream stream;
+    Direction direction;
+  };
+
+  void run_in_workspace(const Executable& plan, const Call& call, WorkArea& area);
   void run_on_a_copy(Call call, WorkArea& area);
-  void run_checked(const Plan& plan, const Call& call);
 
   Request request_;
   Problems problems_;
-  Plan apart_;
+  Executable apart_;
   const Context* context_ = Context::of(device());
   std::size_t work_bytes_ = 0;
-  Reach input_bytes_;
-  Reach output_bytes_;
+  Reach input_bytes_ = apart_.graph().operands[0].bytes();
+  Reach output_bytes_ = apart_.graph().operands[1].bytes();
   std::shared_ptr<const ScratchPool> scratch_ = ScratchPool::get(device().ordinal());
   std::optional<Turns> turns_;  ///< with the work area, which cuFFT may not have asked for
-  std::optional<Plan> in_place_;
+  std::optional<Executable> in_place_;
   std::optional<Workspace> input_copy_;
   /// Those of the latest calls that a plan has checked. Programs use a few arrays again and again.
   std::array<Addresses, 8> accepted_ = {};

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/steps.hpp>
+#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft {
 

@@ -2,17 +2,10 @@
 
 #include <vector>
 
+#include <texfft/core/hook.hpp>
 #include <texfft/core/types.hpp>
-#include <texfft/fft/hook.hpp>
 
 namespace texfft {
-
-enum class Kind {
-  complex,          ///< NumPy's `fftn` and `ifftn`
-  real_to_complex,  ///< `rfftn`: runs forward only
-  complex_to_real,  ///< `irfftn`: runs inverse only
-  real_to_real,     ///< `dctn` and `dstn`, as `Problem::trigonometric` says: runs forward only
-};
 
 /// The cosine and sine transforms of scipy.fft, types I to IV. Types II and III undo each other, and the others undo
 /// themselves. A norm counts 2 n points for a length of n, but 2 (n - 1) in `dct1` and 2 (n + 1) in `dst1`.

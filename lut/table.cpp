@@ -60,6 +60,10 @@ std::string obstacle(const SourceFacts& facts, Extent extent, const Limits& limi
   return {};
 }
 
+Index shared_bytes_of(const SourceFacts& facts, Extent extent) {
+  return facts.storage == Storage::shared ? round_up(Index{extent.width} * extent.height * facts.entry_bytes, 128) : 0;
+}
+
 /// A source's builder, and the key that it is shared under.
 std::pair<std::shared_ptr<const TableBuilder>, std::string> builder_of(const Source& source, Precision precision,
                                                                        int gpu) {
@@ -71,13 +75,14 @@ std::pair<std::shared_ptr<const TableBuilder>, std::string> builder_of(const Sou
 
 }  // namespace
 
-int Table::stages_with_room(const Source& source, Precision precision, int gpu) {
-  const SourceFacts facts = builder_of(source, precision, gpu).first->facts;
+TableRoom Table::room_of(const Source& source, Precision precision, int gpu) {
+  TableRoom room = {.stages = kTwiddleStages, .builder = builder_of(source, precision, gpu).first};
+  const SourceFacts& facts = room.builder->facts;
   Limits limits = limits_of(gpu);
   limits.shared_bytes_per_block /= 3;  // the rest is for the largest tile
-  int stages = kTwiddleStages;
-  while (stages > 0 && !obstacle(facts, facts.extents[stages], limits).empty()) --stages;
-  return stages;
+  while (room.stages > 0 && !obstacle(facts, facts.extents[room.stages], limits).empty()) --room.stages;
+  for (const Extent extent : facts.extents) room.shared_bytes.push_back(shared_bytes_of(facts, extent));
+  return room;
 }
 
 std::shared_ptr<const Table> Table::get(const Source& source, Precision precision, int stages, int gpu) {
@@ -122,7 +127,7 @@ std::shared_ptr<const Kernel> Table::load_reader(const KernelSource& source) con
 
 Storage Table::storage() const { return builder_->facts.storage; }
 
-Index Table::shared_bytes() const { return builder_->facts.storage == Storage::shared ? round_up(bytes(), 128) : 0; }
+Index Table::shared_bytes() const { return shared_bytes_of(builder_->facts, entries_.extent); }
 
 KernelSource table_builder(const Source& source, Precision precision) {
   return source.added_to({{"texfft/lut/device/kernels.cuh"}, concat("build_table<", source.type(precision), ">")});

@@ -11,14 +11,20 @@ namespace texfft::detail {
 
 struct TableBuilder;
 
+/// What a source can serve on one GPU.
+struct TableRoom {
+  int stages = 0;      ///< the most that it serves with room to spare
+  Shape shared_bytes;  ///< as `Table::shared_bytes`, for each count of stages
+  std::shared_ptr<const TableBuilder> builder;
+};
+
 /// A source's table in one context, shared by every plan that needs the same entries.
 class Table {
  public:
   /// The table that serves stages below `stages`. Throws Unsupported, with the reason, if the source cannot.
   static std::shared_ptr<const Table> get(const Source& source, Precision precision, int stages, int gpu);
 
-  /// The most stages that the source serves with room to spare; 0 if it serves none.
-  static int stages_with_room(const Source& source, Precision precision, int gpu);
+  static TableRoom room_of(const Source& source, Precision precision, int gpu);
 
   Table(std::shared_ptr<const TableBuilder> builder, Extent extent, int gpu);
 

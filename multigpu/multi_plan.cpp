@@ -3,7 +3,8 @@
 #include <mutex>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/calls.hpp>
+#include <texfft/fft/graph/operand.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/multigpu/pipeline.hpp>
 #include <texfft/multigpu/slab_team.hpp>
 

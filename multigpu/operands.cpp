@@ -5,7 +5,7 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/calls.hpp>
+#include <texfft/fft/graph/operand.hpp>
 
 namespace texfft::detail::multi {
 namespace {
@@ -29,12 +29,6 @@ Parts parts_of(InputPointer whole, const Cut& cut, std::string_view role) {
   const int memory = memory_of(whole.address);
   operand_of(role, cut, cut.all()).check(whole, memory >= 0 ? Device::gpu(memory) : Device::cpu());
   return {{cut.all(), static_cast<std::byte*>(const_cast<void*>(whole.address)), memory}};
-}
-
-Parts parts_of(OutputPointer whole, const Cut& cut, std::string_view role) {
-  InputPointer pointer = whole.address;
-  pointer.type = whole.type;
-  return parts_of(pointer, cut, role);
 }
 
 Parts parts_of(const ShardedArray& array, const Cut& cut, std::string_view role) {

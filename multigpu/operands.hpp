@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include <texfft/fft/engine.hpp>
+#include <texfft/fft/graph/graph.hpp>
 #include <texfft/multigpu/copies.hpp>
 #include <texfft/multigpu/sharded_array.hpp>
 
@@ -18,7 +18,6 @@ struct Operands {
 
 /// One part, on the host or on a GPU. `role` ("input") names it in messages.
 Parts parts_of(InputPointer whole, const Cut& cut, std::string_view role);
-Parts parts_of(OutputPointer whole, const Cut& cut, std::string_view role);
 
 /// One part for each shard.
 Parts parts_of(const ShardedArray& array, const Cut& cut, std::string_view role);

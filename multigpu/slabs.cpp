@@ -6,7 +6,7 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/multigpu/work.hpp>
 
 namespace texfft::detail::multi {

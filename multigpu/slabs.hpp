@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include <texfft/fft/engine.hpp>
+#include <texfft/fft/runtime/engine.hpp>
 #include <texfft/multigpu/stages.hpp>
 
 /// One transform, shared out. Its points are a matrix of (height, width, inner), of which a sharer holds a slab of rows

@@ -5,8 +5,8 @@
 #include <texfft/core/kernel.hpp>
 #include <texfft/core/shared_pool.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/calls.hpp>
 #include <texfft/fft/cpu/threads.hpp>
+#include <texfft/fft/graph/operand.hpp>
 #include <texfft/lut/device/roots.cuh>
 #include <texfft/multigpu/device/transpose_job.cuh>
 

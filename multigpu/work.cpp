@@ -4,12 +4,11 @@
 #include <cstring>
 #include <memory>
 
-#include <texfft/conv/convolver.hpp>
-#include <texfft/conv/geometry.hpp>
+#include <texfft/conv/graph_of.hpp>
+#include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/arrays.hpp>
-#include <texfft/fft/calls.hpp>
-#include <texfft/fft/plan.hpp>
+#include <texfft/fft/graph_of.hpp>
+#include <texfft/fft/runtime/executable.hpp>
 #include <texfft/multigpu/copies.hpp>
 
 namespace texfft::detail::multi {
@@ -60,25 +59,19 @@ std::vector<std::byte> host_copy(const void* source, std::size_t bytes) {
   return copy;
 }
 
-Task convolution_task(const Convolution& convolution, const void* filter, Options options) {
+Task task_of(Graph graph, Options options, const void* filter = nullptr) {
   options.workspace = WorkspaceOwner::caller;
-  const auto convolver = std::make_shared<Convolver>(convolution, filter, options);
-  return {convolver->workspace_bytes(),
-          [convolver](Direction /*direction*/, const void* input, void* output, Stream stream,
-                      WorkspaceView workspace) { convolver->execute(input, output, stream, workspace); }};
+  const auto executable = std::make_shared<const Executable>(std::move(graph), options);
+  if (filter != nullptr) executable->keep_now(filter);
+  return {executable->workspace_bytes(),
+          [executable](Direction direction, const void* input, void* output, Stream stream, WorkspaceView workspace) {
+            executable->run(std::array<InputPointer, 2>{input, output}, {stream, workspace, direction});
+          }};
 }
 
 }  // namespace
 
-Task transform_task(const Problem& problem, Options options) {
-  options.workspace = WorkspaceOwner::caller;
-  const Plan plan(problem, options);
-  return {plan.workspace_bytes(),
-          [plan](Direction direction, const void* input, void* output, Stream stream, WorkspaceView workspace) {
-            direction == Direction::forward ? plan.forward(input, output, stream, workspace)
-                                            : plan.inverse(input, output, stream, workspace);
-          }};
-}
+Task transform_task(const Problem& problem, const Options& options) { return task_of(graph_of(problem), options); }
 
 Problem as_rows(const Problem& problem) {
   if (!is_plain(problem)) {
@@ -90,17 +83,17 @@ Problem as_rows(const Problem& problem) {
   if (problem.kind != Kind::complex && problem.placement == Placement::in_place) {
     throw InvalidArgument("a real transform that is shared out cannot run in place");
   }
-  for (const View& view : {arrays.input, arrays.output}) {
+  for (const Operand& view : {arrays.input, arrays.output}) {
     if (view.strides == dense_strides(view.shape)) continue;
     throw Unsupported(concat("only dense arrays in C order can be shared out, not strides ", shape_text(view.strides)));
   }
-  const int lead = std::ranges::min(arrays.axes);
+  const int lead = std::ranges::min(arrays.transform.axes);
   Problem rows = problem;
   rows.batch = cut_of({}, arrays.input.shape, 0, lead).extent;
   rows.shape.assign(arrays.input.shape.begin() + lead, arrays.input.shape.end());
-  rows.axes = arrays.axes;
+  rows.axes = arrays.transform.axes;
   for (int& axis : rows.axes) axis -= lead;
-  rows.lengths = arrays.lengths;
+  rows.lengths = arrays.transform.lengths;
   rows.input_strides = rows.output_strides = {};
   return rows;
 }
@@ -118,30 +111,31 @@ Work transform_work(const Problem& problem) {
 
 Work convolution_work(const Convolution& convolution, InputPointer filter, Index sharers, Index longest_row) {
   const Geometry geometry = geometry_of(convolution);
-  const ElementType filter_type = geometry.filter_type;
-  const Index filter_elements = element_count(convolution.filter);
-  Operand{"filter", filter_type, {0, filter_elements}}.check(filter, Device::cpu());
+  const std::vector<Operand> operands = graph_of(convolution, Use::kept).operands;
+  const ElementType output_type = operands[1].type;
+  operands[2].check(filter, Device::cpu());
+  if (!convolution.load_hook.empty() || !convolution.store_hook.empty()) {
+    throw Unsupported("a convolution with hooks cannot be shared out");
+  }
 
   const Convolution spelled = spelled_out(convolution, static_cast<int>(geometry.output_shape.size()));
   const Convolution whole = with_rows(spelled, row_axes(spelled));
   const Shape output = output_shape(whole);
   const ConvAxis& along = geometry.convolved.front();
-  const bool coarse = output[0] < sharers || cut_of(geometry.output_type, output, 0, 1).inner_bytes() > longest_row;
+  const bool coarse = output[0] < sharers || cut_of(output_type, output, 0, 1).inner_bytes() > longest_row;
   const bool stretches = coarse && along.signal / along.filter > output[0] && output[0] > 0;
   const int axis = stretches ? std::ranges::min(whole.axes) : 0;
 
-  Work work = {cut_of(geometry.signal_type, whole.signal, axis, axis + 1),
-               cut_of(geometry.output_type, output, axis, axis + 1)};
-  if (stretches)
-    work.halo = {along.filter, along.shift, along.signal, along.output, geometry.boundary == Boundary::wrap};
+  Work work = {cut_of(operands[0].type, whole.signal, axis, axis + 1), cut_of(output_type, output, axis, axis + 1)};
+  if (stretches) work.halo = {along.filter, along.shift, along.signal, along.output, geometry.border == Border::wrap};
   work.tasks_differ = !stretches && whole.filter[0] > 1;
-  const Index filter_row = work.tasks_differ ? cut_of(filter_type, whole.filter, 0, 1).inner_bytes() : 0;
-  work.make_task = [=, taps = host_copy(filter.address, filter_elements * filter_type.bytes())](
-                       const Piece& piece, const Options& options) {
+  const Index filter_row = work.tasks_differ ? cut_of(operands[2].type, whole.filter, 0, 1).inner_bytes() : 0;
+  work.make_task = [=, taps = host_copy(filter.address, operands[2].bytes().end)](const Piece& piece,
+                                                                                  const Options& options) {
     Convolution part = whole;
     part.signal[axis] = piece.input.size();
     if (filter_row > 0) part.filter[0] = piece.input.size();
-    return convolution_task(part, taps.data() + piece.input.begin * filter_row, options);
+    return task_of(graph_of(part, Use::kept), options, taps.data() + piece.input.begin * filter_row);
   };
   return work;
 }

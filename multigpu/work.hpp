@@ -5,14 +5,14 @@
 
 #include <texfft/conv/convolution.hpp>
 #include <texfft/core/options.hpp>
-#include <texfft/fft/engine.hpp>
+#include <texfft/fft/graph/graph.hpp>
 #include <texfft/fft/problem.hpp>
 #include <texfft/multigpu/split.hpp>
 
 /// Transforms and convolutions as one thing: work that can be done a piece at a time.
 namespace texfft::detail::multi {
 
-/// A Plan or a Convolver that borrows its workspace.
+/// Work on one device, which borrows its workspace.
 struct Task {
   std::size_t workspace_bytes = 0;
   std::function<void(Direction, const void* input, void* output, Stream, WorkspaceView)> run;
@@ -27,7 +27,7 @@ struct Work {
   std::function<Task(const Piece&, const Options&)> make_task;
 };
 
-Task transform_task(const Problem& problem, Options options);
+Task transform_task(const Problem& problem, const Options& options);
 
 /// The same transform, with the axes before the first transformed one merged into the batch. Throws Unsupported
 /// unless it is plain and its arrays are dense.

@@ -1,46 +1,58 @@
 #include <texfft/spectral/operator.hpp>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/executor.hpp>
-#include <texfft/spectral/operator_steps.hpp>
+#include <texfft/fft/graph_of.hpp>
+#include <texfft/spectral/graph_of.hpp>
 
 namespace texfft {
-namespace {
 
-using namespace detail;
+detail::Graph detail::graph_of(const Problem& problem, const SpectralOperation& operation) {
+  if (problem.kind != Kind::complex && problem.kind != Kind::real_to_complex) {
+    throw InvalidArgument("a spectral operator starts with a transform of kind complex or real_to_complex");
+  }
+  if (operation.multiplier.empty() && operation.hook.empty()) {
+    throw InvalidArgument("a spectral operator needs a multiplier or a hook");
+  }
+  Problem half = problem;
+  half.placement = Placement::out_of_place;
+  half.output_strides = {};
+  Arrays there = arrays_of(half);
+  there.transform.direction = Direction::forward;
+  there.transform.scales = {1, 1};
 
-std::shared_ptr<const Executor> executor_of(const Problem& problem, const SpectralOperation& operation,
-                                            const Options& options) {
-  const OperatorArrays arrays = arrays_of(problem, operation);
-  Signature signature = {.title = concat("spectral operator on ", name_of(input_type(problem)), " ",
-                                         shape_text(problem.shape), ", batch ", problem.batch),
-                         .input = operand_of("input", input_type(problem), arrays.there.input),
-                         .output = operand_of("output", arrays.output_type, arrays.output),
-                         .output_shape = arrays.output.shape,
-                         .in_place = problem.placement == Placement::in_place,
-                         .scale = problem.scale};
-  if (problem.norm != Norm::none) signature.scale /= static_cast<double>(element_count(arrays.there.lengths));
-  if (arrays.multiplier)
-    signature.factors = {"multiplier", arrays.multiplier->type, {0, element_count(operation.multiplier)}};
-  return std::make_shared<Executor>(signature, options, [&](const Options& chosen) {
-    return make_engine(decompose(problem, operation, radices_for(chosen)), chosen);
-  });
+  const Shape& spectrum = there.output.shape;
+  half.kind = problem.kind == Kind::complex ? Kind::complex : Kind::complex_to_real;
+  half.shape = {spectrum.begin() + 1, spectrum.end()};
+  half.lengths = there.transform.lengths;
+  half.norm = problem.norm == Norm::none ? Norm::none : Norm::backward;
+  half.input_strides = {};
+  half.output_strides = problem.output_strides;
+  Arrays back = arrays_of(half);
+  back.transform.direction = Direction::inverse;
+
+  Graph graph = {.title = concat("spectral operator on ", name_of(there.input.type), " ", shape_text(problem.shape),
+                                 ", batch ", problem.batch),
+                 .precision = problem.precision,
+                 .operands = {there.input, back.output},
+                 .in_place = problem.placement == Placement::in_place};
+  if (graph.in_place && (there.input.shape != back.output.shape || there.input.strides != back.output.strides ||
+                         there.input.type != back.output.type)) {
+    throw InvalidArgument(
+        "in place, a spectral operator's input and output must have the same shape, strides and type");
+  }
+  NodeId x = graph.add(there.transform, {graph.hooked(graph.read(0), problem.load_hook, "on_load")});
+  if (!operation.multiplier.empty()) {
+    broadcast_strides(operation.multiplier, spectrum);
+    graph.operands.push_back(
+        operand_of("multiplier", {problem.precision, operation.multiplier_domain}, operation.multiplier));
+    x = graph.add(node::Multiply{}, {x, graph.read(2)});
+  }
+  x = graph.add(back.transform, {graph.hooked(x, operation.hook, "on_spectrum")});
+  graph.write(graph.hooked(x, problem.store_hook, "on_store"), 1);
+  return graph;
 }
-
-}  // namespace
 
 SpectralOperator::SpectralOperator(const Problem& problem, const SpectralOperation& operation, const Options& options)
-    : SpectralJob(executor_of(problem, operation, options)) {}
-
-void SpectralOperator::execute(InputPointer input, InputPointer multiplier, OutputPointer output, Stream stream,
-                               WorkspaceView workspace) const {
-  executor().run({.stream = stream}, input, output, workspace, {multiplier, &hook_arguments_});
-}
-
-SpectralOperator SpectralOperator::with(const HookArguments& arguments) const {
-  SpectralOperator copy = *this;
-  copy.hook_arguments_ = arguments;
-  return copy;
-}
+    : Job(detail::graph_of(problem, operation), options) {}
 
 }  // namespace texfft

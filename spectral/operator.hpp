@@ -1,7 +1,7 @@
 #pragma once
 
 #include <texfft/fft/problem.hpp>
-#include <texfft/spectral/job.hpp>
+#include <texfft/fft/runtime/job.hpp>
 
 namespace texfft {
 
@@ -16,8 +16,10 @@ struct SpectralOperation {
 };
 
 /// Transforms, operates on the spectrum, and transforms back: `ifftn(fftn(x) * m)` or `irfftn(rfftn(x) * m)`.
-class SpectralOperator : public detail::SpectralJob {
+class SpectralOperator : public detail::Job {
  public:
+  using Job::output_shape;
+
   /// `problem` is the transform there, of kind `complex` or `real_to_complex`. All that it says of the output holds for
   /// the result, which has the transform's lengths and is real if the kind is. Any norm but `none` divides the result
   /// by the number of points. In place, the input and the output have the same strides, with no padding.
@@ -25,13 +27,14 @@ class SpectralOperator : public detail::SpectralJob {
 
   /// `multiplier` is ignored if the operation has none.
   void execute(InputPointer input, InputPointer multiplier, OutputPointer output, Stream stream = nullptr,
-               WorkspaceView workspace = {}) const;
+               WorkspaceView workspace = {}) const {
+    run({input, output, multiplier}, stream, workspace);
+  }
 
   /// The same operator, whose calls give these arguments to its hooks.
-  [[nodiscard]] SpectralOperator with(const HookArguments& arguments) const;
-
- private:
-  HookArguments hook_arguments_;
+  [[nodiscard]] SpectralOperator with(const HookArguments& arguments) const {
+    return with_hook_arguments(*this, arguments);
+  }
 };
 
 }  // namespace texfft

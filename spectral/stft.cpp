@@ -1,7 +1,7 @@
 #include <texfft/spectral/stft.hpp>
 
 #include <texfft/core/text.hpp>
-#include <texfft/spectral/framing.hpp>
+#include <texfft/spectral/graph_of.hpp>
 
 namespace texfft {
 namespace {
@@ -27,47 +27,54 @@ void check(const StftProblem& problem, const Framing& framing) {
   }
 }
 
-std::shared_ptr<const Executor> executor_of(const StftProblem& problem, const Options& options) {
-  const Frames& frames = problem.frames;
-  const Precision precision = frames.type.precision;
-  const View signals = signals_of(frames, Place::input);
-  Framing framing = framing_of(frames, problem.centring != Centring::none);
-  framing.frames = whole_frames(framing);
-  framing.continuation = continuation_of(problem.centring, frames.samples);
-  check(problem, framing);
-
-  const bool halved = problem.one_sided && frames.type.domain == Domain::real;
-  View from = frames_in(signals, framing, framing.frames);
-  from.port = port_for(frames.type, halved ? Domain::real : Domain::complex);
-  if (framing.margin > 0) from.port.adaptors.emplace_back(Framed::continued);
-  from.port.adaptors.emplace_back(Framed::windowed);
-
-  const ElementType output = {precision, problem.power > 0 ? Domain::real : Domain::complex, problem.output_format};
-  View to = view_of(Place::output, {frames.batch, framing.frames, halved ? frames.length / 2 + 1 : frames.length}, {},
-                    "output");
-  to.port = port_for(output, Domain::complex);
-  if (problem.power > 0) to.port.adaptors.emplace_back(Magnitude{problem.power == 1 ? 1 : problem.power == 2 ? 2 : 0});
-
-  const Signature signature = {.title = "short-time transform of " + text_of(frames),
-                               .input = operand_of("signal", frames.type, signals),
-                               .output = operand_of("output", output, to),
-                               .output_shape = to.shape,
-                               .scale = problem.scale,
-                               .factors = Operand{"window", {precision, Domain::real}, {0, frames.length}},
-                               .values = {.framing = framing, .exponent = problem.power}};
-  return std::make_shared<Executor>(signature, options, [&](const Options& chosen) {
-    const Kind kind = halved ? Kind::real_to_complex : Kind::complex;
-    return make_engine(transform_of_frames(kind, frames.length, from, to, precision, chosen), chosen);
-  });
-}
-
 }  // namespace
 
-Stft::Stft(const StftProblem& problem, const Options& options) : SpectralJob(executor_of(problem, options)) {}
+Graph detail::graph_of(const StftProblem& problem) {
+  const Frames& frames = problem.frames;
+  FramedSignals cut(frames, problem.centring != Centring::none);
+  cut.count_frames();
+  cut.framing.continuation = continuation_of(problem.centring, frames.samples);
+  check(problem, cut.framing);
 
-void Stft::execute(InputPointer signal, InputPointer window, OutputPointer output, Stream stream,
-                   WorkspaceView workspace) const {
-  executor().run({.stream = stream}, signal, output, workspace, {window});
+  Graph graph = {"short-time transform of " + cut.text, frames.type.precision, {cut.signals, {}, cut.window}};
+  const Kind kind = problem.one_sided && frames.type.domain == Domain::real ? Kind::real_to_complex : Kind::complex;
+  NodeId x = graph.add(node::Frames{cut.framing}, {graph.read(0)});
+  x = graph.add(node::Multiply{}, {x, graph.read(2)});
+  x = graph.add(transform_of_frames(kind, frames.length, Direction::forward, problem.scale), {x});
+  if (problem.power > 0) x = graph.add(node::Magnitude{problem.power}, {x});
+  graph.operands[1] =
+      result_of("output", {graph.precision, graph.nodes[x].domain, problem.output_format}, graph.nodes[x].shape);
+  graph.write(x, 1);
+  return graph;
 }
+
+Graph detail::graph_of(const IstftProblem& problem) {
+  const Frames& frames = problem.frames;
+  FramedSignals cut(frames, problem.centred);
+  const Operand signals = result_of("signal", frames.type, cut.signals.shape, cut.signals.strides);
+  if (problem.count < 1) throw InvalidArgument(concat("there are ", problem.count, " frames, but must be 1 or more"));
+  if (frames.hop > frames.length) {
+    throw InvalidArgument(concat("a hop of ", frames.hop, " leaves gaps between frames of ", frames.length));
+  }
+  cut.framing.frames = problem.count;
+  const bool real = frames.type.domain == Domain::real;
+  const Operand spectra =
+      operand_of("spectrum", {frames.type.precision, Domain::complex, problem.spectrum_format},
+                 {frames.batch, problem.count, real ? frames.length / 2 + 1 : frames.length}, problem.spectrum_strides);
+
+  Graph graph = {"inverse short-time transform of " + cut.text, frames.type.precision, {spectra, signals, cut.window}};
+  const double scale = problem.scale / static_cast<double>(frames.length);
+  const NodeId window = graph.read(2);
+  NodeId x = graph.add(
+      transform_of_frames(real ? Kind::complex_to_real : Kind::complex, frames.length, Direction::inverse, scale),
+      {graph.read(0)});
+  x = graph.add(node::Multiply{}, {x, window});
+  graph.write(graph.add(node::OverlapAdd{cut.framing}, {x, window}), 1);
+  return graph;
+}
+
+Stft::Stft(const StftProblem& problem, const Options& options) : Job(graph_of(problem), options) {}
+
+Istft::Istft(const IstftProblem& problem, const Options& options) : Job(graph_of(problem), options) {}
 
 }  // namespace texfft

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <texfft/fft/runtime/job.hpp>
 #include <texfft/spectral/frames.hpp>
-#include <texfft/spectral/job.hpp>
 
 namespace texfft {
 
@@ -21,13 +21,17 @@ struct StftProblem {
 };
 
 /// The short-time Fourier transform. Its output is dense, of shape (batch, frames, bins).
-class Stft : public detail::SpectralJob {
+class Stft : public detail::Job {
  public:
+  using Job::output_shape;
+
   explicit Stft(const StftProblem& problem, const Options& options = {});
 
   /// `window` holds `length` reals on the device.
   void execute(InputPointer signal, InputPointer window, OutputPointer output, Stream stream = nullptr,
-               WorkspaceView workspace = {}) const;
+               WorkspaceView workspace = {}) const {
+    run({signal, output, window}, stream, workspace);
+  }
 };
 
 struct IstftProblem {
@@ -46,13 +50,17 @@ struct IstftProblem {
 
 /// The inverse of an `Stft`: it adds the windowed frames, and divides by the sum of the squared windows. A sample at
 /// which that sum is 0 becomes 0. The output has shape (batch, samples).
-class Istft : public detail::SpectralJob {
+class Istft : public detail::Job {
  public:
+  using Job::output_shape;
+
   explicit Istft(const IstftProblem& problem, const Options& options = {});
 
   /// `window` holds `length` reals on the device.
   void execute(InputPointer spectrum, InputPointer window, OutputPointer signal, Stream stream = nullptr,
-               WorkspaceView workspace = {}) const;
+               WorkspaceView workspace = {}) const {
+    run({spectrum, signal, window}, stream, workspace);
+  }
 };
 
 }  // namespace texfft

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include <texfft/fft/runtime/job.hpp>
 #include <texfft/spectral/frames.hpp>
-#include <texfft/spectral/job.hpp>
 
 namespace texfft {
 
@@ -30,11 +30,15 @@ struct WelchProblem {
 };
 
 /// Welch's estimate of a power spectrum: dense reals of shape (batch, bins). Every call gives the same bits.
-class Welch : public detail::SpectralJob {
+class Welch : public detail::Job {
  public:
+  using Job::output_shape;
+
   explicit Welch(const WelchProblem& problem, const Options& options = {});
 
-  void execute(InputPointer signal, OutputPointer output, Stream stream = nullptr, WorkspaceView workspace = {}) const;
+  void execute(InputPointer signal, OutputPointer output, Stream stream = nullptr, WorkspaceView workspace = {}) const {
+    run({signal, output}, stream, workspace);
+  }
 };
 
 }  // namespace texfft

@@ -11,9 +11,6 @@ ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ["core", "lut", "fft", "conv", "spectral", "multigpu", "dropin", "perf", "cli", "python"]
 INCLUDE = re.compile(r'^#\s*include (?:<texfft/(.+?)>|"(.+?)")', re.MULTILINE)
 
-# The folders that still include each other.
-KNOWN = {("conv", "conv/planner"), ("fft", "fft/planner")}
-
 
 def includes():
     """Pairs of the including folder and the included one."""
@@ -61,4 +58,4 @@ def test_circles_are_found(pairs, expected):
 def test_no_two_folders_include_each_other():
     pairs = set(includes())
     assert ("cli/io", "cli/formats") in pairs
-    assert circles(pairs) == KNOWN
+    assert circles(pairs) == set()

@@ -7,8 +7,8 @@
 #include <texfft/cli/io/files.hpp>
 #include <texfft/cli/io/result_writer.hpp>
 #include <texfft/cli/ranks/ranks.hpp>
-#include <texfft/conv/geometry.hpp>
-#include <texfft/fft/steps.hpp>
+#include <texfft/conv/graph_of.hpp>
+#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include <texfft/cli/io/output_file.hpp>
 #include <texfft/cli/io/result_writer.hpp>
 #include <texfft/cli/ranks/ranks.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -82,7 +82,8 @@ Problem problem_for(const FftFlags& flags, const InputFile& input, const Shape& 
 }
 
 void check_pages(const InputFile& input, const Problem& problem) {
-  if (std::ranges::min(detail::arrays_of(problem).axes) == 1) input.check_first_axis();  // axis 0 is the batch
+  if (std::ranges::min(detail::arrays_of(problem).transform.axes) == 1)
+    input.check_first_axis();  // axis 0 is the batch
 }
 
 /// Each rank reads its rows straight from the file, so there are no zeros to fill a short frame.

@@ -6,7 +6,7 @@
 #include <texfft/core/device.hpp>
 #include <texfft/core/limits.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/steps.hpp>
+#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::cli {
 namespace {

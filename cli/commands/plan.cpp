@@ -3,13 +3,11 @@
 #include <texfft/cli/commands/commands.hpp>
 #include <texfft/cli/compute/compute.hpp>
 #include <texfft/cli/messages.hpp>
-#include <texfft/conv/convolver.hpp>
-#include <texfft/conv/planner/planner.hpp>
-#include <texfft/fft/gpu_engine.hpp>
-#include <texfft/fft/kernel_report.hpp>
-#include <texfft/fft/layout.hpp>
-#include <texfft/fft/plan.hpp>
-#include <texfft/fft/planner/planner.hpp>
+#include <texfft/conv/graph_of.hpp>
+#include <texfft/fft/codegen/kernel_report.hpp>
+#include <texfft/fft/graph_of.hpp>
+#include <texfft/fft/runtime/executable.hpp>
+#include <texfft/fft/runtime/program.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -36,42 +34,33 @@ Convolution convolution_of(const PlanFlags& flags) {
   return convolution;
 }
 
-std::string describe(const detail::Schedule& schedule) {
-  return detail::concat(schedule.launches.empty() ? "nothing to compute\n" : schedule.describe(),
-                        "workspace: ", schedule.region_start(detail::Slot::count), " bytes\n");
-}
-
 /// The planner's answer, and the compiler's if it is asked for. Neither needs a GPU.
-std::string schedule_on(const detail::Limits& gpu, const PlanFlags& flags) {
-  const detail::Source source = detail::find_source(flags.engine.twiddles);
-  const detail::Target target = detail::target_for(flags.precision, {.tuning = flags.engine.tuning}, gpu);
-  const auto kernels = [&](const detail::Schedule& schedule, const std::string& label) {
-    return flags.compile ? detail::report_kernels(schedule, source, gpu.architecture, label) : "";
-  };
-  if (flags.filter.empty()) {
-    const detail::Steps steps = detail::decompose(problem_of(flags), detail::radices_for(source));
-    const detail::Schedule schedule = plan_transform(steps, target);
-    return detail::remark_on_source(steps, source) + describe(schedule) + kernels(schedule, "launch");
+std::string routine_on(const detail::Limits& gpu, const detail::Graph& graph, const PlanFlags& flags) {
+  const Options options = {.twiddles = flags.engine.twiddles, .tuning = flags.engine.tuning};
+  const detail::Routine routine = plan(graph, detail::target_for(graph.precision, options, gpu));
+  std::string text = detail::concat(routine.describe(), "workspace: ", routine.workspace_bytes(), " bytes\n");
+  if (!flags.compile) return text;
+  for (const detail::Section& section : routine.sections) {
+    for (const auto& [schedule, label] : schedules_of(section)) {
+      text += report_kernels(*schedule, detail::find_source(options.twiddles), gpu.architecture, label);
+    }
   }
-  const detail::Geometry geometry = detail::geometry_of(convolution_of(flags));
-  if (detail::element_count(geometry.output_shape) == 0) return describe(detail::Schedule{});
-  const detail::ConvSchedule schedule = plan_convolution(geometry, target);
-  return describe_tiles(schedule.tiles, geometry.type.domain) + describe(schedule.convolve) +
-         kernels(schedule.convolve, "launch") + kernels(schedule.transform_filters, "the filter's launch");
+  return text;
 }
 
 }  // namespace
 
 void run_plan(const PlanFlags& flags) {
+  const detail::Graph graph =
+      flags.filter.empty() ? detail::graph_of(problem_of(flags)) : graph_of(convolution_of(flags), detail::Use::kept);
   if (!flags.gpu.empty()) {
     const detail::Limits& gpu = detail::modelled_gpus().at(flags.gpu);
-    std::cout << schedule_on(gpu, flags);
+    std::cout << routine_on(gpu, graph, flags);
     say("planned for a modelled ", gpu.name);
     return;
   }
   const Options options = options_from(flags.engine);
-  std::cout << (flags.filter.empty() ? Plan(problem_of(flags), options).describe()
-                                     : detail::convolver_without_filter(convolution_of(flags), options).describe());
+  std::cout << detail::Executable(graph, options).describe();
   say("planned for ", cli::describe(options));
 }
 

@@ -4,7 +4,7 @@
 #include <texfft/conv/convolver.hpp>
 #include <texfft/core/cuda.hpp>
 #include <texfft/core/gpus.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/multigpu/multi_convolver.hpp>
 #include <texfft/multigpu/multi_plan.hpp>

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include <texfft/cli/compute/window.hpp>
-#include <texfft/conv/geometry.hpp>
+#include <texfft/conv/graph_of.hpp>
 #include <texfft/conv/streaming.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -40,10 +40,12 @@ Cutting one_piece(const InputFile& input, const FileTransform& job) {
   if (job.frames || !input.reads_in_pieces()) return cut;
 
   const detail::Arrays arrays = detail::arrays_of(job.problem);  // its axis 0 is the batch
-  const auto last = std::ranges::find(arrays.axes, std::ssize(input.shape()));
-  if (last != arrays.axes.end() && arrays.lengths[last - arrays.axes.begin()] + kFewElements < length) {
-    cut.problem.shape.back() = cut.frames.size = cut.frames.hop = arrays.lengths[last - arrays.axes.begin()];
-    cut.problem.lengths = arrays.lengths;
+  const auto last = std::ranges::find(arrays.transform.axes, std::ssize(input.shape()));
+  if (last != arrays.transform.axes.end() &&
+      arrays.transform.lengths[last - arrays.transform.axes.begin()] + kFewElements < length) {
+    cut.problem.shape.back() = cut.frames.size = cut.frames.hop =
+        arrays.transform.lengths[last - arrays.transform.axes.begin()];
+    cut.problem.lengths = arrays.transform.lengths;
   }
   return cut;
 }
@@ -52,7 +54,7 @@ Cutting one_piece(const InputFile& input, const FileTransform& job) {
 /// its output have room for.
 Cutting in_pieces(Cutting cut, bool takes_all_runs) {
   Problem& one = cut.problem;
-  one.axes = detail::arrays_of(one).axes;
+  one.axes = detail::arrays_of(one).transform.axes;
   const int leading = std::ranges::min(one.axes) - 1;
   one.shape.erase(one.shape.begin(), one.shape.begin() + leading);
   for (int& axis : one.axes) axis -= leading + 1;
@@ -105,7 +107,7 @@ bool should_swap(const Convolution& convolution, const detail::Geometry& geometr
     filter *= axis.filter;
   }
   const bool plain = convolution.mode != Mode::same && convolution.operation == Operation::convolve;
-  return filter > std::max(signal, kFewElements) && geometry.boundary == Boundary::zero && (streams || plain);
+  return filter > std::max(signal, kFewElements) && geometry.border == detail::Border::zero && (streams || plain);
 }
 
 Roles swapped(Roles roles, const detail::Geometry& geometry) {
@@ -231,7 +233,7 @@ void convolve_files(InputFile& signal, InputFile& filter, const Convolution& con
   const detail::Geometry geometry = detail::geometry_of(convolution);
   const bool divides = output != FileKind::image && engine.gpus.empty() && runs_along_last_axis(convolution) &&
                        element_count(geometry.output_shape) > 0;
-  const bool streams = divides && geometry.boundary != Boundary::wrap;
+  const bool streams = divides && geometry.border != detail::Border::wrap;
   const bool swaps = should_swap(convolution, geometry, streams);
   Roles roles{&signal, &filter, convolution};
   if (swaps) roles = swapped(roles, geometry);

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <vector>
 
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -47,10 +47,10 @@ void apply_window(Window window, const Problem& problem, const Array& input) {
   if (window == Window::none || input.size() == 0) return;
   const detail::Arrays arrays = detail::arrays_of(problem);
   const Index parts = input.type().domain == Domain::complex ? 2 : 1;
-  for (std::size_t i = 0; i < arrays.axes.size(); ++i) {
-    const Index extent = arrays.input.shape[arrays.axes[i]];
-    const Index inner = arrays.input.strides[arrays.axes[i]] * parts;
-    const Index span = std::min(extent, arrays.lengths[i]);
+  for (std::size_t i = 0; i < arrays.transform.axes.size(); ++i) {
+    const Index extent = arrays.input.shape[arrays.transform.axes[i]];
+    const Index inner = arrays.input.strides[arrays.transform.axes[i]] * parts;
+    const Index span = std::min(extent, arrays.transform.lengths[i]);
     if (span == 1) continue;  // a window of one sample is 1, as in SciPy
     visit_numbers(input, [&](auto numbers) { weigh_along(window, numbers, extent, inner, span); });
   }

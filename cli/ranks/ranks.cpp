@@ -4,7 +4,7 @@
 
 #include <texfft/cli/compute/compute.hpp>
 #include <texfft/cli/ranks/job.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/multigpu/mpi/mpi_convolver.hpp>
 #include <texfft/multigpu/mpi/mpi_plan.hpp>
 #include <texfft/multigpu/mpi/ranks.hpp>

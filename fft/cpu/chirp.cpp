@@ -3,7 +3,7 @@
 #include <texfft/fft/cpu/lanes.hpp>
 #include <texfft/fft/cpu/memory.hpp>
 #include <texfft/fft/cpu/threads.hpp>
-#include <texfft/fft/plan.hpp>
+#include <texfft/fft/runtime/executable.hpp>
 #include <texfft/lut/device/roots.cuh>
 
 namespace texfft::detail {
@@ -32,13 +32,13 @@ std::vector<Complex<Real>> chirp(Index length, int threads) {
 
 template <class Real>
 std::vector<Complex<Real>> chirp_spectrum(Index length, Index padded, int threads) {
-  const Plan plan(
-      {.shape = {padded}, .precision = Precision::f64, .norm = Norm::forward, .placement = Placement::in_place},
-      {.device = Device::cpu(), .threads = threads});
+  Graph graph = dense_transform(Kind::complex, {padded}, 1, Precision::f64, 1 / static_cast<double>(padded));
+  graph.in_place = true;
+  const Executable transform(graph, {.device = Device::cpu(), .threads = threads});
   auto wrapped = cpu::host_vector<Complex<double>>(padded);
   fill_chirp(wrapped.data(), length, threads);
   for (Index m = 0; m < length; ++m) wrapped[m] = wrapped[(padded - m) % padded] = conjugate(wrapped[m]);
-  plan.forward(wrapped.data(), wrapped.data());
+  transform.run({{wrapped.data(), wrapped.data()}}, {});
 
   auto spectrum = cpu::host_vector<Complex<Real>>(padded);
   for (Index k = 0; k < padded; ++k) spectrum[k] = {static_cast<Real>(wrapped[k].re), static_cast<Real>(wrapped[k].im)};

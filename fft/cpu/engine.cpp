@@ -1,4 +1,4 @@
-#include <texfft/fft/engine.hpp>
+#include <texfft/fft/runtime/engine.hpp>
 
 #include <algorithm>
 
@@ -78,7 +78,7 @@ class CpuEngine final : public Engine {
  public:
   CpuEngine(const Steps& steps, int threads)
       : round_trip_(steps.round_trip),
-        chirp_bytes_(chirp_bytes(steps)),
+        chirp_bytes_(steps.chirp_bytes()),
         staging_bytes_(steps.staging_elements * sizeof(Complex<Real>)) {
     for (const Step& step : steps.steps) {
       const Stage<Real>& stage = stages_.emplace_back(step, threads);
@@ -89,7 +89,7 @@ class CpuEngine final : public Engine {
 
   void run(const Call& call) const override {
     const Real conjugation = call.direction == Direction::inverse ? -1 : 1;
-    const PortValues values = call.values != nullptr ? *call.values : PortValues{};
+    const PortValues& values = call.values;
     std::byte* buffers = static_cast<std::byte*>(call.workspace) + staging_bytes_;
     auto* loaded = reinterpret_cast<Real*>(buffers);
     auto* stored = reinterpret_cast<Real*>(buffers + load_bytes_);

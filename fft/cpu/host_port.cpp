@@ -7,7 +7,7 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/threads.hpp>
-#include <texfft/fft/layout.hpp>
+#include <texfft/fft/graph/layout.hpp>
 #include <texfft/lut/device/roots.cuh>
 
 namespace texfft::detail::cpu {
@@ -37,6 +37,10 @@ ElementType type_of(const Port& port, int parts) {
 
 }  // namespace
 
+void refuse_hook(const UserCode& code) {
+  throw Unsupported(concat("the hook ", code.function, " needs a GPU: the CPU engine runs no code of the user's"));
+}
+
 template <class Real>
 HostPort<Real>::HostPort(const Step& step, bool loads, int threads)
     : view_(loads ? step.from : step.to),
@@ -47,10 +51,9 @@ HostPort<Real>::HostPort(const Step& step, bool loads, int threads)
       stored_(type_of<Real>(view_.port, parts_)),
       multiplier_strides_(view_.shape.size()) {
   for (const Adaptor& adaptor : view_.port.adaptors) {
-    if (const auto* code = std::get_if<UserCode>(&adaptor)) {
-      throw Unsupported(concat("the hook ", code->function, " needs a GPU: the CPU engine runs no code of the user's"));
-    }
-    if (const auto* multiplier = std::get_if<Multiplier>(&adaptor)) multiplier_strides_ = multiplier->strides;
+    if (const auto* code = std::get_if<UserCode>(&adaptor)) refuse_hook(*code);
+    if (const auto* multiplier = std::get_if<Multiplier>(&adaptor))
+      std::ranges::copy(multiplier->strides, multiplier_strides_.begin());
   }
   if (const Trigonometry* what = view_.port.trigonometry(); what != nullptr && what->type > 1) {
     phases_.emplace(what->phase_order(), what->phase_count());

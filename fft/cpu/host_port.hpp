@@ -5,9 +5,12 @@
 #include <texfft/fft/cpu/tables.hpp>
 #include <texfft/fft/device/port_arguments.cuh>
 #include <texfft/fft/device/trigonometric.cuh>
-#include <texfft/fft/steps.hpp>
+#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::detail::cpu {
+
+/// Throws Unsupported.
+[[noreturn]] void refuse_hook(const UserCode& code);
 
 /// One end of a step whose port is not plain. The CPU passes its elements through a dense buffer, line after line.
 template <class Real>

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include <texfft/fft/steps.hpp>
+#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::detail::cpu {
 

@@ -1,6 +1,6 @@
 #include <texfft/fft/cpu/odd_sweep.hpp>
 
-#include <texfft/fft/steps.hpp>
+#include <texfft/fft/planner/passes/steps.hpp>
 
 // A butterfly of odd radix R works on the pairs x[t] + x[R - t] and x[t] - x[R - t], for 0 < t <= R / 2. With
 // w = exp(-2 j pi u t / R), `even` is x[0] plus the sums weighted by Re w, and `odd` is the differences weighted by

@@ -6,7 +6,7 @@
 #include <texfft/fft/cpu/chirp.hpp>
 #include <texfft/fft/cpu/lanes.hpp>
 #include <texfft/fft/cpu/tables.hpp>
-#include <texfft/fft/steps.hpp>
+#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::detail::cpu {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include <texfft/fft/cpu/tile.hpp>
-#include <texfft/fft/steps.hpp>
+#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::detail::cpu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels around the transform that gives the spectrum of Bluestein's chirp: see fft/chirp_table.cpp.
+// The kernels around the transform that gives the spectrum of Bluestein's chirp: see fft/runtime/chirp_table.cpp.
 
 #include <texfft/core/device/hardware.cuh>
 #include <texfft/fft/device/chirp_piece.cuh>

@@ -123,4 +123,62 @@ struct Detrending {
   }
 };
 
+/// The policy after the load of a line that holds a whole frame, with `Parts` samples in each point: it subtracts the
+/// frame's mean, and applies the window. What is left of a sample is right to its own last digit, as with a `Trend`.
+template <class Where, class Parts>
+struct CentreAndWindow {
+  template <class Worker>
+  static TEXFFT_DEVICE void apply(Worker& worker) {
+    using Point = typename Worker::Point;
+    constexpr bool kPaired = Parts::kMost == 2;
+    // A thread adds its samples' distances from its first one, which lose nothing to a large mean.
+    const Point first = {worker.points[0].re, kPaired ? worker.points[0].re : worker.points[0].im};
+    Point distances = {};
+    int count = 0;
+    worker.each([&](Point point, int /*i*/) {
+      distances = distances + (point - first);
+      ++count;
+    });
+    const Complex<double> own =
+        converted<Complex<double>>(first) * static_cast<double>(count) + converted<Complex<double>>(distances);
+    Complex<double> mean = {};
+    if constexpr (kPaired) {
+      mean.re = mean.im = line_sum(worker, own.re + own.im) * (0.5 / Worker::Tile::kLength);
+    } else {
+      mean = line_sum(worker, own) * (1.0 / Worker::Tile::kLength);
+    }
+    const auto coarse = converted<Point>(mean);
+    const auto fine = converted<Point>(mean - converted<Complex<double>>(coarse));
+    const auto window = Windowing<typename Worker::Real>::of(worker);
+    worker.each([&](Point& point, int i) {
+      const Position at = Where::position(worker, i);
+      point = kPaired ? window.of_pair(point - coarse - fine, at) : window(point - coarse - fine, at);
+    });
+  }
+
+ private:
+  /// Over the threads of the worker's line, in a fixed order.
+  template <class Worker, class T>
+  static TEXFFT_DEVICE T line_sum(Worker& worker, T own) {
+    constexpr int kThreads = Worker::Tile::kLineThreads;
+    constexpr int kColumns = kThreads < 16 ? kThreads : 16;
+    if constexpr (kThreads == 1) return own;
+    T* sums = worker.block.exchange.template claim<T>() + worker.seat.line * kThreads;
+    const int thread = worker.seat.thread;
+    if (!worker.seat.spare) sums[thread] = own;
+    block_barrier();
+    if constexpr (kThreads > kColumns) {
+      if (thread < kColumns && !worker.seat.spare) {
+        for (int other = thread + kColumns; other < kThreads; other += kColumns) own = own + sums[other];
+        sums[thread] = own;
+      }
+      block_barrier();
+    }
+    T total = sums[0];
+#pragma unroll
+    for (int column = 1; column < kColumns; ++column) total = total + sums[column];
+    return total;
+  }
+};
+
 }  // namespace texfft::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a user's function is called. fft/hook_source.cpp writes the lines around it.
+// How a user's function is called. fft/codegen/hook_source.cpp writes the lines around it.
 
 #include <texfft/fft/device/elementwise.cuh>
 

@@ -44,12 +44,12 @@ TEXFFT_DEVICE bool run_leg(int number, auto& block, Share share) {
 template <class ArgumentsType, class Twiddles, int Threads, int Residents, class Pace, class... Legs>
 TEXFFT_KERNEL(Threads, Residents)
 trailing(const ArgumentsType arguments) {
-  const Job job = Pace::start(arguments);
-  if (!job.exists) return;
+  const Assignment assignment = Pace::start(arguments);
+  if (!assignment.exists) return;
   auto block = enter<Twiddles>(arguments);
-  const bool ran = run_leg<Legs...>(job.leg, block, job.share);
+  const bool ran = run_leg<Legs...>(assignment.leg, block, assignment.share);
   // Nobody waits for the last leg's stores, and in a ring it has reported its loads.
-  if (job.leg + 1 < int{sizeof...(Legs)} || !ran) Pace::finish(arguments);
+  if (assignment.leg + 1 < int{sizeof...(Legs)} || !ran) Pace::finish(arguments);
 }
 
 }  // namespace texfft::detail

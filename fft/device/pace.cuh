@@ -14,7 +14,7 @@
 namespace texfft::detail {
 
 /// What a ticket stands for.
-struct Job {
+struct Assignment {
   bool exists;  ///< false before the leg's start and after its end
   int leg;
   int group;
@@ -27,19 +27,19 @@ template <int Legs, int GroupUnits, int GroupTiles, int RingGroups>
 class Pace {
  public:
   /// Draws the block's ticket, and waits until the leg before has written its group.
-  static TEXFFT_DEVICE Job start(const Arguments& arguments) {
+  static TEXFFT_DEVICE Assignment start(const Arguments& arguments) {
     if (thread_index() == 0) {
       ticket() = fetch_and_increment(counters(arguments));
-      const Job drawn = job(arguments);
+      const Assignment drawn = assignment(arguments);
       if (drawn.exists && drawn.leg > 0) await(counter(arguments, drawn.leg - 1, drawn.group));
     }
     block_barrier();
-    return job(arguments);
+    return assignment(arguments);
   }
 
   /// Waits until the last leg has read the place that the first is about to overwrite.
   static TEXFFT_DEVICE void await_room(const Arguments& arguments) {
-    const int earlier = job(arguments).group - RingGroups;
+    const int earlier = assignment(arguments).group - RingGroups;
     if (thread_index() == 0 && earlier >= 0) await(counter(arguments, Legs - 1, earlier));
     block_barrier();
   }
@@ -47,14 +47,15 @@ class Pace {
   /// Counts the block's tile as finished, with every load and store that it has made.
   static TEXFFT_DEVICE void finish(const Arguments& arguments) {
     block_barrier();
-    if (thread_index() == 0) release_increment(counter(arguments, job(arguments).leg, job(arguments).group));
+    if (thread_index() == 0)
+      release_increment(counter(arguments, assignment(arguments).leg, assignment(arguments).group));
   }
 
  private:
   /// It stays in shared memory, which spares the registers.
   static TEXFFT_DEVICE unsigned& ticket() { return *reinterpret_cast<unsigned*>(shared_memory()); }
 
-  static TEXFFT_DEVICE Job job(const Arguments& arguments) {
+  static TEXFFT_DEVICE Assignment assignment(const Arguments& arguments) {
     const auto leg = static_cast<int>(ticket() % Legs);
     const int turn = static_cast<int>(ticket() / Legs) - leg * arguments.lag_tiles;
     const auto group = static_cast<int>(static_cast<unsigned>(turn) / GroupTiles);

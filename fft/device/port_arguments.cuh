@@ -1,6 +1,6 @@
 #pragma once
 
-// What the host passes to a kernel whose ports do more than convert a format: see fft/ports.hpp.
+// What the host passes to a kernel whose ports do more than convert a format: see fft/planner/passes/ports.hpp.
 
 #include <texfft/fft/device/arguments.cuh>
 

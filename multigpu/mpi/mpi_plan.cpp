@@ -1,7 +1,8 @@
 #include <texfft/multigpu/mpi/mpi_plan.hpp>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/calls.hpp>
+#include <texfft/fft/graph/operand.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/multigpu/mpi/rank_work.hpp>
 
 namespace texfft {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/calls.hpp>
+#include <texfft/fft/graph/operand.hpp>
 #include <texfft/multigpu/streams.hpp>
 
 namespace texfft::detail::multi {

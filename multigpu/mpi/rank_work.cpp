@@ -1,6 +1,6 @@
 #include <texfft/multigpu/mpi/rank_work.hpp>
 
-#include <texfft/fft/calls.hpp>
+#include <texfft/fft/graph/operand.hpp>
 
 namespace texfft::detail::multi {
 namespace {

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <random>
 
-#include <texfft/conv/device/border.cuh>
+#include <texfft/fft/device/conv/border.cuh>
 #include <texfft/perf/arrays/data.hpp>
 
 namespace texfft::perf {

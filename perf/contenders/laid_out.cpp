@@ -2,7 +2,7 @@
 
 #include <texfft/core/cuda.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/perf/arrays/gpu_arrays.hpp>
 #include <texfft/perf/contenders/cufft_plan.hpp>
@@ -13,16 +13,16 @@ namespace {
 /// One array with its strides.
 class StridedArray {
  public:
-  StridedArray(const detail::View& view, ElementType type)
+  explicit StridedArray(const detail::Operand& view)
       : kernel_(load_kernel("relay.cuh",
-                            detail::concat("relay<", detail::stored_type({type.precision, type.domain}), ", ",
-                                           detail::stored_type(type), ">"),
+                            detail::concat("relay<", detail::stored_type({view.type.precision, view.type.domain}), ", ",
+                                           detail::stored_type(view.type), ">"),
                             detail::current_gpu())),
         elements_(product(view.shape)),
         axes_{static_cast<int>(view.shape.size())} {
     std::ranges::copy(view.shape, axes_.extents);
     std::ranges::copy(view.strides, axes_.strides);
-    bytes = aligned(detail::reach_of(view.shape, view.strides, "array").end * type.bytes());
+    bytes = aligned(view.bytes().end);
   }
 
   void relay(void* dense, void* strided, bool to_strided, Stream stream) const {
@@ -40,8 +40,8 @@ class StridedArray {
 class LaidOut : public Contender {
  public:
   LaidOut(const Problem& problem, Run run, Costs costs)
-      : input_(detail::arrays_of(problem).input, detail::input_type(problem)),
-        output_(detail::arrays_of(problem).output, detail::output_type(problem)),
+      : input_(detail::arrays_of(problem).input),
+        output_(detail::arrays_of(problem).output),
         run_(std::move(run)),
         costs_(std::move(costs)),
         output_at_(problem.placement == Placement::in_place ? 0 : input_.bytes),

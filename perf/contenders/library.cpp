@@ -1,8 +1,10 @@
 #include <texfft/perf/contenders/library.hpp>
 
-#include <texfft/conv/convolver.hpp>
-#include <texfft/fft/plan.hpp>
-#include <texfft/fft/planner/planner.hpp>
+#include <texfft/conv/graph_of.hpp>
+#include <texfft/fft/graph_of.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
+#include <texfft/fft/runtime/executable.hpp>
+#include <texfft/fft/runtime/program.hpp>
 #include <texfft/perf/arrays/data.hpp>
 #include <texfft/perf/arrays/kernels.hpp>
 #include <texfft/perf/contenders/entries.hpp>
@@ -12,93 +14,45 @@
 namespace texfft::perf {
 namespace {
 
-using detail::GpuEngine;
-
-/// Through the public interface.
-class LibraryTransform : public Contender {
+/// It makes the one call that `Plan::forward` and `Convolver::execute` make, with all of its checks.
+class Library : public Contender {
  public:
-  LibraryTransform(const Case& subject, const Options& options)
-      : options_(options), plan_(problem_of(subject), options) {}
-
-  void run(const Buffers& buffers) const override {
-    if (plan_.problem().kind == Kind::complex_to_real) {
-      plan_.inverse(buffers.input, buffers.output, buffers.stream, buffers.workspace);
-    } else {
-      plan_.forward(buffers.input, buffers.output, buffers.stream, buffers.workspace);
-    }
+  Library(const Case& subject, const Options& options, const detail::Scheduler& scheduler)
+      : twiddles_(options.twiddles),
+        convolves_(is_convolution(subject.op)),
+        executable_(
+            convolves_ ? graph_of(convolution_of(subject), detail::Use::kept) : detail::graph_of(problem_of(subject)),
+            options, scheduler) {
+    if (convolves_) executable_.keep_now(filter_of(subject, subject.precision).data());
   }
 
-  /// A plan hides its engine. A second engine for the same problem shares its kernels and its table.
+  void run(const Buffers& buffers) const override {
+    executable_.run(std::array<InputPointer, 2>{buffers.input, buffers.output}, {buffers.stream, buffers.workspace});
+  }
+
+  /// It reads the table on the current GPU, to find its error.
   [[nodiscard]] Costs costs() const override {
-    if (!options_.device.is_gpu()) return {.workspace_bytes = plan_.workspace_bytes(), .schedule = plan_.describe()};
-    const detail::Steps steps = detail::decompose(plan_.problem(), detail::radices_for(options_));
-    return costs_of(GpuEngine(steps, detail::target_for(steps.precision, options_), options_), options_);
+    if (convolves_ || !executable_.device().is_gpu()) {
+      return {.workspace_bytes = executable_.workspace_bytes(), .schedule = executable_.describe()};
+    }
+    const detail::Program& program = executable_.program();
+    const detail::Schedule& schedule = program.schedule();
+    TableCosts table = table_costs(detail::find_source(twiddles_), schedule.precision, schedule.table_stages);
+    table.bytes += static_cast<std::size_t>(program.root_bytes());
+    return {.workspace_bytes = executable_.workspace_bytes(),
+            .table = table,
+            .registers = program.resources().registers,
+            .local_bytes = program.resources().local_bytes,
+            .schedule = schedule.describe()};
   }
 
  private:
-  Options options_;
-  Plan plan_;
+  std::string twiddles_;
+  bool convolves_;
+  detail::Executable executable_;
 };
 
 /// The library's own schedule, with its one transform repeated.
-class OnChipTransform : public Contender {
- public:
-  OnChipTransform(const detail::Steps& steps, const Options& options)
-      : options_(options),
-        engine_(
-            steps, [&](const detail::Target& target) { return plan_on_chip(steps, target); },
-            detail::target_for(steps.precision, options), options) {}
-
-  void run(const Buffers& buffers) const override {
-    engine_.run({buffers.input, buffers.output, buffers.workspace.address, buffers.stream});
-  }
-
-  [[nodiscard]] Costs costs() const override { return costs_of(engine_, options_); }
-
- private:
-  Options options_;
-  GpuEngine engine_;
-};
-
-class LibraryConvolution : public Contender {
- public:
-  LibraryConvolution(const Case& subject, const Options& options)
-      : convolver_(convolution_of(subject), filter_of(subject, subject.precision).data(), options) {}
-
-  void run(const Buffers& buffers) const override {
-    convolver_.execute(buffers.input, buffers.output, buffers.stream, buffers.workspace);
-  }
-
-  [[nodiscard]] Costs costs() const override {
-    return {.workspace_bytes = convolver_.workspace_bytes(), .schedule = convolver_.describe()};
-  }
-
- private:
-  Convolver convolver_;
-};
-
-std::unique_ptr<Contender> plan_library(const Case& subject, Options options) {
-  options.device = options.device.resolved();
-  options.workspace = WorkspaceOwner::caller;
-  if (is_convolution(subject.op)) return std::make_unique<LibraryConvolution>(subject, options);
-  if (subject.regime != Regime::on_chip) return std::make_unique<LibraryTransform>(subject, options);
-  return std::make_unique<OnChipTransform>(detail::decompose(problem_of(subject), detail::radices_for(options)),
-                                           options);
-}
-
-}  // namespace
-
-Costs costs_of(const GpuEngine& engine, const Options& options) {
-  const detail::Schedule& schedule = engine.program().schedule();
-  TableCosts table = table_costs(detail::find_source(options.twiddles), schedule.precision, schedule.table_stages);
-  table.bytes += static_cast<std::size_t>(engine.program().root_bytes());
-  return {.workspace_bytes = engine.workspace_bytes(),
-          .table = table,
-          .registers = engine.program().resources().registers,
-          .local_bytes = engine.program().resources().local_bytes,
-          .schedule = schedule.describe()};
-}
-
 detail::Schedule plan_on_chip(const detail::Steps& steps, const detail::Target& target) {
   detail::Schedule schedule = plan_transform(steps, target);
   if (lengths_of(method_of(schedule)).size() > 1 || steps.steps.front().algorithm.bluestein) {
@@ -111,14 +65,34 @@ detail::Schedule plan_on_chip(const detail::Steps& steps, const detail::Target& 
   return schedule;
 }
 
+detail::Scheduler scheduler_for(const Case& subject) {
+  return subject.regime == Regime::on_chip ? plan_on_chip : detail::plan_transform;
+}
+
+}  // namespace
+
+std::unique_ptr<Contender> plan_with(const Case& subject, const detail::Scheduler& scheduler, Options options) {
+  options.workspace = WorkspaceOwner::caller;
+  return std::make_unique<Library>(subject, options, scheduler);
+}
+
+std::unique_ptr<Contender> plan_with(const Case& subject, const detail::Tuning& tuning, const std::string& twiddles) {
+  const auto scheduler = [&](const detail::Steps& steps, detail::Target target) {
+    target.tuning = tuning;
+    return scheduler_for(subject)(steps, target);
+  };
+  return plan_with(subject, scheduler,
+                   {Device::gpu(detail::current_gpu()), twiddles.empty() ? Options().twiddles : twiddles});
+}
+
 Entry texfft_entry(const Case& subject, const Options& options) {
   return {subject, {.contender = "texfft", .twiddles = options.twiddles, .fetch = word_for(options.fetch)}, [=] {
-            return plan_library(subject, options);
+            return plan_with(subject, scheduler_for(subject), options);
           }};
 }
 
 Entry cpu_entry(const Case& subject) {
-  return {subject, {kCpu}, [=] { return plan_library(subject, {.device = Device::cpu()}); }};
+  return {subject, {kCpu}, [=] { return plan_with(subject, {}, Options{Device::cpu()}); }};
 }
 
 }  // namespace texfft::perf

@@ -1,16 +1,17 @@
 #pragma once
 
-// What the library's contenders share with those of the tuner.
+// The library as a contender, for those who choose its schedule.
 
-#include <texfft/fft/gpu_engine.hpp>
-#include <texfft/perf/record/row.hpp>
+#include <texfft/core/options.hpp>
+#include <texfft/fft/planner/routine.hpp>
+#include <texfft/perf/contenders/contender.hpp>
 
 namespace texfft::perf {
 
-/// It reads the engine's table on the current GPU, to find its error.
-Costs costs_of(const detail::GpuEngine& engine, const Options& options);
+std::unique_ptr<Contender> plan_with(const Case& subject, const detail::Scheduler& scheduler, Options options);
 
-/// The library's own schedule, with its one transform repeated. Throws Unsupported if it has more than one pass.
-detail::Schedule plan_on_chip(const detail::Steps& steps, const detail::Target& target);
+/// On the current GPU, as it would run with `tuning` in a file, and with the source `twiddles` unless that is empty.
+std::unique_ptr<Contender> plan_with(const Case& subject, const detail::Tuning& tuning,
+                                     const std::string& twiddles = "");
 
 }  // namespace texfft::perf

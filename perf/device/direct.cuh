@@ -3,8 +3,8 @@
 // Convolution by its definition. A block stages its window of the signal in shared memory; a thread slides the filter
 // over a run of outputs in registers, so that one load feeds about five multiplications.
 
-#include <texfft/conv/device/border.cuh>
 #include <texfft/core/device/hardware.cuh>
+#include <texfft/fft/device/conv/border.cuh>
 #include <texfft/perf/device/shapes.cuh>
 
 namespace texfft::perf {

@@ -2,8 +2,8 @@
 
 // The kernels around cuFFT in its convolution pipelines. Arrays of tiles hold under 2^32 elements.
 
-#include <texfft/conv/device/border.cuh>
 #include <texfft/core/device/hardware.cuh>
+#include <texfft/fft/device/conv/border.cuh>
 #include <texfft/perf/device/overlap.cuh>
 
 namespace texfft::perf {

@@ -5,7 +5,7 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/multigpu/multi_plan.hpp>
 #include <texfft/perf/scaling/testbed.hpp>

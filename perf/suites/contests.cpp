@@ -4,7 +4,7 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/limits.hpp>
-#include <texfft/fft/planner/tuning.hpp>
+#include <texfft/fft/planner/passes/tuning.hpp>
 #include <texfft/lut/catalogue.hpp>
 #include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/record/names.hpp>

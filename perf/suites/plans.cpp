@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include <texfft/core/text_file.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/perf/contenders/cufft_plan.hpp>
 #include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/record/json.hpp>
@@ -28,17 +28,6 @@ detail::dropin::Layout layout_of(const Json& json, const Shape& shape) {
   if (layout.embed.size() != shape.size())
     throw InvalidArgument(concat(dump(json), " has not one extent for each axis"));
   return layout;
-}
-
-/// An array overlaps itself if it could not be an output.
-bool overlaps_itself(const detail::View& view) {
-  try {
-    output_shape(
-        {.shape = {view.shape.begin() + 1, view.shape.end()}, .batch = view.shape[0], .output_strides = view.strides});
-    return false;
-  } catch (const InvalidArgument&) {
-    return true;
-  }
 }
 
 ElementFormat format_of(const Json& json, Precision precision) {
@@ -69,7 +58,8 @@ RecordedPlan plan_of(const Json& json) {
   if (subject.placement == Placement::in_place && !problems.in_place) {
     throw InvalidArgument(concat("the layouts of ", describe(subject), " do not fit each other"));
   }
-  return {subject, count_of(json.at("calls")), request, overlaps_itself(detail::arrays_of(problems.apart).input),
+  const detail::Operand input = detail::arrays_of(problems.apart).input;
+  return {subject, count_of(json.at("calls")), request, detail::overlap_in(input.shape, input.strides).has_value(),
           format};
 }
 

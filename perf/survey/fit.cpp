@@ -12,7 +12,7 @@
 #include <regex>
 
 #include <texfft/core/error.hpp>
-#include <texfft/fft/planner/cost.hpp>
+#include <texfft/fft/planner/methods/cost.hpp>
 
 namespace texfft::perf {
 namespace {

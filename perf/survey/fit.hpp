@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include <texfft/fft/planner/rates.hpp>
+#include <texfft/fft/planner/methods/rates.hpp>
 #include <texfft/perf/survey/sample.hpp>
 
 namespace texfft::perf {
@@ -11,7 +11,7 @@ namespace texfft::perf {
 /// how well they do, also on every fifth case when that is left out of the fit.
 detail::Rates fit(const std::vector<Sample>& samples, const detail::Limits& limits, std::ostream& log);
 
-/// `header` is the text of fft/planner/rates.hpp.
+/// `header` is the text of fft/planner/methods/rates.hpp.
 std::string with_rates(const std::string& header, const detail::Rates& rates);
 
 }  // namespace texfft::perf

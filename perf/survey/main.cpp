@@ -35,7 +35,7 @@ int main(int argc, char** argv) try {
   std::string header;
   std::vector<std::string> files;
   CLI::App* fit = app.add_subcommand("fit", "Fit the rates to lines from an H100, and rewrite their header");
-  fit->add_option("header", header, "fft/planner/rates.hpp")->required()->check(CLI::ExistingFile);
+  fit->add_option("header", header, "fft/planner/methods/rates.hpp")->required()->check(CLI::ExistingFile);
   fit->add_option("files", files, "What `measure` printed")->required()->check(CLI::ExistingFile);
   fit->callback([&] {
     std::vector<perf::Sample> samples;

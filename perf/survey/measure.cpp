@@ -9,11 +9,12 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/integers.hpp>
-#include <texfft/fft/planner/cost.hpp>
-#include <texfft/fft/planner/search.hpp>
+#include <texfft/fft/graph_of.hpp>
+#include <texfft/fft/planner/methods/cost.hpp>
+#include <texfft/fft/planner/methods/search.hpp>
+#include <texfft/perf/contenders/library.hpp>
 #include <texfft/perf/counters/timing.hpp>
 #include <texfft/perf/record/statistics.hpp>
-#include <texfft/perf/tune/planned.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -38,7 +39,7 @@ detail::PricedMethods with_each_form_early(detail::PricedMethods methods) {
 class Draws {
  public:
   Draws(const Case& subject, const detail::Target& target, std::uint64_t seed)
-      : steps_(detail::decompose(problem_of(subject)).steps), target_(target), random_(seed) {
+      : steps_(detail::decompose(detail::graph_of(problem_of(subject))).steps), target_(target), random_(seed) {
     for (std::size_t first = 0; first < steps_.size(); ++first) {
       for (std::size_t count = 1; first + count <= steps_.size(); ++count) {
         layouts_[{first, count}] = with_each_form_early(detail::best_layouts(range(first, count), target));
@@ -95,12 +96,13 @@ class Draws {
 Contest contest_of(const Case& subject, const std::vector<Parts>& ways) {
   Contest contest{subject};
   for (const Parts& parts : ways) {
-    const auto planner = [=](const detail::Target& target) {
+    const auto scheduler = [=](const detail::Steps& /*steps*/, const detail::Target& target) {
       const detail::Expected<detail::Schedule> schedule = schedule_of(subject, parts, target);
       if (!schedule) throw Unsupported(std::string(schedule.refusal().reason));
       return *schedule;
     };
-    contest.entries.push_back({subject, {"texfft"}, [=] { return plan_with(subject, planner); }});
+    contest.entries.push_back(
+        {subject, {"texfft"}, [=] { return plan_with(subject, scheduler, Options{Device::gpu(0)}); }});
   }
   return contest;
 }

@@ -1,11 +1,13 @@
 #include <texfft/perf/survey/sample.hpp>
 
+#include <texfft/fft/graph_of.hpp>
+#include <texfft/fft/planner/routine.hpp>
 #include <texfft/perf/record/json.hpp>
 
 namespace texfft::perf {
 
 detail::Expected<detail::Schedule> schedule_of(const Case& subject, const Parts& parts, const detail::Target& target) {
-  const detail::Steps steps = detail::decompose(problem_of(subject));
+  const detail::Steps steps = detail::decompose(detail::graph_of(problem_of(subject)));
   detail::Schedule schedule = {.precision = target.precision};
   schedule.reserve(detail::Slot::staging, steps.staging_elements * target.point_bytes());
   detail::StepRange rest = steps.steps;

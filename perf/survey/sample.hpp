@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <texfft/fft/planner/planner.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
 #include <texfft/perf/record/case.hpp>
 
 namespace texfft::perf {

@@ -6,10 +6,12 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/gpu_engine.hpp>
-#include <texfft/fft/planner/planner.hpp>
-#include <texfft/fft/planner/search.hpp>
-#include <texfft/fft/planner/source_tuning.hpp>
+#include <texfft/fft/graph_of.hpp>
+#include <texfft/fft/planner/methods/search.hpp>
+#include <texfft/fft/planner/methods/source_tuning.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
+#include <texfft/fft/planner/routine.hpp>
+#include <texfft/fft/runtime/program.hpp>
 #include <texfft/perf/suites/source_lists.hpp>
 
 namespace texfft::perf {
@@ -134,11 +136,6 @@ void check_tunable(const Case& subject) {
   throw InvalidArgument(concat(describe(subject), ": tuning takes one axis of at least 4 points"));
 }
 
-detail::Step step_of(const Case& subject, const std::string& twiddles) {
-  const auto radices = twiddles.empty() ? detail::Radices::mixed : detail::radices_for(detail::find_source(twiddles));
-  return detail::decompose(problem_of(subject), radices).steps.front();
-}
-
 }  // namespace
 
 std::vector<Case> tuning_cases(const Selection& selection) {
@@ -176,9 +173,12 @@ std::vector<std::string> tuning_sources(const Selection& selection) {
 }
 
 Candidates::Candidates(const Case& subject, const detail::Limits& limits, const std::string& twiddles)
-    : target_{limits, subject.precision},
-      step_(step_of(subject, twiddles)),
-      one_pass_(subject.regime == Regime::on_chip) {}
+    : target_(
+          detail::target_for(subject.precision, twiddles.empty() ? Options() : Options{.twiddles = twiddles}, limits)),
+      step_(decompose(detail::graph_of(problem_of(subject)), target_.radices()).steps.front()),
+      one_pass_(subject.regime == Regime::on_chip) {
+  target_.tuning = {};
+}
 
 std::string Candidates::signature() const {
   return concat(detail::name_of(target_.precision), " ", detail::signatures_of(steps()).front());

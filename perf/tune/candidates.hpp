@@ -2,8 +2,8 @@
 
 // The methods that `texfft tune` tries. Listing them needs no GPU.
 
-#include <texfft/fft/planner/launch_space.hpp>
-#include <texfft/fft/planner/rules.hpp>
+#include <texfft/fft/planner/methods/launch_space.hpp>
+#include <texfft/fft/planner/methods/rules.hpp>
 #include <texfft/perf/suites/suites.hpp>
 
 namespace texfft::perf {

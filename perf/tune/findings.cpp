@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <texfft/core/integers.hpp>
-#include <texfft/fft/planner/source_tuning.hpp>
+#include <texfft/fft/planner/methods/source_tuning.hpp>
 #include <texfft/perf/record/names.hpp>
 #include <texfft/perf/record/table.hpp>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <texfft/core/cuda.hpp>
-#include <texfft/perf/tune/planned.hpp>
+#include <texfft/perf/contenders/library.hpp>
 
 namespace texfft::perf {
 namespace {

@@ -15,7 +15,6 @@
 #include <texfft/fft/fast_length.hpp>
 
 #include "bound_job.hpp"
-#include "causal.hpp"
 #include "errors.hpp"
 #include "job.hpp"
 #include "problems.hpp"
@@ -82,27 +81,36 @@ bool capturing(int gpu, std::uintptr_t stream) {
   return detail::capturing(cudaStreamPerThread);
 }
 
-/// Returns whether the call went into a graph.
+detail::Invocation invocation_of(const BoundJob& bound, std::uintptr_t workspace, std::uintptr_t stream) {
+  return {stream_of(stream), {reinterpret_cast<void*>(workspace), workspace != 0 ? bound.job->workspace_bytes : 0}};
+}
+
+/// `operand` is a window, a multiplier or a filter. Returns whether the call went into a graph.
 bool run(const BoundJob& bound, const View& input, std::uintptr_t output, std::uintptr_t workspace,
          std::uintptr_t stream, bool inverse, const View* operand, const HookArguments* hooks) {
   detail::drop_what_graphs_left();
   const Unlocked unlocked;
-  Call call = {.input = input.address(),
-               .output = reinterpret_cast<void*>(output),
-               .stream = stream_of(stream),
-               .inverse = inverse,
-               .hooks = hooks};
-  if (workspace != 0) call.workspace = {reinterpret_cast<void*>(workspace), bound.job->workspace_bytes};
-  if (operand != nullptr) call.operand = operand->address();
-  bound.job->run(call);
+  detail::Invocation invocation = invocation_of(bound, workspace, stream);
+  invocation.direction = inverse ? detail::Direction::inverse : detail::Direction::forward;
+  invocation.hooks = hooks;
+  const void* third = operand != nullptr ? operand->address() : nullptr;
+  bound.job->run(std::array<InputPointer, 3>{input.address(), reinterpret_cast<void*>(output), third}, invocation);
   return capturing(input.gpu, stream);
+}
+
+/// With the address of each operand, however many there are.
+void run_on(const BoundJob& bound, const std::vector<std::uintptr_t>& addresses, std::uintptr_t workspace,
+            std::uintptr_t stream) {
+  std::vector<InputPointer> arrays;
+  for (const std::uintptr_t address : addresses) arrays.emplace_back(reinterpret_cast<void*>(address));
+  detail::drop_what_graphs_left();
+  const Unlocked unlocked;
+  bound.job->run(arrays, invocation_of(bound, workspace, stream));
 }
 
 void set_filter(const BoundJob& bound, const View& filter, std::uintptr_t workspace, std::uintptr_t stream) {
   const Unlocked unlocked;
-  bound.job->set_filter({.stream = stream_of(stream),
-                         .workspace = {reinterpret_cast<void*>(workspace), bound.job->workspace_bytes},
-                         .operand = filter.address()});
+  bound.job->set_filter(filter.address(), invocation_of(bound, workspace, stream));
 }
 
 void define_streaming(nb::module_& module) {
@@ -170,6 +178,7 @@ void define(nb::module_& module) {
   nb::class_<BoundJob>(module, "Job")
       .def("run", run, "input"_a, "output"_a, "workspace"_a, "stream"_a, "inverse"_a, "operand"_a.none(),
            "hooks"_a.none())
+      .def("run_on", run_on)
       .def("set_filter", set_filter)
       .def("describe", [](const BoundJob& bound) { return bound.job->describe(); })
       .def("is_outdated", &BoundJob::is_outdated)
@@ -177,14 +186,14 @@ void define(nb::module_& module) {
       .def_prop_ro("workspace_bytes", [](const BoundJob& bound) { return bound.job->workspace_bytes; })
       .def_prop_ro("held_bytes", [](const BoundJob& bound) { return bound.job->held_bytes; });
 
-  nb::class_<Convolution>(module, "Geometry").def_prop_ro("output_shape", [](const Convolution& what) {
-    return output_shape(what);
-  });
+  nb::class_<Convolution>(module, "Geometry")
+      .def_prop_ro("output_shape", [](const Convolution& what) { return output_shape(what); })
+      .def_rw("load_hook", &Convolution::load_hook)
+      .def_rw("store_hook", &Convolution::store_hook);
   module.def("geometry", checked_convolution);
 
   define_problems(module);
   define_spectral(module);
-  define_causal(module);
   module.def("transform", transform);
   module.def("convolver", convolver);
   define_streaming(module);

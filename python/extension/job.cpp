@@ -5,12 +5,8 @@
 #include <mutex>
 #include <shared_mutex>
 
-#include <texfft/conv/convolver.hpp>
-#include <texfft/core/integers.hpp>
-#include <texfft/fft/arrays.hpp>
-#include <texfft/fft/executor.hpp>
-#include <texfft/fft/plan.hpp>
-#include <texfft/fft/steps.hpp>
+#include <texfft/conv/graph_of.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/multigpu/chunk_ring.hpp>
 #include <texfft/multigpu/multi_convolver.hpp>
 #include <texfft/multigpu/multi_plan.hpp>
@@ -19,6 +15,18 @@ namespace texfft::python {
 namespace {
 
 using detail::element_count;
+using detail::Executable;
+using detail::Invocation;
+
+/// An allowance for kernels and twiddle tables, which jobs share and which grow as the root of the length.
+constexpr Index kSharedBytes = Index{1} << 20;
+
+Options options_of(const Where& where) {
+  return {.device = where.arrays,
+          .twiddles = where.twiddles,
+          .workspace = WorkspaceOwner::caller,
+          .threads = where.threads};
+}
 
 /// The pipeline has streams of its own, and knows nothing of the caller's.
 void finish(Device device, Stream stream) {
@@ -39,35 +47,38 @@ Index bytes_of(const Shape& shape, ElementType type) { return element_count(shap
 /// Leaves captures valid, and makes no context on a GPU that does not share the work.
 detail::Planning on_first_shared(const Where& where) { return detail::Planning(Device::gpu(where.shared.at(0))); }
 
-void run_plan(const Plan& plan, const Call& call) {
-  call.inverse ? plan.inverse(call.input, call.output, call.stream, call.workspace)
-               : plan.forward(call.input, call.output, call.stream, call.workspace);
+Job without_batch(Job job) {
+  job.output_shape.erase(job.output_shape.begin());
+  return job;
 }
+
+void* output_of(Executable::Arrays arrays) { return const_cast<void*>(arrays[1].address); }
 
 Job shared_transform(const Problem& problem, const Where& where) {
   const detail::Planning first = on_first_shared(where);
   const MultiPlan plan(problem, {where.shared}, options_of(where));
-  const auto run = [plan, where](const Call& call) {
+  const auto run = [plan, where](Executable::Arrays arrays, const Invocation& call) {
     const detail::Planning first = on_first_shared(where);
     finish(where.arrays, call.stream);
-    call.inverse ? plan.inverse(call.input, call.output) : plan.forward(call.input, call.output);
+    call.direction == detail::Direction::inverse ? plan.inverse(arrays[0], output_of(arrays))
+                                                 : plan.forward(arrays[0], output_of(arrays));
   };
   const Problem rows = detail::multi::as_rows(problem);
   const Index row_bytes =
       bytes_of(rows.shape, detail::input_type(rows)) + bytes_of(output_shape(rows), detail::output_type(rows));
-  const Index held =
-      pipeline_bytes(rows.batch * row_bytes, row_bytes, where) +
-      std::ssize(where.shared) * (kSharedBytes + static_cast<Index>(chirp_bytes(detail::decompose(problem))));
+  const Index held = pipeline_bytes(rows.batch * row_bytes, row_bytes, where) +
+                     std::ssize(where.shared) *
+                         (kSharedBytes + static_cast<Index>(decompose(detail::graph_of(problem)).chirp_bytes()));
   return {run, [plan] { return plan.describe(); }, output_shape(problem), 0, static_cast<std::size_t>(held)};
 }
 
 Job shared_convolution(const Convolution& convolution, const void* filter, const Where& where) {
   const detail::Planning first = on_first_shared(where);
   const MultiConvolver convolver(convolution, filter, {where.shared}, options_of(where));
-  const auto run = [convolver, where](const Call& call) {
+  const auto run = [convolver, where](Executable::Arrays arrays, const Invocation& call) {
     const detail::Planning first = on_first_shared(where);
     finish(where.arrays, call.stream);
-    convolver.execute(call.input, call.output);
+    convolver.execute(arrays[0], output_of(arrays));
   };
   const ElementType type = {convolution.precision, convolution.domain};
   const Shape output = output_shape(convolution);
@@ -79,66 +90,38 @@ Job shared_convolution(const Convolution& convolution, const void* filter, const
   return {run, [convolver] { return convolver.describe(); }, output, 0, static_cast<std::size_t>(held)};
 }
 
-Job job_of(const std::shared_ptr<Convolver>& convolver, std::function<void(const Call&)> run) {
-  return {std::move(run), [convolver] { return convolver->describe(); }, output_shape(convolver->convolution()),
-          convolver->workspace_bytes(), kSharedBytes + detail::spectrum_bytes(*convolver)};
-}
-
-/// The filter's spectrum starts the call's workspace, so calls share nothing that changes.
-Job convolution_without_filter(const Convolution& convolution, const Where& where) {
-  const auto convolver = std::make_shared<Convolver>(detail::convolver_without_filter(convolution, options_of(where)));
-  const std::size_t spectrum_bytes = detail::round_up(detail::spectrum_bytes(*convolver), 256);
-  Job job = job_of(convolver, [convolver, spectrum_bytes](const Call& call) {
-    auto* spectrum = static_cast<std::byte*>(call.workspace.address);
-    const WorkspaceView rest = {spectrum + spectrum_bytes, convolver->workspace_bytes()};
-    detail::convolve_with(*convolver, call.operand, spectrum, call.input, call.output, call.stream, rest);
-  });
-  job.workspace_bytes += spectrum_bytes;
-  job.held_bytes = kSharedBytes;
-  return job;
-}
-
-/// Either call may be several launches, and two threads that share a stream must not interleave theirs.
-Job with_replaceable_filter(const std::shared_ptr<Convolver>& convolver) {
-  const auto enqueuing = std::make_shared<std::shared_mutex>();
-  Job job = job_of(convolver, [convolver, enqueuing](const Call& call) {
-    const std::shared_lock lock(*enqueuing);
-    convolver->execute(call.input, call.output, call.stream, call.workspace);
-  });
-  job.set_filter = [convolver, enqueuing](const Call& call) {
-    const std::scoped_lock lock(*enqueuing);
-    convolver->set_filter(call.operand, call.stream, call.workspace);
-  };
-  return job;
-}
-
 }  // namespace
 
-Options options_of(const Where& where) {
-  return {.device = where.arrays,
-          .twiddles = where.twiddles,
-          .workspace = WorkspaceOwner::caller,
-          .threads = where.threads};
+Job job_of(detail::Graph graph, const Where& where, const void* filter) {
+  const auto executable = std::make_shared<const Executable>(std::move(graph), options_of(where));
+  Job job = {std::bind_front(&Executable::run, executable), std::bind_front(&Executable::describe, executable),
+             executable->graph().operands[1].shape, executable->workspace_bytes(),
+             kSharedBytes + executable->held_bytes()};
+  if (filter != nullptr) executable->keep_now(filter);
+  if (filter == nullptr || !where.arrays.is_gpu()) return job;
+
+  // Either call may be several launches, and two threads that share a stream must not interleave theirs.
+  const auto enqueuing = std::make_shared<std::shared_mutex>();
+  job.run = [=](Executable::Arrays arrays, const Invocation& call) {
+    const std::shared_lock lock(*enqueuing);
+    executable->run(arrays, call);
+  };
+  job.set_filter = [=](const void* taps, const Invocation& call) {
+    const std::scoped_lock lock(*enqueuing);
+    executable->keep(taps, call);
+  };
+  return job;
 }
 
 Job transform_job(const Problem& problem, const Where& where) {
-  if (!where.shared.empty()) return shared_transform(problem, where);
-  const Plan plan(problem, options_of(where));
-  const auto run = [plan](const Call& call) {
-    call.hooks != nullptr ? run_plan(plan.with(*call.hooks), call) : run_plan(plan, call);
-  };
-  return {run, [plan] { return plan.describe(); }, output_shape(problem), plan.workspace_bytes(),
-          kSharedBytes + detail::executor_of(plan).held_bytes()};
+  return where.shared.empty() ? without_batch(job_of(detail::graph_of(problem), where))
+                              : shared_transform(problem, where);
 }
 
 Job convolution_job(const Convolution& convolution, const void* filter, const Where& where) {
-  if (filter == nullptr) return convolution_without_filter(convolution, where);
-  if (!where.shared.empty()) return shared_convolution(convolution, filter, where);
-  const auto convolver = std::make_shared<Convolver>(convolution, filter, options_of(where));
-  if (where.arrays.is_gpu()) return with_replaceable_filter(convolver);
-  return job_of(convolver, [convolver](const Call& call) {
-    convolver->execute(call.input, call.output, call.stream, call.workspace);
-  });
+  if (filter != nullptr && !where.shared.empty()) return shared_convolution(convolution, filter, where);
+  return without_batch(
+      job_of(graph_of(convolution, filter != nullptr ? detail::Use::kept : detail::Use::read), where, filter));
 }
 
 }  // namespace texfft::python

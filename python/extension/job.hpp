@@ -5,8 +5,8 @@
 #include <vector>
 
 #include <texfft/conv/convolution.hpp>
-#include <texfft/core/options.hpp>
 #include <texfft/fft/problem.hpp>
+#include <texfft/fft/runtime/executable.hpp>
 
 namespace texfft::python {
 
@@ -19,35 +19,21 @@ struct Where {
   int threads = 0;
 };
 
-Options options_of(const Where& where);
-
-/// An allowance for kernels and twiddle tables, which jobs share and which grow as the root of the length.
-inline constexpr Index kSharedBytes = Index{1} << 20;
-
-struct Call {
-  const void* input = nullptr;
-  void* output = nullptr;
-  Stream stream = nullptr;
-  WorkspaceView workspace;
-  bool inverse = false;
-  /// The second array: a window, a multiplier, or the filter of a convolver that was made without one.
-  const void* operand = nullptr;
-  const HookArguments* hooks = nullptr;
-};
-
 /// A plan or a convolver of any sort, as Python sees it. Any number of threads and streams may run it at once.
 struct Job {
-  std::function<void(const Call&)> run;
+  std::function<void(detail::Executable::Arrays, const detail::Invocation&)> run;
   std::function<std::string()> describe;
   Shape output_shape;
   /// What each call must bring. It comes from the allocator of the caller's arrays, so that a cached job holds none.
   std::size_t workspace_bytes = 0;
   /// The memory that the job keeps.
   std::size_t held_bytes = 0;
-  /// Enqueues the transform of the call's operand over the filter that a convolver on one GPU keeps. Empty in other
-  /// jobs.
-  std::function<void(const Call&)> set_filter;
+  /// Enqueues the transform of a filter over the one that a convolver on one GPU keeps. Empty in other jobs.
+  std::function<void(const void*, const detail::Invocation&)> set_filter;
 };
+
+/// On one device. `filter` is the kept operand, if there is one. The output's shape includes the batch.
+Job job_of(detail::Graph graph, const Where& where, const void* filter = nullptr);
 
 Job transform_job(const Problem& problem, const Where& where);
 

@@ -1,12 +1,12 @@
 #include "spectral.hpp"
 
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <texfft/fft/executor.hpp>
-#include <texfft/spectral/operator.hpp>
-#include <texfft/spectral/stft.hpp>
-#include <texfft/spectral/welch.hpp>
+#include <texfft/spectral/graph_of.hpp>
 
 #include "bound_job.hpp"
 #include "view.hpp"
@@ -17,15 +17,8 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-/// `run` takes the spectral job and a call.
-template <class Spectral, class Run>
-Job job_of(const Spectral& spectral, Run run) {
-  return {[spectral, run](const Call& call) { run(spectral, call); }, [spectral] { return spectral.describe(); },
-          spectral.output_shape(), spectral.workspace_bytes(), kSharedBytes + executor_of(spectral).held_bytes()};
-}
-
-void run_with_operand(const auto& spectral, const Call& call) {
-  spectral.execute(call.input, call.operand, call.output, call.stream, call.workspace);
+BoundJob bound(const detail::Graph& graph, int gpu, const std::string& twiddles, int threads) {
+  return {{device_of(gpu), {}, twiddles, threads}, [&](const Where& where) { return job_of(graph, where); }};
 }
 
 /// `signals` is one signal, or a batch of them.
@@ -47,12 +40,7 @@ BoundJob spectral_operator(Problem problem, const View* multiplier, const Hook& 
     operation.multiplier = multiplier->shape;
     operation.multiplier_domain = multiplier->type.domain;
   }
-  return BoundJob({device_of(gpu), {}, twiddles, threads}, [&](const Where& where) {
-    return job_of(SpectralOperator(problem, operation, options_of(where)),
-                  [](const SpectralOperator& spectral, const Call& call) {
-                    run_with_operand(call.hooks != nullptr ? spectral.with(*call.hooks) : spectral, call);
-                  });
-  });
+  return bound(detail::graph_of(problem, operation), gpu, twiddles, threads);
 }
 
 BoundJob stft(const View& signals, ElementType result, Index length, Index hop, int centring, bool one_sided,
@@ -63,8 +51,7 @@ BoundJob stft(const View& signals, ElementType result, Index length, Index hop, 
                                .scale = scale,
                                .power = power,
                                .output_format = result.format};
-  return BoundJob({device_of(signals.gpu), {}, twiddles, threads},
-                  [&](const Where& where) { return job_of(Stft(problem, options_of(where)), run_with_operand<Stft>); });
+  return bound(detail::graph_of(problem), signals.gpu, twiddles, threads);
 }
 
 /// `spectra` has torch.istft's axes: the batch if there is one, the bins, and the frames.
@@ -79,9 +66,7 @@ BoundJob istft(const View& spectra, ElementType result, Index length, Index hop,
       .scale = scale,
       .spectrum_format = spectra.type.format,
       .spectrum_strides = {strides.at(0), strides.at(2), strides.at(1)}};
-  return BoundJob({device_of(spectra.gpu), {}, twiddles, threads}, [&](const Where& where) {
-    return job_of(Istft(problem, options_of(where)), run_with_operand<Istft>);
-  });
+  return bound(detail::graph_of(problem), spectra.gpu, twiddles, threads);
 }
 
 BoundJob welch(const View& signals, ElementType result, Index length, Index hop, const std::vector<double>& window,
@@ -95,11 +80,21 @@ BoundJob welch(const View& signals, ElementType result, Index length, Index hop,
                                 .scaling = static_cast<Scaling>(scaling),
                                 .sample_rate = sample_rate,
                                 .averaged = averaged};
-  return BoundJob({device_of(signals.gpu), {}, twiddles, threads}, [&](const Where& where) {
-    return job_of(Welch(problem, options_of(where)), [](const Welch& spectral, const Call& call) {
-      spectral.execute(call.input, call.output, call.stream, call.workspace);
-    });
-  });
+  return bound(detail::graph_of(problem), signals.gpu, twiddles, threads);
+}
+
+/// `shape` is the batch, the channels, the length and the taps. Each array of `detail::CausalArray` that is there has
+/// its format, and its strides along the batch and the channels.
+BoundJob causal(const std::array<Index, 4>& shape, bool is_double,
+                const std::array<std::optional<std::pair<int, Shape>>, detail::kCausalArrays>& arrays, int gpu,
+                const std::string& twiddles) {
+  detail::CausalProblem problem = {shape[0], shape[1], shape[2], shape[3], is_double ? Precision::f64 : Precision::f32};
+  for (int i = 0; i < detail::kCausalArrays; ++i) {
+    if (!arrays[i]) continue;
+    problem.formats[i] = static_cast<ElementFormat>(arrays[i]->first);
+    problem.strides[i] = arrays[i]->second;
+  }
+  return bound(graph_of(problem), gpu, twiddles, 0);
 }
 
 }  // namespace
@@ -110,6 +105,7 @@ void define_spectral(nb::module_& module) {
   module.def("stft", stft);
   module.def("istft", istft);
   module.def("welch", welch);
+  module.def("causal", causal);
 }
 
 }  // namespace texfft::python

@@ -4,7 +4,7 @@
 
 namespace texfft::python {
 
-/// Adds the functions that make jobs of the classes in spectral/.
+/// Adds the functions that make jobs of the classes in spectral/, and of the causal convolution.
 void define_spectral(nanobind::module_& module);
 
 }  // namespace texfft::python

@@ -2,7 +2,7 @@
 
 #include <texfft/conv/streaming.hpp>
 #include <texfft/core/workspace.hpp>
-#include <texfft/fft/calls.hpp>
+#include <texfft/fft/graph/operand.hpp>
 
 namespace texfft::python {
 

@@ -1,4 +1,3 @@
-#include <texfft/conv/causal/plan.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/causal.hpp>
@@ -29,7 +28,8 @@ CausalProblem backward(const CausalProblem& problem) {
 void expect_right(const CausalProblem& problem, const std::string& words = "", const std::string& tuning = "",
                   const std::string& twiddles = "texture1d") {
   const TemporaryFile file("causal.txt", tuning);
-  const detail::CausalPlan plan(problem, {.device = Device::gpu(0), .twiddles = twiddles, .tuning = file.path()});
+  const detail::Executable plan(graph_of(problem),
+                                {.device = Device::gpu(0), .twiddles = twiddles, .tuning = file.path()});
   EXPECT_NE(plan.describe().find(words), std::string::npos) << plan.describe();
   expect_causal(problem, plan);
 }
@@ -73,6 +73,14 @@ TEST_F(HardwareCausal, LeavesSharedMemoryToATwiddleSource) {
   expect_right(backward({.batch = 2, .length = 5000, .taps = 600}), "twiddles: shared", "", "shared");
 }
 
+TEST(CpuCausal, MatchesDirectSumsAtRandom) {
+  Dice dice(3);
+  for (int i = 0; i < 60; ++i) {
+    const CausalProblem problem = random_causal(dice, 600);
+    expect_causal(problem, {graph_of(problem), {.device = Device::cpu()}});
+  }
+}
+
 TEST(CpuCausal, EveryGpuHasAScheduleWithinTheWorkspaceLimit) {
   Dice dice(2);
   for (const detail::Limits& gpu : every_gpu()) {
@@ -88,7 +96,9 @@ TEST(CpuCausal, EveryGpuHasAScheduleWithinTheWorkspaceLimit) {
 }
 
 TEST(CpuCausal, BadProblemsAreNamed) {
-  const auto planning = [](const CausalProblem& problem) { return [=] { plan_causal(problem, {h100()}); }; };
+  const auto planning = [](const CausalProblem& problem) {
+    return [=] { plan(graph_of(problem), detail::Target{h100()}); };
+  };
   EXPECT_TRUE(refuses(planning(forward({.length = 4, .taps = 5})), "shape (1, 1, 4) and 5 taps"));
   EXPECT_TRUE(refuses(planning(forward(backward({}))), "either its output"));
   EXPECT_TRUE(

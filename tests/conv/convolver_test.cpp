@@ -1,10 +1,9 @@
-#include <texfft/conv/geometry.hpp>
-#include <texfft/conv/planner/planner.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/calls.hpp>
 #include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/device_test.hpp>
+#include <texfft/tests/support/planning.hpp>
 
 namespace texfft::test {
 namespace {
@@ -92,7 +91,7 @@ TEST_P(Convolvers, RefuseWrongArrays) {
 
 TEST(CpuConvolvers, AGpuRefusesNeighboursTooFarApart) {
   const auto plan = [](Index width) {
-    return [=] { plan_convolution(detail::geometry_of({.signal = {20, width}, .filter = {3, 3}}), {h100()}); };
+    return [=] { test::plan_convolution({.signal = {20, width}, .filter = {3, 3}}, {h100()}); };
   };
   EXPECT_NO_THROW(plan((Index{1} << 31) - 3)());
   EXPECT_TRUE(refuses<Unsupported>(plan((Index{1} << 31) - 2), "2147483648 elements apart"));

@@ -2,16 +2,16 @@
 
 #include <gtest/gtest.h>
 
-#include <texfft/conv/planner/planner.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/convolution.hpp>
+#include <texfft/tests/support/planning.hpp>
 
 namespace texfft::test {
 namespace {
 
-detail::ConvSchedule planned(const Convolution& convolution, const detail::Target& target) {
-  return plan_convolution(detail::geometry_of(convolution), target);
+detail::OverlapSave planned(const Convolution& convolution, const detail::Target& target) {
+  return test::plan_convolution(convolution, target);
 }
 
 Convolution cube(Index extent, Index taps) {
@@ -25,7 +25,7 @@ TEST(ConvPlanner, ALargeFilterPadsAVolumeToASmoothSize) {
 }
 
 TEST(ConvPlanner, ASourceOfPowersOfTwoGetsSuchTiles) {
-  EXPECT_TRUE(planned(cube(256, 63), {.limits = h100(), .only_binary = true}).tiles.is_binary());
+  EXPECT_TRUE(planned(cube(256, 63), {.limits = h100(), .only_binary = "a reason"}).tiles.is_binary());
 }
 
 TEST(ConvPlanner, TheWorkspaceOfAHugeVolumeStaysBounded) {

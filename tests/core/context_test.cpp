@@ -96,6 +96,7 @@ TEST_F(ProgramsContexts, ClustersOf16RunInAGreenContext) {
     expect_matches_reference(outside);
     inside = Road{road.entry, ""}.take(options(), make);
     EXPECT_EQ(inside->describe().find(road.words), std::string::npos);
+    EXPECT_NE(inside->describe().find("'" + road.entry + "' was not used"), std::string::npos);
     expect_matches_reference(*inside);
   }
   expect_matches_reference(*inside);

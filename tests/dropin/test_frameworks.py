@@ -114,7 +114,8 @@ fftw.fftwf_plan_guru_dft.restype = ctypes.c_void_p
 x = np.random.default_rng(1).random((3, 8, 6)).astype("complex64")
 y = np.zeros_like(x)
 dims, batch = (ctypes.c_int * 6)(8, 6, 6, 6, 1, 1), (ctypes.c_int * 3)(3, 48, 48)
-plan = fftw.fftwf_plan_guru_dft(2, dims, 1, batch, ctypes.c_void_p(x.ctypes.data), ctypes.c_void_p(y.ctypes.data), -1, 0)
+arrays = [ctypes.c_void_p(array.ctypes.data) for array in (x, y)]
+plan = fftw.fftwf_plan_guru_dft(2, dims, 1, batch, *arrays, -1, 0)
 assert plan
 fftw.fftwf_execute(ctypes.c_void_p(plan))
 assert np.allclose(y, np.fft.fft2(x), atol=1e-4)

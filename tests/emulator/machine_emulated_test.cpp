@@ -47,7 +47,7 @@ TEST(EmulatedMachine, NothingWorksOnTheWrongGpu) {
   EXPECT_TRUE(foreign("memory", [&] { check(cudaMemsetAsync(far.get(), 0, 8), "filling"); }));
   EXPECT_TRUE(foreign("source", [&] { check(cudaMemcpyPeerAsync(near.get(), 0, far.get(), 0, 8), "copying"); }));
   const DeviceGuard guard(15);
-  EXPECT_TRUE(fails_with("kernel belongs to GPU 0", [&] { kernel->launch({}, stream.get(), far.get()); }));
+  EXPECT_TRUE(foreign("stream", [&] { kernel->launch({}, stream.get(), far.get()); }));  // a kernel enters its context
 }
 
 TEST(EmulatedMachine, PeerAccessHasADirection) {

@@ -1,12 +1,12 @@
 #include <regex>
 
-#include <texfft/conv/planner/planner.hpp>
 #include <texfft/core/integers.hpp>
-#include <texfft/fft/planner/planner.hpp>
-#include <texfft/fft/program.hpp>
-#include <texfft/spectral/operator_steps.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
+#include <texfft/fft/runtime/program.hpp>
+#include <texfft/spectral/graph_of.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/device_test.hpp>
+#include <texfft/tests/support/planning.hpp>
 
 // NVRTC needs no GPU, so the kernels that each generation would get are compiled here, and their spills read.
 
@@ -37,7 +37,7 @@ void expect_compiles(Problem problem, const detail::Limits& gpu, const std::stri
   Index points = 1;
   for (const Index extent : problem.shape) points *= extent;
   problem.batch = std::max<Index>(power_of_two(27) / points, 1);
-  expect_compiles(plan_transform(detail::decompose(problem), {gpu, problem.precision}), gpu, twiddles);
+  expect_compiles(plan_transform(test::decompose(problem), {gpu, problem.precision}), gpu, twiddles);
 }
 
 class CpuArchitectures : public testing::TestWithParam<detail::Limits> {};
@@ -53,7 +53,7 @@ TEST_P(CpuArchitectures, CompileEveryKindOfKernel) {
   expect_compiles({.shape = {88200}, .kind = Kind::real_to_complex}, gpu);
   expect_compiles({.shape = {105, 77}, .precision = Precision::f64}, gpu);
   const Convolution blur = {.signal = {2000, 2000}, .filter = {7, 6}};
-  expect_compiles(plan_convolution(detail::geometry_of(blur), {gpu}).convolve, gpu);
+  expect_compiles(test::plan_convolution(blur, {gpu}).convolve, gpu);
 }
 
 TEST(CpuFusedKernels, CompileForTheOldestGpuAndTheH100) {
@@ -69,7 +69,8 @@ TEST(CpuFusedKernels, CompileForTheOldestGpuAndTheH100) {
                   t4());
   const Problem hooked = {
       .shape = {512}, .batch = 1 << 18, .kind = Kind::real_to_complex, .load_hook = hook, .store_hook = hook};
-  expect_compiles(plan_transform(detail::decompose(hooked, SpectralOperation{.hook = hook}), {h100()}), h100());
+  expect_compiles(plan_transform(decompose(detail::graph_of(hooked, SpectralOperation{.hook = hook})), {h100()}),
+                  h100());
 }
 
 INSTANTIATE_TEST_SUITE_P(, CpuArchitectures, testing::ValuesIn(every_gpu()),

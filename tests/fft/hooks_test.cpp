@@ -1,8 +1,9 @@
 #include <texfft/core/text.hpp>
-#include <texfft/fft/planner/planner.hpp>
-#include <texfft/fft/render.hpp>
+#include <texfft/fft/codegen/render.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/array.hpp>
+#include <texfft/tests/support/planning.hpp>
 #include <texfft/tests/support/ports.hpp>
 #include <texfft/tests/support/tuned.hpp>
 
@@ -57,7 +58,7 @@ TEST(HookArrays, AreReadOnlyAsTheirOwnTypes) {
                        "auto on_load(auto x, texfft::Element at) { using namespace texfft; return x * Real(", reads,
                        "); }"),
         "", types};
-    const detail::Steps steps = detail::decompose({.shape = {2}, .load_hook = hook});
+    const detail::Steps steps = test::decompose({.shape = {2}, .load_hook = hook});
     const detail::Schedule schedule = plan_transform(steps, {h100()});
     detail::compile(render(schedule, schedule.launches[0], detail::find_source("texture1d")).kernel, 90);
   };

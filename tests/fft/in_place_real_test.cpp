@@ -2,9 +2,10 @@
 #include <texfft/tests/support/device_test.hpp>
 
 #include <texfft/core/limits.hpp>
-#include <texfft/fft/planner/planner.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
 #include <texfft/multigpu/multi_plan.hpp>
 #include <texfft/tests/support/in_place_real.hpp>
+#include <texfft/tests/support/planning.hpp>
 
 namespace texfft::test {
 namespace {
@@ -115,7 +116,7 @@ TEST_F(InPlaceRealOnGpus, IsNotSharedOut) {
 TEST(CpuInPlaceReal, AnInputThatIsOverwrittenIsNotReadAsConstant) {
   const auto first_load = [](const Problem& problem) {
     const detail::Target target = {.limits = detail::modelled_gpus().at("h100")};
-    return plan_transform(detail::decompose(problem), target).launches[0].legs[0].passes[0].load->cache;
+    return plan_transform(test::decompose(problem), target).launches[0].legs[0].passes[0].load->cache;
   };
   for (const Index length : {256, 45}) {
     Problem problem = real_in_place(kC2r, {length}, 100);

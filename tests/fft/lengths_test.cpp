@@ -3,9 +3,10 @@
 #include <cmath>
 
 #include <texfft/core/factors.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/tests/support/device_test.hpp>
 #include <texfft/tests/support/many_cases.hpp>
+#include <texfft/tests/support/planning.hpp>
 #include <texfft/tests/support/random_problem.hpp>
 #include <texfft/tests/support/transform.hpp>
 
@@ -155,7 +156,7 @@ TEST(CpuLengths, TheEngineFollowsTheStepsAlgorithm) {
     for (const Index padded : {256, 210}) {
       Problem problem = line_problem(kind, 105, 2, Precision::f64);
       problem.norm = kind == Kind::complex_to_real ? Norm::forward : Norm::backward;  // unscaled
-      detail::Steps steps = detail::decompose(problem, detail::Radices::binary);
+      detail::Steps steps = test::decompose(problem, detail::Radices::binary);
       steps.steps[0].algorithm.transformed = padded;
       const auto engine = make_cpu_engine(steps, {});
       const Values input = random_values(2 * problem.shape[0], detail::input_type(problem));

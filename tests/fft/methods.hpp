@@ -1,8 +1,11 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <string>
 #include <vector>
 
+#include <texfft/core/limits.hpp>
 #include <texfft/tests/support/temporary_file.hpp>
 #include <texfft/tests/support/transform.hpp>
 
@@ -19,7 +22,10 @@ struct ForcedMethod {
   [[nodiscard]] Plan plan(Options options) const {
     const TemporaryFile file(name, detail::concat(signature, " | 0 | ", method));
     options.tuning = file.path();
-    return Plan(problem, options);
+    Plan plan(problem, options);
+    const bool lacks_clusters = detail::limits_of(0).cluster_blocks == 1 && method.find('*') != std::string::npos;
+    EXPECT_TRUE(lacks_clusters || plan.describe().find("was not used") == std::string::npos) << plan.describe();
+    return plan;
   }
 };
 

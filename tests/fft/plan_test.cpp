@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/tests/support/calls.hpp>
 #include <texfft/tests/support/device_test.hpp>
 #include <texfft/tests/support/transform.hpp>

@@ -1,13 +1,13 @@
-#include <texfft/fft/planner/planner.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
 
 #include <set>
 
-#include <texfft/conv/planner/planner.hpp>
 #include <texfft/core/integers.hpp>
-#include <texfft/fft/program.hpp>
-#include <texfft/fft/render.hpp>
+#include <texfft/fft/codegen/render.hpp>
+#include <texfft/fft/runtime/program.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/device_test.hpp>
+#include <texfft/tests/support/planning.hpp>
 #include <texfft/tests/support/random_problem.hpp>
 #include <texfft/tests/support/transform.hpp>
 
@@ -19,7 +19,7 @@ namespace {
 using detail::power_of_two;
 
 detail::Schedule schedule_of(const Problem& problem, const detail::Limits& gpu) {
-  return plan_transform(detail::decompose(problem), {.limits = gpu, .precision = problem.precision});
+  return plan_transform(test::decompose(problem), {.limits = gpu, .precision = problem.precision});
 }
 
 void expect_fits(const Problem& problem, const detail::Limits& gpu) {
@@ -214,7 +214,7 @@ TEST(CpuPlanner, ANewCountOfFramesKeepsTheKernel) {
 
 TEST(CpuPlanner, ANewSignalLengthKeepsTheKernel) {
   const auto kernels = [](Index samples) {
-    return kernels_of(plan_convolution(detail::geometry_of({.signal = {samples}, .filter = {257}}), {h100()}).convolve);
+    return kernels_of(test::plan_convolution({.signal = {samples}, .filter = {257}}, {h100()}).convolve);
   };
   EXPECT_EQ(kernels(1000), kernels(60000));
   EXPECT_EQ(kernels(20000000), kernels(300000001));

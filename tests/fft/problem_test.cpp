@@ -1,12 +1,12 @@
 #include <limits>
 
-#include <texfft/fft/steps.hpp>
+#include <texfft/fft/planner/passes/steps.hpp>
 #include <texfft/tests/support/device_test.hpp>
+#include <texfft/tests/support/planning.hpp>
 
 namespace texfft::test {
 namespace {
 
-using detail::decompose;
 using detail::Place;
 
 testing::AssertionResult refused(const Problem& problem, const std::string& words) {
@@ -63,7 +63,6 @@ TEST(CpuSteps, PadOneAxisAtATimeInTheOutput) {
   EXPECT_EQ(steps.steps[1].from.place, Place::output);
   EXPECT_EQ(steps.steps[1].from.shape, Shape({1, 3, 1, 16}));
   EXPECT_EQ(steps.steps[1].to.shape, Shape({1, 8, 1, 16}));
-  EXPECT_EQ(steps.points, 128);
   EXPECT_EQ(steps.staging_elements, 0);
 }
 

@@ -1,11 +1,12 @@
-#include <texfft/fft/planner/search.hpp>
+#include <texfft/fft/planner/methods/search.hpp>
 
 #include <texfft/core/factors.hpp>
-#include <texfft/fft/planner/cost.hpp>
-#include <texfft/fft/planner/planner.hpp>
+#include <texfft/fft/planner/methods/cost.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/fft/methods.hpp>
 #include <texfft/tests/support/device_test.hpp>
+#include <texfft/tests/support/planning.hpp>
 #include <texfft/tests/support/random_problem.hpp>
 
 namespace texfft::test {
@@ -59,7 +60,7 @@ TEST_P(SearchedMethods, MatchTheReference) {
   Dice dice(GetParam());
   for (int round = 0; round < 2 && !HasFailure(); ++round) {
     const Problem problem = smooth_problem(dice);
-    const std::vector<detail::Step> steps = detail::decompose(problem).steps;
+    const std::vector<detail::Step> steps = test::decompose(problem).steps;
     const detail::Target target = {cramped(detail::limits_of(0)), problem.precision};
     const detail::PricedMethods layouts = detail::best_layouts(steps, target);
     if (layouts.empty()) continue;
@@ -71,14 +72,16 @@ TEST_P(SearchedMethods, MatchTheReference) {
     SCOPED_TRACE(text_of(problem) + " by " + to_text(method));
     const std::string signature =
         detail::concat(detail::name_of(problem.precision), " ", detail::signatures_of(steps)[0]);
-    expect_matches_reference(ForcedMethod{"searched", problem, signature, to_text(method)}.plan(options()));
+    const Plan plan = ForcedMethod{"searched", problem, signature, to_text(method)}.plan(options());
+    EXPECT_NE(plan.describe().find(detail::to_text({method.back()})), std::string::npos) << plan.describe();
+    expect_matches_reference(plan);
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(, SearchedMethods, testing::Range(0, 16));
 
 TEST(CpuSearch, ListsMethodsThatFitAndCostWhatItSays) {
-  const std::vector<detail::Step> steps = detail::decompose({.shape = {44100}, .batch = 3000}).steps;
+  const std::vector<detail::Step> steps = test::decompose({.shape = {44100}, .batch = 3000}).steps;
   for (const detail::Limits& gpu : every_gpu()) {
     const detail::Target target = {gpu};
     const Method best = detail::best_layouts(steps, target).at(0).method;
@@ -100,7 +103,7 @@ TEST(CpuSearch, AChoiceDoesNotDependOnEarlierOnes) {
   const auto plan = [&](const std::string& gpu_name, detail::Radices radices) {
     detail::Target target = {h100()};
     target.limits.name = gpu_name;  // of which nothing is remembered yet
-    return detail::plan_transform(detail::decompose(planes, radices), target);
+    return detail::plan_transform(test::decompose(planes, radices), target);
   };
   const detail::Schedule alone = plan("first", detail::Radices::mixed);
   plan("second", detail::Radices::binary);
@@ -110,7 +113,7 @@ TEST(CpuSearch, AChoiceDoesNotDependOnEarlierOnes) {
 
 TEST(CpuSearch, CountsTheSectorsOfNarrowColumns) {
   const auto load_of = [](Index width, const char* method) {
-    const std::vector<detail::Step> steps = detail::decompose({.shape = {100, width}, .axes = {0}}).steps;
+    const std::vector<detail::Step> steps = test::decompose({.shape = {100, width}, .axes = {0}}).steps;
     return usage_of(detail::schedule_by(steps, detail::parse_method(method), {h100()})->launches[0]).legs[0].load;
   };
   EXPECT_EQ(load_of(64, "10.10/16 t160 r1").sectors, 400);

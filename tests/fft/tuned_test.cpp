@@ -6,12 +6,12 @@
 #include <numeric>
 #include <sstream>
 
-#include <texfft/conv/causal/planner.hpp>
-#include <texfft/conv/planner/planner.hpp>
 #include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
-#include <texfft/fft/planner/planner.hpp>
+#include <texfft/fft/planner/conv/causal.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
 #include <texfft/tests/fft/gpus.hpp>
+#include <texfft/tests/support/planning.hpp>
 
 namespace texfft::test {
 namespace {
@@ -81,7 +81,7 @@ detail::Schedule schedule_for(const std::string& signature, int bits) {
     problem.shape.insert(problem.shape.begin(), std::exchange(problem.batch, 1));
     problem.axes = {1};
   }
-  detail::Steps steps = detail::decompose(problem);
+  detail::Steps steps = test::decompose(problem);
   if (qualifier == "windowed") steps.steps[0].from.port.adaptors.emplace_back(detail::Framed::windowed);
   if (qualifier == "summed") steps.steps[0].to.port.adaptors.emplace_back(detail::Framed::summed);
   return plan_transform(steps, {h100(), problem.precision});
@@ -92,8 +92,7 @@ std::multimap<std::string, std::string> methods_of_convolutions() {
   std::multimap<std::string, std::string> methods;
   const auto add = [&](const Shape& signal, const Shape& filter) {
     for (const Domain domain : {Domain::real, Domain::complex}) {
-      const auto planned =
-          plan_convolution(detail::geometry_of({.signal = signal, .filter = filter, .domain = domain}), {h100()});
+      const auto planned = test::plan_convolution({.signal = signal, .filter = filter, .domain = domain}, {h100()});
       methods.emplace("f32 " + signature_of(planned.tiles), to_text(detail::method_of(planned.convolve)));
     }
   };

@@ -1,4 +1,4 @@
-#include <texfft/fft/planner/tuning.hpp>
+#include <texfft/fft/planner/passes/tuning.hpp>
 #include <texfft/tests/fuzz/fuzz.hpp>
 
 using namespace texfft;

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <texfft/fft/program.hpp>
+#include <texfft/fft/runtime/program.hpp>
 #include <texfft/lut/table.hpp>
 #include <texfft/lut/table_error.hpp>
 #include <texfft/tests/fft/gpus.hpp>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <texfft/conv/device/border.cuh>
+#include <texfft/fft/device/conv/border.cuh>
 #include <texfft/perf/contenders/cufft_tiles.hpp>
 #include <texfft/perf/device/overlap.cuh>
 #include <texfft/perf/suites/suites.hpp>

@@ -7,14 +7,15 @@
 #include <fstream>
 #include <map>
 
-#include <texfft/conv/planner/planner.hpp>
 #include <texfft/core/disk_cache.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/core/text_file.hpp>
-#include <texfft/fft/planner/planner.hpp>
-#include <texfft/fft/program.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
+#include <texfft/fft/runtime/program.hpp>
 #include <texfft/perf/suites/suites.hpp>
+#include <texfft/spectral/graph_of.hpp>
 #include <texfft/tests/fft/gpus.hpp>
+#include <texfft/tests/support/planning.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -39,12 +40,91 @@ std::string text_of(const detail::Schedule& schedule) {
 }
 
 std::string text_of(const Problem& problem, const detail::Limits& gpu) {
-  return text_of(plan_transform(detail::decompose(problem), {.limits = gpu, .precision = problem.precision}));
+  return text_of(plan_transform(test::decompose(problem), {.limits = gpu, .precision = problem.precision}));
 }
 
 std::string text_of(const Convolution& convolution, const detail::Limits& gpu) {
-  const auto planned = plan_convolution(detail::geometry_of(convolution), {gpu, convolution.precision});
+  const auto planned = test::plan_convolution(convolution, {gpu, convolution.precision});
   return concat(text_of(planned.convolve), "; filters ", text_of(planned.transform_filters));
+}
+
+/// Each section, as above or by its loop and its size.
+std::string text_of(const detail::Graph& graph, const detail::Limits& gpu) {
+  std::string text;
+  for (const detail::Section& section : plan(graph, detail::Target{gpu, graph.precision}).sections) {
+    const auto* sweep = std::get_if<detail::Sweep>(&section.work);
+    text += sweep != nullptr ? concat("loop ", static_cast<int>(sweep->loop), " of ", sweep->count)
+                             : text_of(*schedules_of(section)[0].first);
+    text += " | ";
+  }
+  return text.substr(0, text.size() - 3);
+}
+
+/// Those of perf/fused.py, and some that take other roads.
+void add_fused_jobs(const detail::Limits& gpu, Snapshot& snapshot) {
+  const auto add = [&](const std::string& name, const auto&... job) {
+    snapshot[name] = text_of(detail::graph_of(job...), gpu);
+  };
+  const auto rows = [](const Shape& shape, Index points = 1 << 27) {
+    return Problem{shape, points / detail::element_count(shape)};
+  };
+  for (const Index length : {1 << 12, 1 << 16, 1 << 20}) {
+    Problem problem = rows({length}, 1 << 28);
+    problem.input_format = problem.output_format = ElementFormat::f16;
+    add(concat("half ", length), problem);
+    add(concat("hooked ", length), Problem{.shape = {length}, .batch = problem.batch, .store_hook = {"text"}});
+  }
+  for (const Shape& shape : {Shape{1024}, Shape{8, 8}, Shape{64, 64}}) {
+    for (const Trigonometric what : {Trigonometric::dct2, Trigonometric::dct3, Trigonometric::dct4}) {
+      Problem problem = rows(shape, 1 << 28);
+      problem.kind = Kind::real_to_real;
+      problem.trigonometric = {what};
+      add(concat("dct", static_cast<int>(what) + 1, " ", detail::shape_text(shape)), problem);
+    }
+  }
+  for (const Shape& shape : {Shape{4096}, Shape{1 << 16}, Shape{64, 64}, Shape{128, 128}, Shape{256, 256},
+                             Shape{512, 512}, Shape{300, 200}, Shape{64, 64, 64}}) {
+    Problem problem = rows(shape);
+    add("operator " + detail::shape_text(shape), problem, SpectralOperation{shape, Domain::complex});
+    problem.kind = Kind::real_to_complex;
+    add("real operator " + detail::shape_text(shape), problem, SpectralOperation{output_shape(problem)});
+  }
+  for (const auto& [length, hop] : {std::pair{400, 160}, {512, 128}, {1024, 256}, {65536, 16384}}) {
+    const Frames clips = {480000, 64, length, hop};
+    add(concat("stft ", length), StftProblem{clips});
+    add(concat("spectrogram ", length), StftProblem{.frames = clips, .power = 2});
+    add(concat("istft ", length), IstftProblem{clips, 1 + 480000 / hop});
+  }
+  for (const Detrend detrend : {Detrend::none, Detrend::constant, Detrend::linear}) {
+    const auto number = static_cast<int>(detrend);
+    add(concat("welch 256, detrend ", number), WelchProblem{.frames = {1 << 21, 64, 256, 128}, .detrend = detrend});
+    for (const ElementFormat format : {ElementFormat::native, ElementFormat::i16}) {
+      const ElementType type = {Precision::f32, Domain::complex, format};
+      add(concat("welch ", detail::name_of(type), ", detrend ", number),
+          WelchProblem{.frames = {1 << 25, 1, 4096, 2048, type}, .detrend = detrend});
+    }
+  }
+}
+
+/// Those of perf/causal.py.
+void add_causal_jobs(const detail::Limits& gpu, Snapshot& snapshot) {
+  using enum detail::CausalArray;
+  for (const auto& [batch, channels, length, taps] : std::vector<std::array<Index, 4>>{{64, 768, 1024, 1024},
+                                                                                       {16, 768, 4096, 4096},
+                                                                                       {8, 768, 8192, 8192},
+                                                                                       {4, 768, 16384, 16384},
+                                                                                       {2, 768, 32768, 32768},
+                                                                                       {1, 512, 131072, 131072},
+                                                                                       {2, 32, 1 << 20, 1 << 20},
+                                                                                       {8, 768, 8192, 128}}) {
+    for (const auto& arrays : {std::vector{output}, {output_gradient, signal_gradient, filter_gradient}}) {
+      detail::CausalProblem problem = {batch, channels, length, taps};
+      problem.format(signal) = problem.format(filter) = ElementFormat::bf16;
+      for (const detail::CausalArray array : arrays) problem.format(array) = ElementFormat::bf16;
+      const detail::Graph graph = graph_of(problem);
+      snapshot[graph.title] = text_of(graph, gpu);
+    }
+  }
 }
 
 void add_odd_layouts(const detail::Limits& gpu, Snapshot& snapshot) {
@@ -83,6 +163,8 @@ Snapshot snapshot_on(const detail::Limits& gpu) {
     }
   }
   add_odd_layouts(gpu, snapshot);
+  add_fused_jobs(gpu, snapshot);
+  add_causal_jobs(gpu, snapshot);
   return snapshot;
 }
 

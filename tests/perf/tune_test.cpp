@@ -1,11 +1,12 @@
 #include <algorithm>
 
-#include <texfft/fft/planner/planner.hpp>
-#include <texfft/fft/planner/source_tuning.hpp>
+#include <texfft/fft/planner/methods/source_tuning.hpp>
+#include <texfft/fft/planner/methods/transform.hpp>
 #include <texfft/perf/tune/findings.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/device_test.hpp>
+#include <texfft/tests/support/planning.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -16,7 +17,7 @@ using test::refuses;
 
 std::string schedule_of(const Case& subject, const detail::Limits& limits, const std::string& tuning = "") {
   const detail::Target target{.limits = limits, .precision = subject.precision, .tuning = detail::parse_tuning(tuning)};
-  return detail::plan_transform(detail::decompose(problem_of(subject)), target).describe();
+  return detail::plan_transform(test::decompose(problem_of(subject)), target).describe();
 }
 
 bool runs(const std::string& schedule, const Method& method) {

@@ -51,13 +51,14 @@ def test_a_cached_convolver_keeps_no_spectrum():
 
 def test_welchs_window_is_counted_and_kept_once():
     x, window = np.ones(1 << 18, "float32"), np.hanning(1 << 18)
-    texfft.set_cache_limit(5 * MIB)
+    texfft.set_cache_limit(6 * MIB)
     tracemalloc.start()
     for number in range(3):
         texfft.welch(x, window=window + number)
     held_by_python, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert texfft.cache_info()[:2] == (2, 2 * (MIB + x.nbytes))
+    weights_of_bins = x.itemsize * (len(x) // 2 + 1)
+    assert texfft.cache_info()[:2] == (2, 2 * (MIB + x.nbytes + weights_of_bins))
     assert held_by_python < MIB
 
 

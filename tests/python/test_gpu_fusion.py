@@ -145,7 +145,6 @@ TAPER = "auto on_load(auto value, auto at) { return value * at.template array<fl
 MARK = "auto on_store(auto value, auto at) { return value * at.scalar(0) + float(at.index[1] + 7 * at.index[0]); }"
 
 
-@pytest.mark.skipif(not hasattr(texfft._core.Geometry, "load_hook"), reason="needs a convolver that takes hooks")
 @pytest.mark.parametrize(
     ("correlate", "mode", "taps"),
     [

@@ -49,6 +49,7 @@ TEST_P(Framed, WelchMatchesItsDefinitionWithTheSameBitsAgain) {
                {"f32 summed complex rows 4 | 0 | 4.4/1 t32 r1 ahead8", "4.4/1"});
   expect_welch({.frames = {2000, 3, 50, 25, kFloat, {1, 3}}, .transform_length = 60, .detrend = Detrend::linear},
                options(), {"f32 summed r2c columns n30 | 0 | 5.6/1 t32 r1", "5.6/1"});
+  expect_welch({.frames = {1500, 2, 32, 15}}, options(), {"f32 summed r2c rows 4 | 0 | 4.4/3 t32 r1", "4.4/3"});
   if (emulated()) return;
   expect_welch({.frames = {300, 2, 33, 11, kDouble}, .scaling = Scaling::spectrum, .averaged = false}, options());
   expect_welch({.frames = {1 << 20, 1, 256, 128}}, options());

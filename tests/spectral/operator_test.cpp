@@ -20,14 +20,27 @@ TEST_P(Operators, TheMiddlePassesAreOne) {
                   {"f32 operator complex rows 9 | 0 | 4>5>4 p8 t32 r1 lag16", "through a ring"});
 }
 
+TEST_F(GpuTest, AnOperatorsPlanesShareOneLaunch) {
+  const std::string complex = "f32 operator complex rows 5 + complex columns 4 + complex rows 5 | 0 | ";
+  const Problem planes = {.shape = {16, 32}, .batch = 9};
+  expect_operator(planes, Domain::real, options(), {complex + "5*4*5 p8 t128 r1", "one block"}, true);
+  expect_operator(planes, Domain::complex, options(), {complex + "5*4*5 p4 t32 r1", "cluster of 4"});
+  expect_operator(planes, Domain::real, options(), {complex + "5>4>5 p8 t32 r1 lag8", "trailing"});
+  const std::string real = "f32 operator r2c rows 3 + complex columns 3 + c2r rows 3 | 0 | ";
+  const Problem reals = {.shape = {8, 16}, .batch = 7, .kind = kReal};
+  expect_operator(reals, Domain::complex, options(), {real + "8/24*4.2/27*8/24 t64 r1", "one block"});
+  expect_operator(reals, Domain::real, options(), {real + "3>3>3 p4 t32 r1 lag1", "trailing"});
+}
+
 TEST_P(Operators, AnyAxesLengthsAndFormats) {
   expect_operator({.shape = {12, 2, 10}, .precision = Precision::f64, .kind = kReal, .axes = {0, 2}}, Domain::real,
                   options());
   expect_operator({.shape = {37}, .batch = 2, .output_format = ElementFormat::f16, .real_input = true}, Domain::complex,
                   options());
   if (emulated()) return;
-  for (const Shape& shape : {Shape{1}, Shape{2}, Shape{45}, Shape{4099}, Shape{48000}, Shape{1 << 17}, Shape{1, 6},
-                             Shape{300, 37}, Shape{4096, 6}, Shape{24, 32, 30}}) {
+  for (const Shape& shape :
+       {Shape{1}, Shape{2}, Shape{45}, Shape{4099}, Shape{48000}, Shape{1 << 17}, Shape{1, 6}, Shape{300, 37},
+        Shape{64, 64}, Shape{60, 100}, Shape{256, 128}, Shape{4096, 6}, Shape{24, 32, 30}}) {
     expect_operator({.shape = shape, .batch = 2}, Domain::real, options());
     expect_operator({.shape = shape, .batch = 2, .kind = kReal}, Domain::complex, options());
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include <texfft/conv/geometry.hpp>
+#include <texfft/conv/graph_of.hpp>
 #include <texfft/tests/stress/random_frames.hpp>
 #include <texfft/tests/support/causal.hpp>
 #include <texfft/tests/support/frames.hpp>
@@ -205,7 +205,7 @@ Variation draw_causal(int /*number*/, Dice& dice) {
   return [problem, options = random_options(dice)](Dice& dice) mutable {
     problem.batch = dice.extent(6);
     problem.channels = dice.extent(5);
-    const detail::CausalPlan plan(problem, options);
+    const detail::Executable plan(graph_of(problem), options);
     expect_causal(problem, plan);
     return plan.describe();
   };

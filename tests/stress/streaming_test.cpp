@@ -4,8 +4,8 @@
 
 #include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
-#include <texfft/fft/arrays.hpp>
-#include <texfft/fft/layout.hpp>
+#include <texfft/fft/graph/layout.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/tests/stress/random_frames.hpp>
 #include <texfft/tests/stress/versus_cpu.hpp>
 #include <texfft/tests/support/causal.hpp>
@@ -126,7 +126,7 @@ std::string expect_transform(const Problem& problem, Dice& dice) { return expect
 
 /// Varies the batch and, unless the scale is made for it, the norm.
 Variation variations_of(Problem problem, const Check& check = expect_transform) {
-  const Index points = std::max(count_of(problem.shape), count_of(detail::arrays_of(problem).lengths));
+  const Index points = std::max(count_of(problem.shape), count_of(detail::arrays_of(problem).transform.lengths));
   return [problem, points, check](Dice& dice) mutable {
     problem.batch = streaming_count(dice, problem.precision, points);
     if (problem.scale == 1) problem.norm = dice.pick({Norm::backward, Norm::ortho, Norm::forward});

@@ -5,8 +5,8 @@
 #include <limits>
 
 #include <texfft/core/elements.hpp>
-#include <texfft/fft/arrays.hpp>
-#include <texfft/fft/layout.hpp>
+#include <texfft/fft/graph/layout.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/tests/support/causal.hpp>
 #include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/frames.hpp>
@@ -320,7 +320,7 @@ std::string expect_matches_cpu(const WelchProblem& problem, Dice& dice) {
 }
 
 std::string expect_matches_cpu(const detail::CausalProblem& problem) {
-  const detail::CausalPlan plan(problem, on_gpu());
+  const detail::Executable plan(graph_of(problem), on_gpu());
   expect_causal(problem, plan, convolved_on_cpu);
   return plan.describe();
 }

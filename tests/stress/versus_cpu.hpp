@@ -1,7 +1,7 @@
 #pragma once
 
-#include <texfft/conv/causal/problem.hpp>
 #include <texfft/conv/convolution.hpp>
+#include <texfft/fft/graph/causal.hpp>
 #include <texfft/spectral/operator.hpp>
 #include <texfft/spectral/stft.hpp>
 #include <texfft/spectral/welch.hpp>

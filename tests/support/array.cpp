@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include <texfft/core/elements.hpp>
-#include <texfft/fft/layout.hpp>
+#include <texfft/fft/graph/layout.hpp>
 
 namespace texfft::test {
 namespace {

@@ -13,10 +13,10 @@ using detail::CausalProblem;
 using detail::kCausalArrays;
 using enum CausalArray;
 
-/// Every array of a problem on the GPU, with seeded inputs, and the exact results.
+/// Every array of a problem on a device, with seeded inputs, and the exact results.
 class Arrays {
  public:
-  Arrays(const CausalProblem& problem, const RowConvolution& convolve) : problem_(problem) {
+  Arrays(const CausalProblem& problem, Device device, const RowConvolution& convolve) : problem_(problem) {
     for (int i = 0; i < kCausalArrays; ++i) {
       const auto array = static_cast<CausalArray>(i);
       const bool of_filter = array == filter || array == filter_gradient;
@@ -26,18 +26,18 @@ class Arrays {
       exact_[array].assign(count, array == pre_gate || array == post_gate ? 1 : 0);
       if (!problem.has(array)) continue;
       const ElementType type = {problem.precision, Domain::real, *problem.formats[i]};
-      const Stored& stored = stored_.try_emplace(array, Device::gpu(0), type, count).first->second;
-      call_[i] = {stored.data(), problem.channels * row, row};
+      const Stored& stored = stored_.try_emplace(array, device, type, count).first->second;
+      call_.emplace_back(stored.data());
       if (!is_result(array)) exact_[array] = stored.randomise(i + 1);
     }
     for (Index row = 0; row < problem.batch * problem.channels; ++row) add_row(row, convolve);
   }
 
   /// Runs the plan, checks every result, and returns them end to end.
-  [[nodiscard]] Values expect_right(const detail::CausalPlan& plan) const {
-    const Buffer workspace(Device::gpu(0), plan.workspace_bytes());
+  [[nodiscard]] Values expect_right(const detail::Executable& plan) const {
+    const Buffer workspace(plan.device(), plan.workspace_bytes());
     if (workspace.size() > 0) workspace.fill(std::byte{0xff});
-    plan.run(call_, nullptr, workspace.as_workspace());
+    plan.run(call_, {.workspace = workspace.as_workspace()});
     Values all;
     for (const auto& [array, stored] : stored_) {
       if (!is_result(array)) continue;
@@ -83,7 +83,7 @@ class Arrays {
   CausalProblem problem_;
   std::map<CausalArray, Values> exact_;
   std::map<CausalArray, Stored> stored_;
-  detail::CausalCall call_;
+  std::vector<InputPointer> call_;
 };
 
 }  // namespace
@@ -98,8 +98,8 @@ Values direct_sums(const Values& a, const Values& b, Index first, Index count) {
   return sums;
 }
 
-void expect_causal(const CausalProblem& problem, const detail::CausalPlan& plan, const RowConvolution& convolve) {
-  const Arrays arrays(problem, convolve);
+void expect_causal(const CausalProblem& problem, const detail::Executable& plan, const RowConvolution& convolve) {
+  const Arrays arrays(problem, plan.device(), convolve);
   EXPECT_TRUE(arrays.expect_right(plan) == arrays.expect_right(plan)) << "two runs differ: " << plan.describe();
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <texfft/conv/geometry.hpp>
+#include <texfft/conv/graph_of.hpp>
 #include <texfft/core/text.hpp>
 
 namespace texfft::test {

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 
 namespace texfft::test {
 namespace {
@@ -48,7 +48,7 @@ void expect_right_in_place(const Plan& plan) {
   const Problem& problem = plan.problem();
   SCOPED_TRACE(text_of(problem) + "\n" + plan.describe());
   const bool forward = problem.kind == Kind::real_to_complex;
-  const Index length = detail::arrays_of(problem).lengths.back();
+  const Index length = detail::arrays_of(problem).transform.lengths.back();
   const Values input = random_values(problem.batch * count_of(problem.shape), detail::input_type(problem), 1);
   const Array array = forward ? output_array(problem, plan.device()) : input_array(problem, plan.device());
   array.write(forward ? packed(input, length) : input);

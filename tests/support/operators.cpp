@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/tests/support/transform.hpp>
 
 namespace texfft::test {
@@ -14,7 +14,7 @@ Problem inverse_of(const Problem& problem) {
   back.input_strides = {};
   back.shape = output_shape(problem);
   back.kind = problem.kind == Kind::real_to_complex ? Kind::complex_to_real : Kind::complex;
-  back.lengths = detail::arrays_of(problem).lengths;
+  back.lengths = detail::arrays_of(problem).transform.lengths;
   return back;
 }
 

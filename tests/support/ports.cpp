@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 #include <texfft/tests/support/stored.hpp>
 #include <texfft/tests/support/tuned.hpp>
 
@@ -89,9 +89,10 @@ Problem random_trigonometric(Dice& dice, Index most_points) {
   const detail::Arrays arrays = detail::arrays_of(problem);
   problem.kind = Kind::real_to_real;
   problem.axes.clear();
-  for (std::size_t i = 0; i < arrays.axes.size(); ++i) {
-    problem.axes.push_back(arrays.axes[i] - 1);
-    problem.trigonometric.push_back(static_cast<Trigonometric>(dice.between(arrays.lengths[i] == 1 ? 1 : 0, 7)));
+  for (std::size_t i = 0; i < arrays.transform.axes.size(); ++i) {
+    problem.axes.push_back(arrays.transform.axes[i] - 1);
+    problem.trigonometric.push_back(
+        static_cast<Trigonometric>(dice.between(arrays.transform.lengths[i] == 1 ? 1 : 0, 7)));
   }
   return problem;
 }

@@ -6,7 +6,7 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/arrays.hpp>
+#include <texfft/fft/graph_of.hpp>
 
 namespace texfft::test {
 namespace {
@@ -20,7 +20,7 @@ Shape with_batch(Index batch, Shape shape) {
 
 double error_bound(const Problem& problem) {
   const bool single = problem.precision == Precision::f32;
-  const Index points = count_of(detail::arrays_of(problem).lengths);
+  const Index points = count_of(detail::arrays_of(problem).transform.lengths);
   // An `ortho` scale is itself rounded, and the error of a few values is a matter of luck.
   const bool typical = problem.norm != Norm::ortho && points * problem.batch >= 64;
   if (problem.kind == Kind::complex && detail::is_power_of_two(points) && typical) {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include <texfft/fft/engine.hpp>
 #include <texfft/fft/plan.hpp>
+#include <texfft/fft/runtime/engine.hpp>
 #include <texfft/tests/support/array.hpp>
 
 /// Checks of a transform against a long-double reference that shares no arithmetic with the library.

@@ -19,6 +19,7 @@ struct Road {
     auto made = make(options);
     if (options.device.is_gpu() && (!words.starts_with("cluster") || detail::limits_of(0).cluster_blocks > 1)) {
       EXPECT_NE(made.describe().find(words), std::string::npos) << made.describe();
+      EXPECT_TRUE(words.empty() || made.describe().find("was not used") == std::string::npos) << made.describe();
     }
     return made;
   }

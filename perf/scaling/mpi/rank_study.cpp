@@ -8,7 +8,7 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/calls.hpp>
+#include <texfft/fft/graph/operand.hpp>
 #include <texfft/multigpu/mpi/rank_work.hpp>
 #include <texfft/perf/counters/timing.hpp>
 #include <texfft/perf/scaling/mpi/probes.hpp>

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._causal_engines import Arrays, compute
+from ._causal_job import Arrays, compute
 from ._operators import LIBRARY, Operator, define
 
 DY, U, K, PRE_GATE, POST_GATE, SKIP = PLACES = range(6)

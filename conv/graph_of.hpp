@@ -1,0 +1,14 @@
+#pragma once
+
+#include <texfft/conv/convolution.hpp>
+#include <texfft/fft/graph/graph.hpp>
+
+namespace texfft::detail {
+
+/// Throws InvalidArgument, naming the value, for a bad shape, axis or anchor.
+Geometry geometry_of(const Convolution& convolution);
+
+/// Its operands are the signal, the output and the filter, which is `Use::read` or `Use::kept`.
+Graph graph_of(const Convolution& convolution, Use filter);
+
+}  // namespace texfft::detail

@@ -1,0 +1,65 @@
+#include <texfft/fft/codegen/port_text.hpp>
+
+#include <texfft/core/text.hpp>
+#include <texfft/fft/codegen/hook_source.hpp>
+
+namespace texfft::detail {
+
+std::string PortText::axis(const Numbering& lines, const Transfer& transfer, bool loads) {
+  std::string text = transfer.slot == Slot::on_chip
+                         ? type("SharedAxis", array_start, transfer.location.stride.n)
+                         : addresses_.axis(transfer.slot, transfer.location.stride, transfer.bound, transfer.stored);
+  for (const Adapted& adapted : transfer.adaptors) text = around(text, lines, transfer, adapted, loads);
+  return text;
+}
+
+std::string PortText::tiling(const Foreign& policy) {
+  const std::string tiling = type(policy.parameter, join(policy.arguments));
+  if (!policy.hook) return tiling;
+  const Shape& shape = policy.hook->shape;
+  return type("HookedTiles", tiling, add_hook_source(*policy.hook, precision_, kernel_),
+              join(std::span(shape).subspan(1)));
+}
+
+std::string PortText::around(const std::string& inner, const Numbering& lines, const Transfer& transfer,
+                             const Adapted& adapted, bool loads) {
+  if (const auto* what = std::get_if<Trigonometry>(&adapted.adaptor)) {
+    const int first_phase = phases.add_half_turn(what->type == 1 ? 1 : what->phase_order() / 2);
+    // Only Bluestein's algorithm has points beyond the transform's end.
+    const bool halved = !loads && what->type < 3;
+    const Index count = halved ? what->inner_length() / 2 + 1 : what->inner_length();
+    return type("Symmetric", inner, first_phase, what->type, what->sine, what->orthogonal, what->length,
+                transfer.chirp_most > 0 ? count : 0);
+  }
+  if (const auto* framed = std::get_if<Framed>(&adapted.adaptor)) {
+    if (*framed == Framed::centred) return inner;
+    if (*framed == Framed::in_turns) return type("InTurns", inner, sums(lines, adapted));
+    if (*framed == Framed::continued) return type("Continued", inner, sums(lines, adapted));
+    if (*framed == Framed::summed) return type("Summed", inner, sums(lines, adapted));
+    if (*framed == Framed::overlap_added) return type("OverlapAdded", inner, sums(lines, adapted), transfer.sums);
+  }
+  return type("Mapped", inner, function(lines, adapted));
+}
+
+std::string PortText::function(const Numbering& lines, const Adapted& adapted) {
+  const Adaptor& adaptor = adapted.adaptor;
+  if (const auto* code = std::get_if<UserCode>(&adaptor)) {
+    return type("Hooked", add_hook_source(*code, precision_, kernel_), sums(lines, adapted));
+  }
+  if (const auto* multiplier = std::get_if<Multiplier>(&adaptor)) {
+    return type("Multiplication", stored_type(multiplier->type), sums(lines, adapted));
+  }
+  if (const auto* magnitude = std::get_if<Magnitude>(&adaptor)) return type("Power", magnitude->exponent);
+  if (std::holds_alternative<Conjugated>(adaptor)) return "Conjugation";
+  if (std::get<Framed>(adaptor) == Framed::windowed) return type("Windowing", real_type(precision_));
+  return type("Detrending", real_type(precision_), sums(lines, adapted));
+}
+
+std::string PortText::sums(const Numbering& lines, const Adapted& adapted) {
+  std::vector<std::string> types;
+  types.reserve(adapted.sums.size());
+  for (const Location& sum : adapted.sums) types.push_back(addresses_.linear(lines, sum));
+  return join(types);
+}
+
+}  // namespace texfft::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+// Adaptors as the types of fft/device/ports.cuh.
+
+#include <texfft/core/compiler.hpp>
+#include <texfft/fft/codegen/address_text.hpp>
+#include <texfft/lut/root_rows.hpp>
+
+namespace texfft::detail {
+
+/// Writes the adaptors of one kernel, and collects what they need.
+class PortText {
+ public:
+  PortText(Precision precision, AddressText& addresses, KernelSource& kernel)
+      : precision_(precision), addresses_(addresses), kernel_(kernel) {}
+
+  /// The axis of a transfer, within its adaptors.
+  std::string axis(const Numbering& lines, const Transfer& transfer, bool loads);
+  /// What a convolution's load or store finds its samples by, within its hook.
+  std::string tiling(const Foreign& policy);
+  /// Of an adaptor that works on one element at a time.
+  std::string function(const Numbering& lines, const Adapted& adapted);
+
+  RootRows phases;
+  Index array_start = 0;  ///< of `Slot::on_chip`, in the leg that is being written
+
+ private:
+  std::string around(const std::string& inner, const Numbering& lines, const Transfer& transfer, const Adapted& adapted,
+                     bool loads);
+  std::string sums(const Numbering& lines, const Adapted& adapted);
+
+  Precision precision_;
+  AddressText& addresses_;
+  KernelSource& kernel_;
+};
+
+}  // namespace texfft::detail

@@ -1,0 +1,254 @@
+#include <texfft/fft/codegen/render.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include <texfft/core/text.hpp>
+#include <texfft/fft/codegen/address_text.hpp>
+#include <texfft/fft/codegen/port_text.hpp>
+#include <texfft/fft/planner/passes/tiling.hpp>
+#include <texfft/lut/root_rows.hpp>
+#include <texfft/lut/table.hpp>
+
+namespace texfft::detail {
+namespace {
+
+// In the order of their enumerations.
+constexpr std::array kLoads = {"Load", "LoadReals", "LoadPairs", "LoadHalfSpectrum", "LoadHermitian"};
+constexpr std::array kStores = {"Store",          "StoreReals",  "StorePairs", "StoreHalfSpectrum",
+                                "StoreHermitian", "StoreHartley"};
+constexpr std::array kCaches = {"Cache::streaming", "Cache::shared", "Cache::ordinary", "Cache::reused"};
+constexpr std::array kOrders = {"Order::along_line", "Order::across_lines"};
+constexpr std::array kPointwise = {"Conjugate", "Orient", "Scale", "AddParts"};
+
+std::string name_in(const auto& names, auto enumerator) { return names.at(static_cast<std::size_t>(enumerator)); }
+
+std::string length_type(const Transfer& transfer) {
+  return transfer.chirp_most > 0 ? type("ChirpLength", transfer.chirp_most) : type("Fixed", transfer.length);
+}
+
+std::string line_order_type(const TiledPass& pass) {
+  const LineOrder& order = pass.order;
+  if (order.band == 0 || !pass.store) return type("LinesInOrder", order.count, order.places);
+  const std::string centre = pass.store->chirp_most > 0 ? length_type(*pass.store) : "Fixed<0>";
+  return type("MirroredLines", order.count, order.places, order.band, centre);
+}
+
+Numbering numbering_of(const Launch& launch, const TiledPass& pass) {
+  return {pass.extents, pass.line_digits, launch.unit_digits, pass.digit};
+}
+
+bool has_adaptors(const Launch& launch) {
+  const auto adapts = [](const TiledPass& pass) {
+    return pass.operates_on_spectrum() || (pass.load && !pass.load->adaptors.empty()) ||
+           (pass.store && !pass.store->adaptors.empty());
+  };
+  return std::ranges::any_of(launch.legs, [&](const Leg& leg) { return std::ranges::any_of(leg.passes, adapts); });
+}
+
+/// Whether storing an element again would change the result.
+bool stores_once(const Transfer& store) {
+  const auto is_hook = [](const Adapted& adapted) { return std::holds_alternative<UserCode>(adapted.adaptor); };
+  return store.sums > 0 || std::ranges::any_of(store.adaptors, is_hook);
+}
+
+/// Whether the last run could sink behind the store's branch. A coalesced store puts a barrier between the two.
+bool branches_on_liveness(const Transfer& store) {
+  return store.format != Format::foreign && (!store.coalesced || store.buffered > 0);
+}
+
+class KernelText {
+ public:
+  KernelText(const Schedule& schedule, const Launch& launch)
+      : schedule_(schedule),
+        launch_(launch),
+        kernel_({schedule.includes, "", schedule.extra_headers}),
+        ports_(schedule.precision, addresses_, kernel_) {}
+
+  RenderedLaunch render(const Source& source) {
+    const bool adapts = has_adaptors(launch_);
+    if (adapts) kernel_.includes.emplace_back("texfft/fft/device/ports.cuh");
+    std::vector<std::string> parts;
+    if (launch_.trails()) parts.push_back(pace_type());
+    for (const Leg& leg : launch_.legs) {
+      ports_.array_start = exchange_bytes(leg);
+      std::vector<std::string> passes;
+      passes.reserve(leg.passes.size());
+      for (const TiledPass& pass : leg.passes) passes.push_back(pass_type(leg, pass));
+      parts.push_back(type("Leg", join(passes)));
+    }
+    if (launch_.line_sum_bytes > 0) parts = {type("Serial", parts[0], launch_.sums_start, launch_.line_sum_bytes)};
+    kernel_.instantiation =
+        type(launch_.trails() ? "trailing" : "direct", adapts ? "PortArguments" : schedule_.arguments_type,
+             twiddles_type(source, schedule_.precision, schedule_.table_stages), launch_.method.threads,
+             launch_.method.residents, join(parts));
+    return {source.added_to(kernel_), addresses_.values, addresses_.divisors, roots_.rows(), ports_.phases.rows()};
+  }
+
+ private:
+  std::string pass_type(const Leg& leg, const TiledPass& pass) {
+    const bool in_ring = launch_.pace.ring_groups > 0;
+    std::vector<std::string> policies;
+    if (!pass.load) {
+      policies.push_back(type("Receive", leg.handover_pitch(pass)));
+    } else if (pass.load->slot == Slot::on_chip) {
+      policies.push_back(transfer_type(pass, *pass.load, true));
+      if (&pass != &leg.passes.back()) policies.emplace_back("Barrier");
+    } else {
+      const std::string load = transfer_type(pass, *pass.load, true);
+      policies.push_back(pass.load->buffered > 0 ? buffered_type(pass, *pass.load, true)
+                         : pass.load->coalesced  ? type("CoalescedLoad", load, pass.load->dense)
+                                                 : load);
+      if (&leg == &launch_.legs.front() && launch_.ahead_tiles > 0) {
+        policies.push_back(launch_.line_sum_bytes > 0 ? type("PrefetchNextTurn", load)
+                                                      : type("Prefetch", load, launch_.ahead_tiles));
+      }
+      if (launch_.method.discard && &leg == &launch_.legs.back()) {
+        policies.push_back(type("DiscardTile", where(pass, pass.load->location), axis_type(pass, *pass.load, true)));
+      }
+      if (in_ring && &leg == &launch_.legs.back()) policies.push_back(type("FreeRoom", pace_type()));
+    }
+    for (const Policy& policy : pass.body) {
+      policies.push_back(
+          std::visit([&](const auto& action) { return policy_type(pass, policy, action); }, policy.action));
+    }
+    if (!pass.store) {
+      policies.push_back(send_type(leg, pass, *(&pass + 1)));
+    } else if (pass.store->slot == Slot::on_chip) {
+      policies.insert(policies.end(), {transfer_type(pass, *pass.store, false), "Barrier"});
+    } else {
+      if (in_ring && &leg == &launch_.legs.front()) policies.push_back(type("AwaitRoom", pace_type()));
+      if (launch_.fits_l2 && !launch_.trails() && branches_on_liveness(*pass.store))
+        policies.emplace_back("FinishLastRun");
+      policies.push_back(store_type(pass, *pass.store));
+    }
+    return type("Pass", tile_type(pass), line_order_type(pass),
+                concat(pass.unit_places, launch_.wide_lines ? "UL" : "U"), join(policies));
+  }
+
+  std::string store_type(const TiledPass& pass, const Transfer& store) {
+    if (store.buffered > 0) return buffered_type(pass, store, false);
+    const std::string plain = transfer_type(pass, store, false);
+    const char* manner = stores_once(store) ? "false, true" : store.dense ? "true" : "false";
+    return store.coalesced ? type("CoalescedStore", plain, manner) : plain;
+  }
+
+  std::string buffered_type(const TiledPass& pass, const Transfer& transfer, bool loads) {
+    const std::string own = policy_over(type("BufferedRow", transfer.buffered), pass, transfer, loads);
+    Transfer plain = transfer;
+    plain.format = transfer.format == Format::hartley ? Format::reals : Format::points;
+    const std::string both = concat(own, ", ", transfer_type(pass, plain, loads));
+    return loads ? type("BufferedLoad", both, transfer.buffered, transfer.dense)
+                 : type("BufferedStore", both, transfer.buffered, transfer.dense, plain.format == Format::reals);
+  }
+
+  [[nodiscard]] std::string pace_type() const {
+    const Pace& pace = launch_.pace;
+    return type("Pace", launch_.legs.size(), pace.group_units, pace.group_tiles, pace.ring_groups);
+  }
+
+  [[nodiscard]] std::string tile_type(const TiledPass& pass) const {
+    const TileShape& tile = pass.tile;
+    return type("Tile", real_type(schedule_.precision), launch_.method.threads, tile.lines, tile.line_threads,
+                name_in(kOrders, tile.in), name_in(kOrders, tile.out), tile.real,
+                join(std::span(tile.radices).first(tile.runs)));
+  }
+
+  std::string where(const TiledPass& pass, const Location& location) {
+    return addresses_.where(numbering_of(launch_, pass), location);
+  }
+
+  std::string axis_type(const TiledPass& pass, const Transfer& transfer, bool loads) {
+    if (transfer.format == Format::foreign) return ports_.tiling(transfer.foreign);
+    return ports_.axis(numbering_of(launch_, pass), transfer, loads);
+  }
+
+  std::string transfer_type(const TiledPass& pass, const Transfer& transfer, bool loads) {
+    return policy_over(axis_type(pass, transfer, loads), pass, transfer, loads);
+  }
+
+  /// The load or store of the transfer's format, through `axis`.
+  std::string policy_over(const std::string& axis, const TiledPass& pass, const Transfer& transfer, bool loads) {
+    const std::string place = where(pass, transfer.location);
+    const std::string cache = name_in(kCaches, transfer.cache);
+    if (transfer.format == Format::foreign) return type(transfer.foreign.name, place, axis, cache);
+    const std::string name = loads ? name_in(kLoads, transfer.format) : name_in(kStores, transfer.format);
+    if (transfer.format == Format::half_spectrum) {
+      const bool binary = transfer.chirp_most > 0 || is_power_of_two(transfer.length);
+      const int roots = binary ? kBinaryRoots : roots_.add_half_turn(transfer.length);
+      return type(name, place, axis, cache, length_type(transfer), roots, transfer.outermost);
+    }
+    if (transfer.format != Format::hermitian && transfer.format != Format::hartley)
+      return type(name, place, axis, cache);
+    return loads ? type(name, place, axis, cache, length_type(transfer))
+                 : type(name, place, axis, cache, transfer.length, transfer.period);
+  }
+
+  std::string policy_type(const TiledPass& pass, const Policy& policy, const Butterflies& butterflies) {
+    const bool last = std::none_of(&policy + 1, pass.body.data() + pass.body.size(), [](const Policy& later) {
+      return std::holds_alternative<Butterflies>(later.action);
+    });
+    const int roots = butterflies.binary ? kBinaryRoots
+                                         : roots_.add_pass(std::span(pass.tile.radices).first(pass.tile.runs),
+                                                           butterflies.outer_points);
+    return type(schedule_.transform_policy, where(pass, policy.location),
+                type("Twiddling", butterflies.outer_points, roots, launch_.method.fetch_each, butterflies.axis_starts),
+                last);
+  }
+
+  std::string policy_type(const TiledPass& pass, const Policy& policy, const Product& product) {
+    const std::string extent = product.chirp_most > 0 ? type("ChirpLength", product.chirp_most) : "Endless";
+    return type("Multiply", where(pass, policy.location), type("Axis", slot_text(product.slot), "Fixed<1>", extent));
+  }
+
+  std::string policy_type(const TiledPass& pass, const Policy& policy, const Foreign& foreign) {
+    return type(foreign.name, where(pass, policy.location), type(foreign.parameter, join(foreign.arguments)));
+  }
+
+  std::string policy_type(const TiledPass& pass, const Policy& policy, const OnSpectrum& operation) {
+    const std::string place = where(pass, policy.location);
+    std::vector<std::string> functions;
+    functions.reserve(operation.functions.size());
+    for (const Adapted& one : operation.functions)
+      functions.push_back(ports_.function(numbering_of(launch_, pass), one));
+    if (!operation.halved) return type("Operate", place, join(functions));
+    const int roots = is_power_of_two(pass.length()) ? kBinaryRoots : roots_.add_half_turn(pass.length());
+    return type("OperateOnHalfSpectrum", place, pass.length(), roots, join(functions));
+  }
+
+  static std::string policy_type(const TiledPass& /*pass*/, const Policy& /*policy*/, Pointwise pointwise) {
+    return name_in(kPointwise, pointwise);
+  }
+
+  std::string send_type(const Leg& leg, const TiledPass& pass, const TiledPass& next) {
+    // Beyond the leg's own digits both passes count their lines alike: one more digit stands for all the rest.
+    const auto within_leg = [&](const TiledPass& of) {
+      Numbering lines = {of.extents, of.line_digits, {static_cast<int>(of.extents.size())}, of.digit};
+      lines.inner.resize(leg.own_digits - 1);
+      lines.extents.push_back({1});
+      return lines;
+    };
+    const Numbering sent = within_leg(pass);
+    const Numbering received = within_leg(next);
+    const Location line = {dense_weights(received.extents, received.digits())};
+    Location point = {Values(line.offset.size())};
+    point.offset[next.digit] = {1};
+    return type("Send", leg.cluster_blocks, addresses_.sum(sent, line), addresses_.sum(sent, point),
+                line.offset[pass.digit].n, tile_type(next), line_order_type(next), leg.handover_pitch(next));
+  }
+
+  const Schedule& schedule_;
+  const Launch& launch_;
+  AddressText addresses_;
+  RootRows roots_;
+  KernelSource kernel_;
+  PortText ports_;
+};
+
+}  // namespace
+
+RenderedLaunch render(const Schedule& schedule, const Launch& launch, const Source& source) {
+  return KernelText(schedule, launch).render(source);
+}
+
+}  // namespace texfft::detail

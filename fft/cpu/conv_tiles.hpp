@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include <texfft/fft/cpu/conv_samples.hpp>
+#include <texfft/fft/device/conv/border.cuh>
+#include <texfft/fft/graph/geometry.hpp>
+
+namespace texfft::detail::cpu {
+
+/// Overlap-save. Along an axis a tile of T points yields T - taps + 1 outputs: point p of the tile whose first output
+/// is i holds signal[i + shift - (taps - 1) + p], and after a cyclic convolution point taps - 1 holds out[i].
+///
+/// A segment or a 2D tile is a 3D tile with leading extents of 1. Tiles are dense, and `T` is the type of their
+/// elements.
+class Tiling {
+ public:
+  /// Picks the powers of two that cost least.
+  explicit Tiling(const Geometry& geometry);
+
+  [[nodiscard]] Shape shape() const { return {extents_.begin(), extents_.end()}; }
+  [[nodiscard]] Index points() const { return extents_[0] * extents_[1] * extents_[2]; }
+  /// How many tiles cover one output.
+  [[nodiscard]] Index count() const { return tiles_along(0) * tiles_along(1) * tiles_along(2); }
+
+  template <class T>
+  void load_filter(Samples<T> filter, T* tile) const;
+  template <class T>
+  void load_signal(Samples<T> signal, Index index, T* tile) const;
+  template <class T>
+  void store_output(const T* tile, Index index, Samples<T> output) const;
+
+ private:
+  using Triple = std::array<Index, 3>;
+
+  [[nodiscard]] Index yield(int axis) const { return extents_[axis] - axes_[axis].filter + 1; }
+  [[nodiscard]] Index tiles_along(int axis) const;
+  [[nodiscard]] Triple first_output(Index index) const;
+  [[nodiscard]] double cost() const;
+  void choose_extents(int axis, Triple& best, double& least_cost);
+
+  std::array<ConvAxis, 3> axes_;
+  Border border_;
+  bool correlates_;
+  Triple extents_ = {1, 1, 1};
+};
+
+template <class T>
+T conjugated(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return value;
+  } else {
+    return std::conj(value);
+  }
+}
+
+/// `count` samples from `start` on, wherever that is.
+template <class T>
+void load_row(Samples<T> signal, const ConvAxis& axis, Border border, Index start, Index count, T* row) {
+  const Index begin = std::clamp<Index>(-start, 0, count);
+  const Index end = std::clamp(axis.signal - start, begin, count);
+  const auto load_border = [&](Index p) {
+    const Index source = fold(border, start + p, axis.signal);
+    row[p] = source < 0 ? T{} : signal[source * axis.signal_stride];
+  };
+  for (Index p = 0; p < begin; ++p) load_border(p);
+  if (begin < end) (signal + (start + begin) * axis.signal_stride).load(axis.signal_stride, end - begin, row + begin);
+  for (Index p = end; p < count; ++p) load_border(p);
+}
+
+template <class T>
+void Tiling::load_filter(Samples<T> filter, T* tile) const {
+  const bool reversed = correlates_;
+  const auto offset = [&](int axis, Index j) {
+    return (reversed ? axes_[axis].filter - 1 - j : j) * axes_[axis].filter_stride;
+  };
+  std::fill_n(tile, points(), T{});
+  for (Index z = 0; z < axes_[0].filter; ++z) {
+    for (Index y = 0; y < axes_[1].filter; ++y) {
+      T* row = tile + (z * extents_[1] + y) * extents_[2];
+      (filter + offset(0, z) + offset(1, y) + offset(2, 0)).load(offset(2, 1) - offset(2, 0), axes_[2].filter, row);
+      if (reversed) std::transform(row, row + axes_[2].filter, row, conjugated<T>);
+    }
+  }
+}
+
+template <class T>
+void Tiling::load_signal(Samples<T> signal, Index index, T* tile) const {
+  Triple start = first_output(index);
+  for (int axis = 0; axis < 3; ++axis) start[axis] += axes_[axis].shift - (axes_[axis].filter - 1);
+  for (Index z = 0; z < extents_[0]; ++z) {
+    const Index plane = fold(border_, start[0] + z, axes_[0].signal);
+    for (Index y = 0; y < extents_[1]; ++y, tile += extents_[2]) {
+      const Index row = fold(border_, start[1] + y, axes_[1].signal);
+      if (plane < 0 || row < 0) {
+        std::fill_n(tile, extents_[2], T{});
+      } else {
+        load_row(signal + plane * axes_[0].signal_stride + row * axes_[1].signal_stride, axes_[2], border_, start[2],
+                 extents_[2], tile);
+      }
+    }
+  }
+}
+
+template <class T>
+void Tiling::store_output(const T* tile, Index index, Samples<T> output) const {
+  const Triple first = first_output(index);
+  Triple kept{};
+  for (int axis = 0; axis < 3; ++axis) {
+    kept[axis] = std::min(yield(axis), axes_[axis].output - first[axis]);
+    output = output + first[axis] * axes_[axis].output_stride;
+  }
+  for (Index z = 0; z < kept[0]; ++z) {
+    for (Index y = 0; y < kept[1]; ++y) {
+      const T* from = tile + ((z + axes_[0].filter - 1) * extents_[1] + y + axes_[1].filter - 1) * extents_[2] +
+                      axes_[2].filter - 1;
+      const Samples<T> to = output + z * axes_[0].output_stride + y * axes_[1].output_stride;
+      to.store(axes_[2].output_stride, kept[2], from);
+    }
+  }
+}
+
+}  // namespace texfft::detail::cpu

@@ -1,0 +1,208 @@
+#include <algorithm>
+
+#include <texfft/core/text.hpp>
+#include <texfft/fft/cpu/conv_tiles.hpp>
+#include <texfft/fft/cpu/host_port.hpp>
+#include <texfft/fft/cpu/lanes.hpp>
+#include <texfft/fft/cpu/memory.hpp>
+#include <texfft/fft/cpu/threads.hpp>
+#include <texfft/fft/graph/layout.hpp>
+#include <texfft/fft/runtime/engine.hpp>
+
+namespace texfft::detail {
+namespace cpu {
+namespace {
+
+/// Small tiles are transformed in bundles of about this many points, which fills the vectors' lanes.
+constexpr Index kBundlePoints = 1 << 14;
+
+/// Where one entry of the batch starts. `spectrum` counts filters.
+struct Start {
+  Index signal = 0;
+  Index filter = 0;
+  Index output = 0;
+  Index spectrum = 0;
+};
+
+/// The entries of the batch along some of its axes.
+class Entries {
+ public:
+  template <class Chosen>
+  Entries(const std::vector<ConvAxis>& batch, Chosen chosen) {
+    Index filters = 1;
+    for (auto axis = batch.rbegin(); axis != batch.rend(); filters *= axis++->filter) {
+      if (!chosen(*axis)) continue;
+      axes_.push_back(
+          {axis->output,
+           {axis->signal_stride, axis->filter_stride, axis->output_stride, axis->filter > 1 ? filters : 0}});
+      count_ *= axis->output;
+    }
+  }
+
+  [[nodiscard]] Index count() const { return count_; }
+
+  Start operator[](Index index) const {
+    Start start;
+    for (const auto& [extent, stride] : axes_) {
+      const Index i = index % extent;
+      start = {start.signal + i * stride.signal, start.filter + i * stride.filter, start.output + i * stride.output,
+               start.spectrum + i * stride.spectrum};
+      index /= extent;
+    }
+    return start;
+  }
+
+ private:
+  std::vector<std::pair<Index, Start>> axes_;
+  Index count_ = 1;
+};
+
+/// `T` is `Real` or `std::complex<Real>`.
+template <class Real, class T>
+class CpuConvolver final : public Engine {
+ public:
+  CpuConvolver(const OverlapSave& work, const Geometry& geometry, Options options)
+      : signal_type_(work.signal_type),
+        filter_type_(work.filter_type),
+        output_type_(work.output_type),
+        tiling_(geometry),
+        signals_(geometry.batch, [](const ConvAxis& axis) { return axis.signal > 1; }),
+        bank_(geometry.batch, [](const ConvAxis& axis) { return axis.signal == 1; }),
+        filters_(geometry.batch, [](const ConvAxis& axis) { return axis.filter > 1; }),
+        tiles_(signals_.count() * tiling_.count()),
+        bundle_(std::clamp<Index>(kBundlePoints / element_count(tiling_.shape(), "tile"), 1, tiles_)) {
+    const int threads =
+        reserve_threads(options.threads, std::min(tiles_, kMaxLength) * std::min(tiling_.points(), kMaxLength));
+    teams_ = static_cast<int>(std::min<Index>(threads, ceil_div(tiles_, bundle_)));
+    options.threads = threads / teams_;
+
+    constexpr bool real = std::is_same_v<T, Real>;
+    const auto graph = [&](Kind halving) {
+      return dense_transform(real ? halving : Kind::complex, tiling_.shape(), bundle_, geometry.type.precision);
+    };
+    forward_ = make_cpu_engine(decompose(graph(Kind::real_to_complex)), options);
+    inverse_ = make_cpu_engine(decompose(graph(Kind::complex_to_real)), options);
+    bins_ = element_count(graph(Kind::real_to_complex).operands[1].shape) / bundle_;
+    spectrum_points_ = element_count({filters_.count(), bins_}, "filters' spectrum");
+  }
+
+  void transform_filter(const void* filter, const Call& call) const override {
+    for_bundles(filters_.count(), call, [&](const Buffers& buffers, Index first, Index count) {
+      for (Index i = 0; i < count; ++i) {
+        tiling_.load_filter(Samples<T>(filter, filter_type_) + filters_[first + i].filter,
+                            buffers.tiles + i * tiling_.points());
+      }
+      transform(buffers, count, 1 / static_cast<double>(tiling_.points()));
+      std::copy_n(buffers.spectra, count * bins_, static_cast<Complex<Real>*>(call.spectrum) + first * bins_);
+    });
+  }
+
+  void run(const Call& call) const override {
+    for_bundles(tiles_, call, [&](const Buffers& buffers, Index first, Index count) {
+      for (Index i = 0; i < count; ++i) {
+        const Samples<T> signal = Samples<T>(call.input, signal_type_) + signals_[(first + i) / tiling_.count()].signal;
+        tiling_.load_signal(signal, (first + i) % tiling_.count(), buffers.tiles + i * tiling_.points());
+      }
+      transform(buffers, count, 1);
+      for (Index filter = 0; filter < bank_.count(); ++filter) {
+        filter_and_store(buffers, first, count, bank_[filter], static_cast<const Complex<Real>*>(call.spectrum),
+                         Samples<T>(call.output, output_type_));
+      }
+    });
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes() const override { return kScratchAlignment + teams_ * team_bytes(); }
+  [[nodiscard]] std::size_t spectrum_bytes() const override { return spectrum_points_ * sizeof(Complex<Real>); }
+
+  [[nodiscard]] std::string describe() const override {
+    return concat("overlap-save on ", tiles_, " tiles of ", shape_text(tiling_.shape()), ", ", bundle_,
+                  " to a bundle, bundles at a time: ", teams_, ", filters for each tile: ", bank_.count(), "\n",
+                  forward_->describe());
+  }
+
+ private:
+  /// A team's part of the workspace: three bundles, then what the transforms need.
+  struct Buffers {
+    T* tiles;
+    Complex<Real>* spectra;
+    Complex<Real>* products;
+    void* scratch;
+  };
+
+  [[nodiscard]] std::size_t bundle_bytes() const {
+    return round_up(bundle_ * bins_ * sizeof(Complex<Real>), kScratchAlignment);
+  }
+
+  [[nodiscard]] std::size_t team_bytes() const {
+    return 3 * bundle_bytes() +
+           round_up(std::max(forward_->workspace_bytes(), inverse_->workspace_bytes()), kScratchAlignment);
+  }
+
+  /// Calls `work(buffers, first, count)` on bundles that together make `tiles`.
+  template <class Work>
+  void for_bundles(Index tiles, const Call& call, Work work) const {
+    parallel_for(teams_, ceil_div(tiles, bundle_), [&](int team, Index begin, Index end) {
+      const auto part = [&](int i) {
+        return aligned_after<Complex<Real>>(call.workspace, team * team_bytes() + i * bundle_bytes());
+      };
+      const Buffers buffers = {reinterpret_cast<T*>(part(0)), part(1), part(2), part(3)};
+      for (Index i = begin; i < end; ++i) work(buffers, i * bundle_, std::min(bundle_, tiles - i * bundle_));
+    });
+  }
+
+  /// The first `count` tiles, and zeros for the rest of the bundle.
+  void transform(const Buffers& buffers, Index count, double scale) const {
+    std::fill(buffers.tiles + count * tiling_.points(), buffers.tiles + bundle_ * tiling_.points(), T{});
+    std::fill(buffers.products + count * bins_, buffers.products + bundle_ * bins_, Complex<Real>{});
+    forward_->run({buffers.tiles, buffers.spectra, buffers.scratch, nullptr, Direction::forward, scale});
+  }
+
+  void filter_and_store(const Buffers& buffers, Index first, Index count, const Start& filter,
+                        const Complex<Real>* spectra, Samples<T> output) const {
+    for (Index i = 0; i < count; ++i) {
+      const Complex<Real>* response =
+          &spectra[(signals_[(first + i) / tiling_.count()].spectrum + filter.spectrum) * bins_];
+      vectorised([response, bins = bins_, from = buffers.spectra + i * bins_, to = buffers.products + i * bins_] {
+        for (Index k = 0; k < bins; ++k) to[k] = from[k] * response[k];
+      });
+    }
+    inverse_->run({buffers.products, buffers.tiles, buffers.scratch, nullptr, Direction::inverse, 1});
+    for (Index i = 0; i < count; ++i) {
+      tiling_.store_output(buffers.tiles + i * tiling_.points(), (first + i) % tiling_.count(),
+                           output + signals_[(first + i) / tiling_.count()].output + filter.output);
+    }
+  }
+
+  ElementType signal_type_;
+  ElementType filter_type_;
+  ElementType output_type_;
+  Tiling tiling_;
+  Entries signals_;
+  Entries bank_;  ///< the filters that share one signal
+  Entries filters_;
+  Index tiles_;  ///< of all signals
+  Index bundle_;
+  Index bins_;  ///< of one tile's spectrum
+  Index spectrum_points_;
+  int teams_;
+  std::unique_ptr<Engine> forward_;
+  std::unique_ptr<Engine> inverse_;
+};
+
+template <class Real>
+std::unique_ptr<Engine> make_convolver(const OverlapSave& work, const Options& options) {
+  const Geometry& geometry = work.geometry;
+  if (geometry.type.domain == Domain::real) return std::make_unique<CpuConvolver<Real, Real>>(work, geometry, options);
+  return std::make_unique<CpuConvolver<Real, std::complex<Real>>>(work, geometry, options);
+}
+
+}  // namespace
+}  // namespace cpu
+
+std::unique_ptr<Engine> make_cpu_engine(const OverlapSave& work, const Options& options) {
+  if (work.on_load || work.on_store) cpu::refuse_hook(work.on_load ? *work.on_load : *work.on_store);
+  return work.geometry.type.precision == Precision::f32 ? cpu::make_convolver<float>(work, options)
+                                                        : cpu::make_convolver<double>(work, options);
+}
+
+}  // namespace texfft::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+// Methods for lengths that are not powers of two: the cheapest in the cost model.
+
+#include <functional>
+
+#include <texfft/fft/planner/methods/launch_space.hpp>
+#include <texfft/fft/planner/passes/step_passes.hpp>
+
+namespace texfft::detail {
+
+using PricedMethods = std::vector<Priced<Method>>;
+
+/// The passes that a layout asks for.
+using ChainMaker = std::function<Expected<Chain>(const Method&)>;
+
+/// The best of each of the most promising `layouts`, cheapest first. See layouts.hpp.
+PricedMethods best_layouts(const std::vector<Method>& layouts, const ChainMaker& make_chain, const Target& target);
+
+/// The same among the layouts of a transform.
+PricedMethods best_layouts(StepRange steps, const Target& target);
+
+/// Methods that differ from `method` in one knob of one launch, cheapest first. For the layout, `best_layouts`.
+PricedMethods methods_around(StepRange steps, const Method& method, Knob knob, const Target& target);
+
+/// The choice for `steps`. Batches fall into a few classes by their size, and all in a class get the same method, so
+/// that a new batch seldom needs a new kernel. Choices are remembered.
+Expected<Method> cheapest_method(StepRange steps, const Target& target);
+
+}  // namespace texfft::detail

@@ -1,0 +1,106 @@
+#include <texfft/fft/planner/methods/traffic.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+#include <texfft/fft/planner/passes/target.hpp>
+
+namespace texfft::detail {
+namespace {
+
+/// A transfer as bytes in memory.
+struct Footprint {
+  Index element = 0;  ///< what a thread moves at once
+  Index count = 0;    ///< of those in a line
+  Weights distances;  ///< of each digit
+  Index origin = 0;
+};
+
+Footprint footprint_of(const Transfer& transfer, Index point_bytes, Index count) {
+  const Location& location = transfer.location;
+  const bool pairs = transfer.format == Format::pairs;
+  const bool reals = pairs || transfer.format == Format::reals || transfer.format == Format::hartley;
+  const Index unit = transfer.stored ? static_cast<Index>(transfer.stored->bytes()) : point_bytes / (reals ? 2 : 1);
+  const bool whole_pairs = pairs && location.stride.n == 1;
+  const bool two_reals = pairs || (!reals && transfer.trigonometry() != nullptr);
+  Footprint print = {whole_pairs ? 2 * unit : unit, two_reals && !whole_pairs ? 2 * count : count};
+  for (std::size_t digit = 0; digit < location.offset.size(); ++digit) {
+    const Index along = location.position[digit] * location.stride.n * (whole_pairs ? 2 : 1);
+    print.distances.push_back(std::abs(location.offset[digit].n + along) * unit);
+  }
+  print.origin = location.origin.n * unit;
+  return print;
+}
+
+/// How many blocks of `size` bytes a stretch touches on average, if it may start at any multiple of `alignment`.
+double touched(Index stretch, Index alignment, Index size) {
+  return static_cast<double>(stretch + size - std::gcd(std::gcd(stretch, alignment), size)) / static_cast<double>(size);
+}
+
+Traffic traffic_of(const Launch& launch, const TiledPass& pass, const Footprint& print, Order order, bool coalesced) {
+  Digits digits = pass.line_digits;
+  digits.insert(digits.end(), launch.unit_digits.begin(), launch.unit_digits.end());
+  std::erase_if(digits, [&](int digit) { return pass.extents[digit].n == 1; });
+  const auto lines_that_follow_at = [&](Index distance) {
+    Index lines = 1;
+    for (const int digit : digits) {
+      if (print.distances[digit] != lines * distance) break;
+      lines *= pass.extents[digit].n;
+    }
+    return std::min<Index>(lines, pass.order.band > 0 && distance == print.element ? pass.order.band : pass.tile.lines);
+  };
+
+  Index stretch = print.element * (order == Order::across_lines ? lines_that_follow_at(print.element) : 1);
+  if (print.distances[pass.digit] == stretch) {
+    stretch *= print.count;
+    stretch *= lines_that_follow_at(stretch);
+  }
+  digits.push_back(pass.digit);
+  Index alignment = std::gcd(kCacheLineBytes, print.origin);
+  for (const int digit : digits) {
+    if (print.distances[digit] >= stretch) alignment = std::gcd(alignment, print.distances[digit]);
+  }
+  if (order == Order::across_lines && pass.order.band > 0) alignment = print.element;  // the bands that count down
+
+  const bool by_lines = order == Order::along_line && !coalesced;
+  const Index together = by_lines ? std::min(pass.tile.line_threads, kWarpThreads) : kWarpThreads;
+  const Index asked = std::min(stretch, together * print.element);
+  Index asked_alignment = std::gcd(alignment, stretch);
+  if (by_lines) asked_alignment = std::gcd(asked_alignment, pass.tile.line_threads * print.element);
+
+  const auto bytes = static_cast<double>(pass.tile.lines * print.count * print.element);
+  const double stretches = bytes / static_cast<double>(stretch);
+  const double sectors = stretches * touched(stretch, alignment, kSectorBytes);
+  const double askings = bytes / static_cast<double>(asked);
+  return {.bytes = bytes,
+          .stretches = stretches,
+          .cache_lines = stretches * touched(stretch, alignment, kCacheLineBytes),
+          .sectors = sectors,
+          .shared_sectors = std::min(sectors, 2 * (sectors - bytes / kSectorBytes)),
+          .requests = askings * touched(asked, asked_alignment, kCacheLineBytes),
+          .asked_sectors = askings * touched(asked, asked_alignment, kSectorBytes)};
+}
+
+}  // namespace
+
+Traffic load_traffic(const Launch& launch, const TiledPass& pass, const Transfer& load) {
+  const bool twice = load.format == Format::half_spectrum || load.format == Format::hermitian;
+  Index count = load.format == Format::hermitian ? pass.length() / 2 + 1 : pass.length();
+  if (load.format == Format::half_spectrum && load.length == pass.length()) ++count;
+  Traffic traffic =
+      traffic_of(launch, pass, footprint_of(load, pass.tile.point_bytes, count), pass.tile.in, load.coalesced);
+  if (!twice || load.buffered > 0) return traffic;
+  traffic.requests *= 2;
+  traffic.asked_sectors *= 2;
+  if (load.length > pass.length()) traffic.sectors *= 2;  // the mirror images are another tile's points
+  return traffic;
+}
+
+Traffic store_traffic(const Launch& launch, const TiledPass& pass, const Transfer& store) {
+  Index count = pass.tile.kept(pass.tile.runs);
+  if (store.format == Format::hartley) count = pass.real ? pass.length() : 2 * count;
+  if (store.format == Format::half_spectrum && store.length == pass.length()) ++count;
+  return traffic_of(launch, pass, footprint_of(store, pass.tile.point_bytes, count), pass.tile.out, store.coalesced);
+}
+
+}  // namespace texfft::detail

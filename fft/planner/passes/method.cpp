@@ -1,0 +1,171 @@
+#include <texfft/fft/planner/passes/method.hpp>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include <texfft/core/error.hpp>
+#include <texfft/core/integers.hpp>
+#include <texfft/core/text.hpp>
+#include <texfft/fft/device/tile_shape.cuh>
+
+namespace texfft::detail {
+namespace {
+
+struct Setting {
+  std::string_view prefix;
+  int LaunchMethod::* member;
+  int largest;
+  bool power_of_two;  ///< if a pass names no radices
+  bool always_shown;  ///< and else only where it differs from the default
+};
+
+constexpr std::array<Setting, 6> kSettings = {{
+    {"p", &LaunchMethod::points, kLargestRadix, true, false},
+    {"t", &LaunchMethod::threads, 1024, true, true},
+    {"r", &LaunchMethod::residents, 32, false, true},
+    {"lag", &LaunchMethod::lag_kib, 1 << 20, false, false},
+    {"strip", &LaunchMethod::strip_bytes, 1 << 20, true, false},
+    {"ahead", &LaunchMethod::ahead_kib, 1 << 20, false, false},
+}};
+
+constexpr std::array<std::pair<std::string_view, bool LaunchMethod::*>, 4> kSwitches = {{
+    {"each", &LaunchMethod::fetch_each},
+    {"coalesce-load", &LaunchMethod::coalesce_load},
+    {"coalesce-store", &LaunchMethod::coalesce_store},
+    {"discard", &LaunchMethod::discard},
+}};
+
+constexpr int kLargestExponent = 30;
+
+bool names_all_radices(const LaunchMethod& launch) {
+  return std::ranges::all_of(launch.legs, [](const LegMethod& leg) {
+    return std::ranges::none_of(leg, [](const PassMethod& pass) { return pass.radices.empty(); });
+  });
+}
+
+std::vector<std::string_view> pieces_of(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces = split(text, separator);
+  std::erase(pieces, "");
+  return pieces;
+}
+
+int number(std::string_view digits, int least, int largest) {
+  int value = -1;
+  if (std::from_chars(digits.begin(), digits.end(), value).ptr != digits.end() || value < least || value > largest) {
+    throw InvalidArgument(concat("'", digits, "' is not a number from ", least, " to ", largest));
+  }
+  return value;
+}
+
+PassMethod parse_pass(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string_view::npos) return {power_of_two(number(text, 0, kLargestExponent))};
+  PassMethod pass = {.lines = number(text.substr(slash + 1), 1, 1024)};
+  for (const std::string_view radix : split(text.substr(0, slash), '.')) {
+    pass.length *= pass.radices.emplace_back(number(radix, 2, kLargestRadix));
+    if (pass.length > power_of_two(kMostRuns)) {
+      throw InvalidArgument(concat("'", text, "' is a pass of over ", power_of_two(kMostRuns), " points"));
+    }
+  }
+  return pass;
+}
+
+void apply_setting(std::string_view word, LaunchMethod& launch) {
+  for (const auto& [name, member] : kSwitches) {
+    if (word != name) continue;
+    launch.*member = true;
+    return;
+  }
+  for (const Setting& setting : kSettings) {
+    if (!word.starts_with(setting.prefix)) continue;
+    const int value = launch.*setting.member = number(word.substr(setting.prefix.size()), 1, setting.largest);
+    if (setting.power_of_two && !is_power_of_two(value) && !names_all_radices(launch))
+      throw InvalidArgument(concat("'", word, "' is no power of two"));
+    return;
+  }
+  throw InvalidArgument(concat("'", word, "' is no setting of a launch"));
+}
+
+LaunchMethod parse_launch(std::string_view text) {
+  const std::vector<std::string_view> words = pieces_of(text, ' ');
+  LaunchMethod launch;
+  for (const std::string_view leg : pieces_of(words.empty() ? "" : words[0], '>')) {
+    LegMethod passes;
+    for (const std::string_view pass : pieces_of(leg, '*')) passes.push_back(parse_pass(pass));
+    if (!passes.empty()) launch.legs.push_back(passes);
+  }
+  if (launch.legs.empty()) throw InvalidArgument("a launch has no passes");
+  for (std::size_t i = 1; i < words.size(); ++i) apply_setting(words[i], launch);
+  if (launch.points < 2) throw InvalidArgument("a thread holds at least 2 points");
+  return launch;
+}
+
+std::string to_text(const LaunchMethod& launch) {
+  std::vector<std::string> legs;
+  for (const LegMethod& leg : launch.legs) {
+    std::vector<std::string> passes;
+    for (const PassMethod& pass : leg) {
+      passes.push_back(pass.radices.empty() ? length_text(pass.length)
+                                            : concat(join(pass.radices, "."), "/", pass.lines));
+    }
+    legs.push_back(join(passes, "*"));
+  }
+  std::string text = join(legs, ">");
+  for (const Setting& setting : kSettings) {
+    const bool needed = setting.always_shown || (setting.prefix == "p" && !names_all_radices(launch));
+    if (needed || launch.*setting.member != LaunchMethod{}.*setting.member)
+      text += concat(" ", setting.prefix, launch.*setting.member);
+  }
+  for (const auto& [name, member] : kSwitches) {
+    if (launch.*member) text += concat(" ", name);
+  }
+  return text;
+}
+
+}  // namespace
+
+Shape LaunchMethod::lengths() const {
+  Shape all;
+  for (const LegMethod& leg : legs) {
+    for (const PassMethod& pass : leg) all.push_back(pass.length);
+  }
+  return all;
+}
+
+Shape lengths_of(const Method& method) {
+  Shape all;
+  for (const LaunchMethod& launch : method) std::ranges::copy(launch.lengths(), std::back_inserter(all));
+  return all;
+}
+
+std::vector<LegMethod> in_one_leg(const Shape& lengths) {
+  LegMethod leg;
+  for (const Index length : lengths) leg.push_back({length});
+  return {leg};
+}
+
+std::vector<LegMethod> in_own_legs(const Shape& lengths) {
+  std::vector<LegMethod> legs;
+  for (const Index length : lengths) legs.push_back({PassMethod{length}});
+  return legs;
+}
+
+std::string to_text(const Method& method) {
+  std::vector<std::string> launches;
+  for (const LaunchMethod& launch : method) launches.push_back(to_text(launch));
+  return join(launches, "; ");
+}
+
+Method parse_method(std::string_view text) {
+  Method method;
+  for (const std::string_view launch : pieces_of(text, ';')) method.push_back(parse_launch(launch));
+  if (method.empty()) throw InvalidArgument("a method has no launches");
+  return method;
+}
+
+std::string length_text(Index length) {
+  return is_power_of_two(length) ? std::to_string(ceil_log2(length)) : concat("n", length);
+}
+
+}  // namespace texfft::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+// From the steps of a problem to their passes.
+
+#include <span>
+
+#include <texfft/core/expected.hpp>
+#include <texfft/fft/planner/passes/chain.hpp>
+#include <texfft/fft/planner/passes/method.hpp>
+#include <texfft/fft/planner/passes/steps.hpp>
+
+namespace texfft::detail {
+
+/// Neighbouring steps that share their launches. Where there are several, each is a single pass.
+using StepRange = std::span<const Step>;
+
+/// Whether a pass's lines are contiguous in memory, or lie side by side.
+enum class Access { rows, columns };
+
+/// The fastest axis of a view in which the step's own is not the fastest.
+std::optional<int> axis_across(const Step& step);
+
+inline Access access_of(const Step& step) { return axis_across(step) ? Access::columns : Access::rows; }
+
+/// Whether the step's last pass trades mirror images, as real post-processing does.
+inline bool is_mirrored(const Step& step) {
+  return step.algorithm.paired && step.kind == Kind::real_to_complex && step.operation.empty();
+}
+
+/// Whether its passes go there and back, so that the last ends in the order in which the first starts.
+inline bool returns(const Step& step) { return step.algorithm.bluestein || !step.operation.empty(); }
+
+/// Whether a complex step's passes may leave their results in the array that it writes.
+inline bool may_work_in_target(const Step& step) {
+  return step.kind == Kind::complex && !returns(step) && step.to.port.is_plain();
+}
+
+/// Whether a block must hold its whole lines: to keep their sums, or where only that is built for a round trip.
+bool needs_single_pass(const Step& step);
+
+/// That a pass moves, over the whole batch.
+Index points_of(const Step& step);
+
+inline bool operates_on_spectrum(const Step& step) { return !step.operation.empty(); }
+
+/// The step over `count` of its columns, from `first` on.
+Step columns_of(Step step, Index first, Index count);
+
+/// The names under which a method may have been measured, the closest first: "complex rows 16". See TuningEntry.
+std::vector<std::string> signatures_of(StepRange steps);
+
+/// The passes that `method` asks for.
+Expected<Chain> chain_of(StepRange steps, const Method& method);
+
+}  // namespace texfft::detail

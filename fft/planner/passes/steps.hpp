@@ -1,0 +1,100 @@
+#pragma once
+
+#include <vector>
+
+#include <texfft/fft/planner/passes/ports.hpp>
+
+/// A transform, taken apart into one-dimensional transforms. Both engines start from here.
+namespace texfft::detail {
+
+/// The prime factors that there are twiddles for: 2 alone, or all up to kLargestPrime. A length with any other goes by
+/// Bluestein's algorithm.
+enum class Radices { binary, mixed };
+inline constexpr int kLargestPrime = 31;
+
+/// How a step comes from complex transforms whose lengths an engine can factor.
+struct Algorithm {
+  bool paired = false;     ///< an even number of reals travel as the parts of half as many points
+  Index points = 1;        ///< of the complex transform within the step
+  bool bluestein = false;  ///< that transform is a convolution with a chirp
+  Index transformed = 1;   ///< the length that the butterflies see: `points`, or Bluestein's padded length
+
+  static Algorithm of(Kind kind, Index length, Radices radices);
+};
+
+/// Where an array lives during a call.
+enum class Place {
+  input,
+  output,
+  staging,  ///< the start of the workspace
+};
+
+/// An array as one step sees it. Axis 0 is the batch; strides count elements of the array's own type.
+struct View {
+  Place place;
+  Shape shape;
+  Shape strides;
+  Index origin = 0;  ///< the offset of its first element
+
+  /// For each axis, whether the value follows from the transform's lengths alone. A kernel has those compiled in, and
+  /// is given the others at run time.
+  std::vector<bool> fixed_shape;
+  std::vector<bool> fixed_strides;
+
+  Port port;
+  Shape first;  ///< the indices of its first element in the whole array; none means zeros
+};
+
+/// Forward transforms along one axis. `from` and `to` differ in extent along that axis only, and may share a place,
+/// with equal strides. `from` may be shorter than the transform needs, and zeros then follow; it is never longer.
+///
+/// - complex: `length` points to `length` points.
+/// - real_to_complex: `length` reals to `length / 2 + 1` points.
+/// - complex_to_real: the first `length / 2 + 1` points of a Hermitian sequence to `length` reals.
+///
+/// That is what the step sees through its ports. Behind a `Trigonometry` the arrays hold that transform's reals.
+struct Step {
+  Kind kind;
+  int axis;
+  Index length;
+  View from;
+  View to;
+  Algorithm algorithm;
+  bool first = false;    ///< of its problem
+  bool last = false;     ///< of its problem
+  bool aliased = false;  ///< it may overwrite what it reads
+  /// If it has these functions, the step applies them in turn to its spectrum, conjugates it, and transforms again.
+  /// `to` is then of the domain and length of the signal. Only the planner makes such steps, by joining two.
+  std::vector<Adaptor> operation;
+};
+
+/// An inverse transform runs the same steps: the first conjugates what it reads, and the last what it writes if that is
+/// complex. The last step also scales. The last one writes the whole output. Only the first reads the input,
+/// unless the problem lets the steps work there.
+struct Steps {
+  Precision precision = Precision::f32;
+  /// Complex steps go from the fastest axis in memory to the slowest, but the other
+  /// way in `complex_to_real`.
+  std::vector<Step> steps;
+  bool in_place = false;       ///< the input may be the output
+  Index staging_elements = 0;  ///< complex
+  bool round_trip = false;     ///< they transform there and back, so a complex output needs a conjugation
+
+  /// At most: Bluestein keeps a chirp and turns of its points, and a spectrum of the padded length.
+  [[nodiscard]] std::size_t chirp_bytes() const;
+};
+
+/// A transform between two arrays, with what it does in their ports.
+struct TransformRequest {
+  node::Transform transform;
+  View from;
+  View to;
+  /// As in a store's port. With any, the steps apply them to the spectrum, and then undo the transform.
+  std::vector<Adaptor> on_spectrum;
+  bool in_place = false;
+  bool may_spoil_input = false;
+};
+
+Steps steps_of(const TransformRequest& request, Precision precision, Radices radices);
+
+}  // namespace texfft::detail

@@ -1,0 +1,217 @@
+#include <texfft/fft/planner/passes/tiling.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include <texfft/core/integers.hpp>
+
+namespace texfft::detail {
+namespace {
+
+/// A thread that held more would keep its points in local memory, and take long to compile.
+constexpr int kMostHeldPoints = 4 * kLargestRadix;
+
+/// A handover replaces only a plain store and load of the same points, and a line's mirror image must lie in the leg.
+bool can_hand_over(const Pass& from, const Pass& to, const Digits& own) {
+  const auto is_plain = [](const std::optional<Transfer>& end) {
+    return !end || (end->format == Format::points && end->adaptors.empty());
+  };
+  return from.extents_after() == to.extents && from.digit != to.digit && is_plain(from.store) && is_plain(to.load) &&
+         std::ranges::all_of(to.mirrored_digits(), [&](int digit) { return contains(own, digit); });
+}
+
+/// Passes may have an array in common although their points differ: the reals of two cosine or sine transforms, or the
+/// half spectrum between a real transform and a complex one.
+bool can_meet_in_array(const Pass& from, const Pass& to) {
+  if (!from.store || !to.load || from.store->bound || to.load->bound) return false;
+  const bool reals = from.store->trigonometry() != nullptr && to.load->trigonometry() != nullptr;
+  return reals || (from.store->adaptors.empty() && to.load->adaptors.empty());
+}
+
+/// Moves what passes from one to the next into an array of the block's `sets` units. Its rows have an odd length, which
+/// keeps the threads of neighbouring lines off each other's banks.
+void meet_in_array(TiledPass& from, TiledPass& to, const Digits& own, Index sets, Leg& leg) {
+  if (!from.store || !to.load) return;
+  Values extents = from.extents;
+  extents[from.digit] = to.extents[from.digit];
+  const Digits digits = sorted_by(own, from.store->location.distances());
+  extents[digits.front()].n |= 1;
+  const Index elements = product_of(extents, digits);
+  const auto move = [&](Transfer& end, int digit) {
+    end.slot = Slot::on_chip;
+    end.location = {dense_weights(extents, digits), end.location.position, {}, {}, sets, elements};
+    end.location.stride = std::exchange(end.location.offset[digit], {});
+  };
+  move(*from.store, from.digit);
+  move(*to.load, to.digit);
+  const Index element_bytes = from.tile.point_bytes / (from.store->trigonometry() != nullptr ? 2 : 1);
+  leg.array_bytes = std::max(leg.array_bytes, sets * elements * element_bytes);
+}
+
+/// Mirrored digits, then the leg's own, then the rest of the unit in an order that all the leg's passes share.
+Digits line_digits(const Unit& unit, const Pass& pass, const Pass& first, const Digits& own) {
+  Digits digits = pass.mirrored_digits();
+  const auto add = [&](const Digits& more, const Pass& judge) {
+    for (const int digit : sorted_by(more, unit.line_distances(judge))) {
+      if (digit != pass.digit && !contains(digits, digit)) digits.push_back(digit);
+    }
+  };
+  add(own, pass);
+  add(unit.inner, first);
+  return digits;
+}
+
+/// `own_lines` is how many lines the leg's own digits give the pass. A cluster pads them to whole tiles.
+Expected<LineOrder> line_order(const TiledPass& pass, Index own_lines, int blocks) {
+  const Index lines = pass.tile.lines;
+  const Index columns = product_of(pass.extents, pass.mirrored_digits());
+  if (columns == 1) {
+    if (blocks > 1 && own_lines > blocks * lines) return Refusal{"a pass has too few lines for its cluster"};
+    return blocks > 1 && own_lines < blocks * lines ? LineOrder{own_lines, blocks * lines} : LineOrder{};
+  }
+  const Index even = round_up(columns, 2);
+  const Index band = std::min(even, lines) / 2;
+  if (band == 0 || lines % (2 * band) != 0) return Refusal{"a tile would part a line from its mirror image"};
+  const Index places = blocks > 1 && own_lines == columns ? blocks * lines : round_up(even, 2 * band);
+  const bool fills_cluster = own_lines == columns ? places >= even : places == columns && own_lines == blocks * lines;
+  if (blocks > 1 && !fills_cluster) return Refusal{"the mirrored lines do not fill the cluster"};
+  return LineOrder{columns, places, band};
+}
+
+/// Threads follow memory at the ends of a leg. Within it they lie across the lines, but a cluster's senders follow the
+/// receiver's lines, which makes their remote stores contiguous.
+void orient_tiles(const Unit& unit, Leg& leg) {
+  const auto order_at = [&](const Pass& pass, const std::optional<Transfer>& end) {
+    return unit.fastest_at(pass, end) == pass.digit ? Order::along_line : Order::across_lines;
+  };
+  for (std::size_t i = 0; i < leg.passes.size(); ++i) {
+    TiledPass& pass = leg.passes[i];
+    const bool loads = i == 0 || leg.array_bytes > 0;
+    pass.tile.in = loads ? order_at(pass, pass.load) : Order::across_lines;
+    if (!loads) pass.load.reset();
+    if (i + 1 == leg.passes.size() || leg.array_bytes > 0) {
+      pass.tile.out = order_at(pass, pass.store);
+    } else {
+      const bool follows = leg.cluster_blocks > 1 && leg.passes[i + 1].line_digits.front() == pass.digit;
+      pass.tile.out = follows ? Order::along_line : Order::across_lines;
+      pass.store.reset();
+    }
+  }
+}
+
+/// Whether policies would get their points in another order than they expect. Only a uniform tile ends as it starts.
+bool needs_uniform_tile(const Pass& pass) {
+  const auto at_an_end = [](const std::optional<Transfer>& end) {
+    return end && end->format == Format::foreign && end->foreign.needs_uniform_tile;
+  };
+  const auto in_the_body = [](const Policy& policy) {
+    const auto* foreign = std::get_if<Foreign>(&policy.action);
+    return foreign != nullptr ? foreign->needs_uniform_tile : std::holds_alternative<Product>(policy.action);
+  };
+  return at_an_end(pass.load) || at_an_end(pass.store) || std::ranges::any_of(pass.body, in_the_body);
+}
+
+}  // namespace
+
+Digits own_digits(const Unit& unit, std::span<const Pass> passes) {
+  Digits own;
+  const auto add = [&](int digit) {
+    if (!contains(own, digit)) own.push_back(digit);
+  };
+  for (const Pass& pass : passes) add(pass.digit);
+  if (passes.size() > 1) {
+    add(unit.fastest_at(passes.front(), passes.front().load));
+    add(unit.fastest_at(passes.back(), passes.back().store));
+  }
+  return own;
+}
+
+Expected<TileShape> tile_of(const PassMethod& pass, const LaunchMethod& launch, bool real, Index point_bytes) {
+  TileShape tile = {.point_bytes = static_cast<int>(point_bytes), .lines = pass.lines, .real = real};
+  if (pass.radices.empty()) {
+    const Index held = std::min<Index>(launch.points, pass.length);
+    if (pass.length / held > launch.threads) return Refusal{"a line needs more threads than a block has"};
+    tile.line_threads = static_cast<int>(pass.length / held);
+    tile.lines = launch.threads / tile.line_threads;
+    for (Index rest = pass.length; rest > 1 || tile.runs == 0; rest /= held) {
+      tile.radices[tile.runs++] = static_cast<int>(std::min(rest, held));
+    }
+    return tile;
+  }
+  if (pass.lines > launch.threads) return Refusal{"a tile has more lines than a block has threads"};
+  for (const int radix : pass.radices) tile.radices[tile.runs++] = radix;
+  for (int run = 0; run < tile.runs; ++run) tile.line_threads = std::max(tile.line_threads, tile.butterflies(run));
+  tile.line_threads = std::min(tile.line_threads, launch.threads / pass.lines);
+  for (int run = 0; run < tile.runs; ++run) {
+    if (tile.turns(run) * tile.radices[run] > kMostHeldPoints) return Refusal{"a thread would hold too many points"};
+  }
+  return tile;
+}
+
+Expected<Leg> tile_leg(const Unit& unit, std::span<const Pass> passes, const LegMethod& method,
+                       const LaunchMethod& launch, const Target& target) {
+  const Digits own = own_digits(unit, passes);
+  if (!std::ranges::all_of(own, [&](int digit) { return contains(unit.inner, digit); })) {
+    return Refusal{"the ends of a leg lie across different axes"};
+  }
+  const auto all_neighbours = [&](auto can_meet) {
+    return std::ranges::adjacent_find(passes, std::not_fn(can_meet)) == passes.end();
+  };
+  const bool in_array = !all_neighbours([&](const Pass& from, const Pass& to) { return can_hand_over(from, to, own); });
+  const auto is_transformed = [&](int digit) { return std::ranges::count(passes, digit, &Pass::digit) > 0; };
+  if (in_array && (own.size() != unit.inner.size() || !std::ranges::all_of(own, is_transformed) ||
+                   !all_neighbours(can_meet_in_array))) {
+    return Refusal{"two passes cannot meet on chip"};
+  }
+  Leg leg = {.own_digits = static_cast<int>(own.size())};
+  leg.passes.reserve(passes.size());
+  Index sets = 0;  // of the own digits, in a block
+  for (std::size_t i = 0; i < passes.size(); ++i) {
+    if (i > 0 && in_array && leg.cluster_blocks > 1) return Refusal{"the passes' array outgrows a block"};
+    const Expected<TileShape> tile = tile_of(method[i], launch, passes[i].real, target.point_bytes());
+    if (!tile) return tile.refusal();
+    if (!tile->uniform() && needs_uniform_tile(passes[i])) return Refusal{"a round trip needs equal radices"};
+    TiledPass pass = {passes[i], *tile, line_digits(unit, passes[i], passes[0], own)};
+
+    const Index own_lines = product_of(pass.extents, own) / pass.length();
+    if (i == 0 && ceil_div(own_lines, tile->lines) > target.limits.cluster_blocks) {
+      return Refusal{"a cluster would need more blocks than the GPU allows"};
+    }
+    if (i == 0) leg.cluster_blocks = static_cast<int>(ceil_div(own_lines, tile->lines));
+    const Expected<LineOrder> order = line_order(pass, own_lines, leg.cluster_blocks);
+    if (!order) return order.refusal();
+    pass.order = *order;
+    pass.unit_places = product_of(pass.extents, pass.line_digits) / order->count * order->places;
+
+    if (i == 0) sets = tile->lines / own_lines;
+    const bool shares_a_block = passes.size() > 1 && leg.cluster_blocks == 1;
+    if (shares_a_block && tile->lines != sets * own_lines / order->count * order->places) {
+      return Refusal{"the passes of a block hold different points"};
+    }
+    // A method that names no lines never means a padded cluster.
+    if (method[i].radices.empty() && order->count != order->places) return Refusal{"the tiles do not divide the unit"};
+    if (i > 0 && in_array) meet_in_array(leg.passes.back(), pass, own, sets, leg);
+    leg.passes.push_back(std::move(pass));
+  }
+  orient_tiles(unit, leg);
+  return leg;
+}
+
+Index exchange_bytes(const Leg& leg) {
+  Index points = 0;
+  for (const TiledPass& pass : leg.passes) {
+    bool trades = pass.tile.runs > 1 || pass.operates_on_spectrum() || pass.trades_mirror_images();
+    for (const std::optional<Transfer>* end : {&pass.load, &pass.store}) {
+      if (!*end || !(*end)->coalesced) continue;
+      const Index elements = pass.tile.lines * ((*end)->buffered | 1);
+      points = std::max(points, (*end)->format == Format::hartley ? ceil_div(elements, 2) : elements);
+      trades |= (*end)->buffered == 0;
+    }
+    if (trades) points = std::max(points, Index{pass.tile.lines} * pass.tile.pitch());
+    if (!pass.load && &pass != &leg.passes.front()) points = std::max(points, leg.handover_pitch(pass) * pass.length());
+  }
+  return points * leg.passes.front().tile.point_bytes;
+}
+
+}  // namespace texfft::detail

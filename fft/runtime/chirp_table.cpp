@@ -1,0 +1,73 @@
+#include <texfft/fft/runtime/chirp_table.hpp>
+
+#include <algorithm>
+
+#include <texfft/core/integers.hpp>
+#include <texfft/core/shared_pool.hpp>
+#include <texfft/core/text.hpp>
+#include <texfft/fft/device/chirp_piece.cuh>
+#include <texfft/fft/runtime/executable.hpp>
+
+namespace texfft::detail {
+namespace {
+
+/// A longer spectrum is made in pieces, which bounds the memory that it borrows to two arrays of 256 MiB.
+constexpr Index kLargestPiece = Index{1} << 24;
+
+std::shared_ptr<const Kernel> chirp_kernel(std::string_view name, Precision precision, int gpu) {
+  return Kernel::load({{"texfft/fft/device/chirp.cuh"}, concat(name, "<", real_type(precision), ">")}, gpu);
+}
+
+}  // namespace
+
+/// The kernels that make a piece of `points` frequencies.
+struct ChirpBuilder {
+  ChirpBuilder(Index points, Index padded, Precision precision, const Options& options)
+      : fold(chirp_kernel("fold_chirp", Precision::f64, options.device.ordinal())),
+        place(chirp_kernel("place_chirp_spectrum", precision, options.device.ordinal())),
+        transform(dense_transform(Kind::complex, {points}, 1, Precision::f64, 1 / static_cast<double>(padded)),
+                  options) {}
+
+  std::shared_ptr<const Kernel> fold;
+  std::shared_ptr<const Kernel> place;
+  Executable transform;
+};
+
+std::shared_ptr<const ChirpTable> ChirpTable::get(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
+  static SharedPool<ChirpTable> tables;
+  return tables.get(concat(Context::of(gpu).id(), name_of(precision), " ", spectrum.length,
+                           shape_text(spectrum.digit_lengths), shape_text(spectrum.stored_weights)),
+                    [&] { return std::make_shared<ChirpTable>(spectrum, precision, gpu); });
+}
+
+ChirpTable::ChirpTable(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
+  static SharedPool<ChirpBuilder> builders;
+  const Index padded = product_of(spectrum.digit_lengths);
+  const Index points = std::min(padded, kLargestPiece);
+  memory_ = allocate(gpu, padded * ElementType{precision, Domain::complex}.bytes());
+  builder_ = builders.get(concat(Context::of(gpu).id(), name_of(precision), " ", padded), [&] {
+    return std::make_shared<ChirpBuilder>(points, padded, precision,
+                                          Options{.device = Device::gpu(gpu), .workspace = WorkspaceOwner::caller});
+  });
+
+  const std::size_t array_bytes = round_up(points * sizeof(Complex<double>), 256);
+  const std::size_t workspace_bytes = builder_->transform.workspace_bytes();
+  const DeviceBuffer borrowed = allocate(gpu, 2 * array_bytes + workspace_bytes);
+  auto* signal = static_cast<std::byte*>(borrowed.get());
+  std::byte* frequencies = signal + array_bytes;
+
+  ChirpPiece piece = {spectrum.length, points, padded / points};
+  std::ranges::copy(spectrum.digit_lengths, piece.extents);
+  std::ranges::copy(spectrum.stored_weights, piece.weights);
+  const Grid grid = {.blocks = ceil_div(points, kTableThreads), .threads = kTableThreads};
+  const DeviceGuard guard(gpu);
+  const OwnedStream stream = make_stream(gpu);
+  for (; piece.number < piece.pieces; ++piece.number) {
+    builder_->fold->launch(grid, stream.get(), signal, piece);
+    builder_->transform.run({{signal, frequencies}}, {stream.get(), {frequencies + array_bytes, workspace_bytes}});
+    builder_->place->launch(grid, stream.get(), memory_.get(), frequencies, piece);
+  }
+  check(cudaStreamSynchronize(stream.get()), "building a chirp's spectrum");
+}
+
+}  // namespace texfft::detail

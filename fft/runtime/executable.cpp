@@ -1,0 +1,193 @@
+#include <texfft/fft/runtime/executable.hpp>
+
+#include <algorithm>
+
+#include <texfft/core/driver.hpp>
+#include <texfft/core/error.hpp>
+#include <texfft/core/text.hpp>
+#include <texfft/core/transfers.hpp>
+#include <texfft/fft/runtime/program.hpp>
+
+namespace texfft::detail {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+constexpr ElementType kBytes = {Precision::f32, Domain::real, ElementFormat::i8};
+
+/// Only the hook knows how far its array reaches, so the first byte stands for it.
+Operand hook_array() { return {"array of a hook", kBytes, {0, 1}}; }
+
+std::size_t aligned(std::size_t bytes) { return round_up(bytes, kRegionAlignment); }
+
+}  // namespace
+
+Options resolved(Options options) {
+  if (options.threads < 0 || options.threads > kMaxThreads) {
+    throw InvalidArgument(concat(options.threads, " threads were asked for, but 0 to ", kMaxThreads, " are allowed"));
+  }
+  options.device = options.device.resolved();
+  return options;
+}
+
+Executable::Executable(Graph graph, const Options& options, const Scheduler& scheduler)
+    : graph_(std::move(graph)), options_(resolved(options)) {
+  const Planning planning(device());
+  given_ = std::ranges::count_if(graph_.operands, [](const Operand& operand) { return operand.use < Use::kept; });
+  load(scheduler);
+  for (const Operand& operand : graph_.operands) {
+    const bool uploads = operand.elements && device().is_gpu();
+    constants_.push_back(uploads ? upload(device().ordinal(), operand.elements.get(), operand.bytes().end)
+                                 : operand.elements);
+  }
+  std::size_t most = 0;
+  for (std::size_t i = 0; i < loaded_.size(); ++i) {
+    const Engine& engine = *loaded_[i].engine;
+    const int factors = routine_.sections[i].arrays.factors.operand;
+    const bool keeps = factors >= 0 && graph_.operands[factors].use == Use::kept;
+    if (keeps) loaded_[i].spectrum = allocate_on(device(), engine.spectrum_bytes());
+    most = std::max(most, (keeps ? 0 : aligned(engine.spectrum_bytes())) + engine.workspace_bytes());
+  }
+  workspace_.emplace(device(), routine_.array_bytes + most, options.workspace);
+}
+
+/// It plans again, with smaller clusters, while the GPU has no room for those that were asked for.
+void Executable::load(const Scheduler& scheduler) {
+  std::optional<Target> gpu;
+  std::shared_ptr<const void> source;  // stays loaded meanwhile
+  if (device().is_gpu()) gpu = target_on_device(graph_.precision, options_, source);
+  while (true) {
+    routine_ = plan(graph_, gpu, scheduler);
+    loaded_.clear();
+    try {
+      for (const Section& section : routine_.sections) {
+        const auto on_cpu = [&](const auto& work) { return make_cpu_engine(work, options_); };
+        loaded_.push_back({gpu ? make_gpu_engine(section, options_) : std::visit(on_cpu, section.work)});
+      }
+      return;
+    } catch (const NoRoomForCluster& cluster) {
+      gpu->limits.cluster_blocks = cluster.blocks / 2;
+    }
+  }
+}
+
+void Executable::check_outside(const Operand& operand, const void* address, WorkspaceView workspace) const {
+  if (workspace.address == nullptr) return;
+  const auto used = static_cast<Index>(std::min(workspace.bytes, workspace_bytes()));
+  check_apart(operand, address, {"workspace", kBytes, {0, used}}, workspace.address);
+}
+
+void Executable::check(Arrays arrays, const Invocation& invocation) const {
+  const std::vector<Operand>& operands = graph_.operands;
+  for (std::size_t i = 0; i < given_; ++i) operands[i].check(arrays[i], device(), invocation.stream);
+  if (loaded_.empty()) return;
+
+  // `own` is the array's place among the operands, if it has one.
+  const auto check_others_write_elsewhere = [&](const Operand& array, const void* address, std::size_t own) {
+    check_outside(array, address, invocation.workspace);
+    for (std::size_t i = 0; i < given_; ++i) {
+      if (i == own || operands[i].use != Use::written) continue;
+      if (own != 0 || i != 1 || address != arrays[1].address) {
+        check_apart(array, address, operands[i], arrays[i].address);
+      } else if (!graph_.in_place) {
+        throw InvalidArgument(concat("the ", array.role, " overlaps the ", operands[1].role,
+                                     ": the output is the input, but the plan was not made with Placement::in_place"));
+      }
+    }
+  };
+  for (std::size_t i = 0; i < given_; ++i) check_others_write_elsewhere(operands[i], arrays[i].address, i);
+  if (invocation.hooks == nullptr) return;
+  for (const void* array : invocation.hooks->arrays) {
+    if (array == nullptr) continue;
+    hook_array().check(array, device(), invocation.stream);
+    check_others_write_elsewhere(hook_array(), array, given_);
+  }
+}
+
+Call Executable::call_of(std::size_t number, Arrays arrays, const Invocation& invocation, void* workspace) const {
+  const Section& section = routine_.sections[number];
+  const auto& [engine, kept_spectrum] = loaded_[number];
+  const auto address_of = [&](Binding array) -> const void* {
+    if (array.operand < 0) return array.offset < 0 ? nullptr : static_cast<std::byte*>(workspace) + array.offset;
+    return std::cmp_less(array.operand, std::min(given_, arrays.size())) ? arrays[array.operand].address
+                                                                         : constants_[array.operand].get();
+  };
+  std::byte* own = static_cast<std::byte*>(workspace) + routine_.array_bytes;
+  const Direction direction = section.direction.value_or(invocation.direction);
+  Call call = {.input = address_of(section.arrays.input),
+               .output = const_cast<void*>(address_of(section.arrays.output)),
+               .workspace = kept_spectrum ? own : own + aligned(engine->spectrum_bytes()),
+               .stream = invocation.stream,
+               .direction = direction,
+               .scale = section.scales[static_cast<int>(direction)],
+               .values = section.values,
+               .spectrum = kept_spectrum ? kept_spectrum.get() : own,
+               .operands = arrays};
+  call.values.multiplier = address_of(section.arrays.factors);
+  call.values.framing.window = address_of(section.arrays.window);
+  call.values.framing.trends = call.values.framing.weights = address_of(section.arrays.per_frame);
+  if (invocation.hooks != nullptr) {
+    static_assert(std::tuple_size_v<decltype(invocation.hooks->arrays)> == kHookArguments);
+    std::ranges::copy(invocation.hooks->arrays, call.values.hook_arrays);
+    std::ranges::copy(invocation.hooks->scalars, call.values.hook_scalars);
+  }
+  return call;
+}
+
+void Executable::run(Arrays arrays, const Invocation& invocation) const {
+  const DeviceGuard current(context_);
+  check(arrays, invocation);
+  run_unchecked(arrays, invocation);
+}
+
+void Executable::run_unchecked(Arrays arrays, const Invocation& invocation) const {
+  const DeviceGuard current(context_);
+  workspace_->use(invocation.workspace, invocation.stream, [&](void* workspace) {
+    for (std::size_t i = 0; i < loaded_.size(); ++i) {
+      const Call call = call_of(i, arrays, invocation, workspace);
+      if (!loaded_[i].spectrum) loaded_[i].engine->transform_filter(call.values.multiplier, call);
+      loaded_[i].engine->run(call);
+    }
+  });
+}
+
+void Executable::keep(InputPointer elements, const Invocation& invocation) const {
+  const DeviceGuard current(context_);
+  kept().check(elements, device(), invocation.stream);
+  check_outside(kept(), elements.address, invocation.workspace);
+  workspace_->use(invocation.workspace, invocation.stream, [&](void* workspace) {
+    for (std::size_t i = 0; i < loaded_.size(); ++i) {
+      if (loaded_[i].spectrum)
+        loaded_[i].engine->transform_filter(elements.address, call_of(i, {}, invocation, workspace));
+    }
+  });
+}
+
+void Executable::keep_now(InputPointer elements) const {
+  kept().check(elements, Device::cpu());
+  if (loaded_.empty()) return;
+  const Planning planning(device());
+  const std::size_t lent = options_.workspace == WorkspaceOwner::caller ? workspace_bytes() : 0;
+  const std::shared_ptr<void> scratch = allocate_on(device(), lent);
+  if (!device().is_gpu()) return keep(elements, {.workspace = {scratch.get(), lent}});
+  await_users_of(memory_of(elements.address));  // they may still be arriving on a default stream
+  const DeviceBuffer copy = upload(device().ordinal(), elements.address, kept().bytes().end);
+  const OwnedStream stream = make_stream(device().ordinal());
+  keep(copy.get(), {stream.get(), {scratch.get(), lent}});
+  detail::check(cudaStreamSynchronize(stream.get()), "transforming the filter");
+}
+
+std::size_t Executable::held_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& [engine, spectrum] : loaded_)
+    bytes += engine->held_bytes() + (spectrum ? engine->spectrum_bytes() : 0);
+  for (const Operand& operand : graph_.operands) bytes += operand.elements ? operand.bytes().end : 0;
+  return bytes;
+}
+
+std::string Executable::describe() const {
+  std::string text = concat(graph_.title, ", on ", device().name(), "\n", routine_.describe());
+  for (const Loaded& loaded : loaded_) text += loaded.engine->describe();
+  return concat(text, "workspace: ", workspace_bytes(), " bytes\n");
+}
+
+}  // namespace texfft::detail

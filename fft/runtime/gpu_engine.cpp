@@ -1,0 +1,148 @@
+// The engines of a GPU. Each puts a call into its kernels' arguments.
+
+#include <array>
+
+#include <texfft/core/text.hpp>
+#include <texfft/fft/runtime/conv_arguments.hpp>
+#include <texfft/fft/runtime/engine.hpp>
+#include <texfft/fft/runtime/program.hpp>
+
+namespace texfft::detail {
+namespace {
+
+class Scheduled : public Engine {
+ public:
+  Scheduled(const Schedule& schedule, const Options& options) : program_(schedule, options) {}
+
+  [[nodiscard]] std::size_t workspace_bytes() const override { return program_.schedule().region_start(Slot::count); }
+  [[nodiscard]] std::size_t held_bytes() const override { return program_.table().bytes(); }
+  [[nodiscard]] std::string describe() const override { return program_.describe_tables(); }
+  [[nodiscard]] const Program* program() const override { return &program_; }
+
+ private:
+  Program program_;
+};
+
+class StepsEngine final : public Scheduled {
+ public:
+  StepsEngine(const Steps& steps, const Schedule& schedule, const Options& options)
+      : Scheduled(schedule, options),
+        chirp_bytes_(steps.chirp_bytes()),
+        complex_output_(steps.steps.back().kind != Kind::complex_to_real),
+        round_trip_(steps.round_trip) {}
+
+  void run(const Call& call) const override {
+    const double sign = call.direction == Direction::inverse ? -1 : 1;
+    PortArguments arguments = {{.arrays = {const_cast<void*>(call.input), call.output}}, call.values};
+    arguments.array(Slot::staging) = arguments.array(Slot::input);  // unless the workspace has a region for it
+    arguments.set_factors({sign, call.scale, call.scale * (!complex_output_ ? 1 : round_trip_ ? -1 : sign)});
+    program()->run(arguments, call.workspace, call.stream);
+  }
+
+  [[nodiscard]] std::size_t held_bytes() const override { return chirp_bytes_ + Scheduled::held_bytes(); }
+
+ private:
+  std::size_t chirp_bytes_;
+  bool complex_output_;
+  bool round_trip_;
+};
+
+class ConvolutionEngine final : public Scheduled {
+ public:
+  ConvolutionEngine(const OverlapSave& work, const Options& options)
+      : Scheduled(work.convolve, options), work_(work), transform_filters_(work.transform_filters, options) {}
+
+  void transform_filter(const void* filter, const Call& call) const override {
+    ConvArguments arguments = filter_arguments(work_, filter);
+    arguments.array(Slot::spectrum) = call.spectrum;
+    transform_filters_.run(arguments, nullptr, call.stream);
+  }
+
+  void run(const Call& call) const override {
+    ConvArguments arguments = arguments_;
+    static_cast<PortValues&>(arguments) = call.values;
+    arguments.array(Slot::input) = const_cast<void*>(call.input);
+    arguments.array(Slot::spectrum) = call.spectrum;
+    arguments.array(Slot::output) = call.output;
+    program()->run(arguments, call.workspace, call.stream);
+  }
+
+  /// The spectra of all filters lie end to end, in the filters' order.
+  [[nodiscard]] std::size_t spectrum_bytes() const override {
+    return work_.geometry.filters() * work_.tiles.tile_points() *
+           ElementType{work_.convolve.precision, Domain::complex}.bytes();
+  }
+
+ private:
+  OverlapSave work_;
+  Program transform_filters_;
+  ConvArguments arguments_ = signal_arguments(work_);
+};
+
+class CausalEngine final : public Scheduled {
+ public:
+  CausalEngine(const CausalSchedule& work, const Options& options)
+      : Scheduled(work.schedule, options),
+        problem_(work.problem),
+        chunk_(work.segments.channels),
+        arguments_(causal_arguments(work)) {}
+
+  void run(const Call& call) const override {
+    CausalArguments arguments = arguments_;
+    for (Index next = 0; next < problem_.channels; next += chunk_) {
+      // All chunks have one size, so the last may compute a few channels again.
+      const Index first = std::min(next, problem_.channels - chunk_);
+      const InputPointer* operand = call.operands.data();
+      for (int array = 0; array < kCausalArrays; ++array) {
+        if (!problem_.formats[array]) continue;
+        const auto bytes =
+            static_cast<Index>(ElementType{problem_.precision, Domain::real, *problem_.formats[array]}.bytes());
+        CausalRows& rows = arguments.rows[array];
+        rows.address =
+            static_cast<std::byte*>(const_cast<void*>(operand++->address)) + first * rows.channel_stride * bytes;
+      }
+      program()->run(arguments, call.workspace, call.stream);
+    }
+  }
+
+ private:
+  CausalProblem problem_;
+  Index chunk_;  ///< channels
+  CausalArguments arguments_;
+};
+
+class SweepEngine final : public Engine {
+ public:
+  SweepEngine(const Sweep& sweep, const Options& options)
+      : sweep_(sweep), kernel_(Kernel::load(source_of(sweep), options.device.ordinal())) {}
+
+  void run(const Call& call) const override {
+    kernel_->launch({ceil_div(sweep_.count, kSweepThreads), kSweepThreads}, call.stream, arguments_of(sweep_, call),
+                    sweep_.count);
+  }
+
+ private:
+  static KernelSource source_of(const Sweep& sweep) {
+    constexpr std::array kLoops = {"SumMoments", "FitTrend", "SumRows", "WeighSamples", "AddFrames"};
+    const auto [precision, domain, format] = sweep.signal;
+    return {{"texfft/fft/device/sweep_kernel.cuh"},
+            concat("sweep<", kLoops[static_cast<int>(sweep.loop)], "<", real_type(precision), ", ",
+                   stored_type({precision, Domain::real, format}), ", ", domain == Domain::real ? 1 : 2, ">>")};
+  }
+
+  Sweep sweep_;
+  std::shared_ptr<const Kernel> kernel_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_gpu_engine(const Section& section, const Options& options) {
+  const auto& work = section.work;
+  if (const auto* steps = std::get_if<Steps>(&work))
+    return std::make_unique<StepsEngine>(*steps, section.schedule, options);
+  if (const auto* tiled = std::get_if<OverlapSave>(&work)) return std::make_unique<ConvolutionEngine>(*tiled, options);
+  if (const auto* causal = std::get_if<CausalSchedule>(&work)) return std::make_unique<CausalEngine>(*causal, options);
+  return std::make_unique<SweepEngine>(std::get<Sweep>(work), options);
+}
+
+}  // namespace texfft::detail

@@ -1,0 +1,159 @@
+#include <texfft/fft/runtime/program.hpp>
+
+#include <algorithm>
+#include <future>
+
+#include <texfft/core/error.hpp>
+#include <texfft/core/text.hpp>
+#include <texfft/fft/planner/methods/source_tuning.hpp>
+#include <texfft/fft/runtime/chirp_table.hpp>
+#include <texfft/lut/root_table.hpp>
+
+namespace texfft::detail {
+
+Target target_for(Precision precision, const Options& options, const Limits& limits) {
+  Target target = {.limits = limits, .precision = precision, .fetch = options.fetch};
+  if (!options.tuning.empty()) target.tuning = tuning_for_source(read_tuning(options.tuning), options.twiddles);
+  if (const Source source = find_source(options.twiddles); !source.only_binary.empty()) {
+    target.only_binary =
+        concat("twiddle source '", source.name, "' needs Bluestein's chirp here: ", source.only_binary);
+  }
+  return target;
+}
+
+Target target_on_device(Precision precision, const Options& options, std::shared_ptr<const void>& source) {
+  const int gpu = options.device.ordinal();
+  Target target = target_for(precision, options, limits_of(gpu));
+  const TableRoom room = Table::room_of(find_source(options.twiddles), precision, gpu);
+  target.twiddle_stages = room.stages;
+  target.table_shared_bytes = room.shared_bytes;
+  source = room.builder;
+  return target;
+}
+
+// A dependent launch whose kernel divides L1 and shared memory otherwise than the one before it must wait for an idle
+// multiprocessor, and the first few then take all the blocks that fit. That measured up to 2.9 times as slow. Asking
+// for more shared memory leaves each room for its share alone. Where many are idle anyway, doing so measured up to 10%
+// slower.
+Grid as_dependent(Grid grid, const Grid& before, const Limits& limits) {
+  grid.dependent = true;
+  if (grid.cluster_blocks > 1 || 4 * before.blocks < Index{3} * limits.multiprocessors) return grid;
+  const Index share = ceil_div(grid.blocks, limits.multiprocessors);
+  const Index room = std::min(limits.shared_bytes_per_multiprocessor / share, limits.shared_bytes_per_block * 3 / 4);
+  grid.shared_bytes = std::max(grid.shared_bytes, room / kCacheLineBytes * kCacheLineBytes - kReservedSharedBytes);
+  return grid;
+}
+
+Program::Program(Schedule schedule, const Options& options)
+    : context_(Context::of(options.device.ordinal())),
+      gpu_(context_.gpu()),
+      source_(find_source(options.twiddles)),
+      schedule_(std::move(schedule)),
+      table_(Table::get(source_, schedule_.precision, schedule_.table_stages, gpu_)) {
+  load();
+  for (const Loaded& loaded : loaded_) {
+    if (!loaded.kernel->can_launch(loaded.grid)) throw NoRoomForCluster(loaded.grid.cluster_blocks);
+  }
+}
+
+/// Kernels compile side by side, while this thread builds the tables.
+void Program::load() {
+  const Limits& limits = limits_of(gpu_);
+  const Index available = limits.shared_bytes_per_block;
+  std::vector<Loaded> loaded;
+  for (const Launch& launch : schedule_.launches) {
+    Grid grid = launch.grid;
+    grid.shared_bytes += table_->shared_bytes();
+    if (grid.shared_bytes > available) {
+      throw Unsupported(concat("twiddle source '", source_.name, "' cannot serve this size: its table takes ",
+                               table_->shared_bytes(), " bytes of shared memory and the transform ",
+                               launch.grid.shared_bytes, ", but a block has ", available));
+    }
+    if (limits.architecture >= 90 && !loaded.empty() && !launch.trails())
+      grid = as_dependent(grid, loaded.back().grid, limits);
+    loaded.push_back({grid, render(schedule_, launch, source_)});
+  }
+  std::vector<std::future<void>> compiling;
+  compiling.reserve(loaded.size());
+  for (Loaded& one : loaded) {
+    compiling.push_back(std::async(std::launch::async, [&] {
+      const ContextGuard guard(context_);
+      const RelaxedCapture relaxed;
+      one.kernel = table_->load_reader(one.rendered.kernel);
+    }));
+  }
+  for (std::size_t i = 0; i < loaded.size(); ++i) build_tables(schedule_.launches[i], loaded[i]);
+  for (std::future<void>& kernel : compiling) kernel.get();
+  loaded_ = std::move(loaded);
+}
+
+void Program::build_tables(const Launch& launch, Loaded& loaded) const {
+  const Precision precision = schedule_.precision;
+  if (!loaded.rendered.roots.empty() && table_->storage() != Storage::none) {
+    const auto roots = RootTable::get(loaded.rendered.roots, table_->storage(), precision, gpu_);
+    loaded.roots = roots->handle();
+    loaded.root_bytes = roots->bytes();
+    loaded.owners.push_back(roots);
+  }
+  const auto add_rows = [&](Slot slot, const std::vector<RootRow>& rows) {
+    const auto table = RootTable::get(rows, Storage::global, precision, gpu_);
+    loaded.arrays.emplace_back(slot, const_cast<void*>(table->handle().memory));
+    loaded.owners.push_back(table);
+  };
+  if (!loaded.rendered.phases.empty()) add_rows(Slot::phases, loaded.rendered.phases);
+  for (const TableUse& use : launch.tables) {
+    if (const auto* row = std::get_if<RootRow>(&use.contents)) {
+      add_rows(use.slot, {*row});
+    } else {
+      const auto table = ChirpTable::get(std::get<ChirpSpectrum>(use.contents), precision, gpu_);
+      loaded.arrays.emplace_back(use.slot, table->address());
+      loaded.owners.push_back(table);
+    }
+  }
+}
+
+void Program::run(Arguments& arguments, void* workspace, Stream stream) const {
+  for (const auto& [slot, bytes] : schedule_.regions) {
+    arguments.array(slot) = static_cast<std::byte*>(workspace) + schedule_.region_start(slot);
+  }
+  arguments.array(Slot::interim) = arguments.array(Slot::output);
+  arguments.table = table_->handle();
+
+  for (std::size_t i = 0; i < loaded_.size(); ++i) {
+    const Launch& launch = schedule_.launches[i];
+    const Loaded& loaded = loaded_[i];
+    arguments.roots = loaded.roots;
+    arguments.units = launch.units;
+    arguments.lag_tiles = launch.pace.lag_tiles;
+    arguments.chirp_length = static_cast<int>(launch.chirp_length);
+    std::ranges::copy(loaded.rendered.values, arguments.values);
+    std::ranges::copy(loaded.rendered.divisors, arguments.divisors);
+    for (const auto& [slot, address] : loaded.arrays) arguments.array(slot) = address;
+    if (launch.trails()) {
+      check(cudaMemsetAsync(arguments.array(Slot::counters), 0, launch.pace.counters * sizeof(unsigned), stream),
+            "clearing counters");
+    }
+    loaded.kernel->launch(loaded.grid, stream, arguments);
+  }
+}
+
+Index Program::root_bytes() const {
+  Index bytes = 0;
+  for (const Loaded& loaded : loaded_) bytes += loaded.root_bytes;
+  return bytes;
+}
+
+Resources Program::resources() const {
+  Resources most;
+  for (const Loaded& loaded : loaded_) {
+    most.registers = std::max(most.registers, loaded.kernel->resources().registers);
+    most.local_bytes = std::max(most.local_bytes, loaded.kernel->resources().local_bytes);
+  }
+  return most;
+}
+
+std::string Program::describe_tables() const {
+  return concat("twiddles: ", source_.name, ", ", table_->bytes() + root_bytes(), " bytes\n");
+}
+
+}  // namespace texfft::detail

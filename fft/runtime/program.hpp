@@ -1,0 +1,67 @@
+#pragma once
+
+#include <texfft/core/device.hpp>
+#include <texfft/core/error.hpp>
+#include <texfft/fft/codegen/render.hpp>
+#include <texfft/fft/planner/passes/target.hpp>
+#include <texfft/lut/table.hpp>
+
+namespace texfft::detail {
+
+/// The target for a plan with these options on a GPU with these limits. Only a GPU can tell how many stages the twiddle
+/// source serves and what its table takes of shared memory, so this one takes it to serve all and to take none.
+Target target_for(Precision precision, const Options& options, const Limits& limits);
+/// The same on the options' own GPU. While `source` lives, the kernel that describes the twiddle source stays loaded.
+Target target_on_device(Precision precision, const Options& options, std::shared_ptr<const void>& source);
+
+/// What a Program throws if the GPU, or the caller's part of it, cannot hold one of its clusters.
+struct NoRoomForCluster : Unsupported {
+  explicit NoRoomForCluster(int blocks) : Unsupported("the GPU has no room for a cluster"), blocks(blocks) {}
+
+  int blocks;
+};
+
+/// `grid` as a programmatic dependent launch that follows one of `before`.
+Grid as_dependent(Grid grid, const Grid& before, const Limits& limits);
+
+/// A schedule on a GPU: its kernels compiled and its tables built. Transforms and convolutions both run as one.
+class Program {
+ public:
+  Program(Schedule schedule, const Options& options);
+
+  /// Enqueues every launch; the GPU must be current. `arguments` is of the schedule's type, which starts with an
+  /// `Arguments`. The caller sets the arrays that it owns, the signs and the scale; the rest is set here.
+  void run(Arguments& arguments, void* workspace, Stream stream) const;
+
+  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  [[nodiscard]] const Table& table() const { return *table_; }
+  /// Of the tables of roots, which only lengths other than powers of two have.
+  [[nodiscard]] Index root_bytes() const;
+  /// The most that any of its kernels uses.
+  [[nodiscard]] Resources resources() const;
+  [[nodiscard]] std::string describe_tables() const;
+
+ private:
+  /// A launch with what it reads.
+  struct Loaded {
+    Grid grid;
+    RenderedLaunch rendered;
+    std::shared_ptr<const Kernel> kernel;
+    TableHandle roots;
+    Index root_bytes = 0;
+    std::vector<std::pair<Slot, void*>> arrays;
+    std::vector<std::shared_ptr<const void>> owners;
+  };
+
+  void load();
+  void build_tables(const Launch& launch, Loaded& loaded) const;
+
+  const Context& context_;
+  int gpu_;
+  Source source_;
+  Schedule schedule_;
+  std::shared_ptr<const Table> table_;
+  std::vector<Loaded> loaded_;
+};
+
+}  // namespace texfft::detail
