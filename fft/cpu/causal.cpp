@@ -4,12 +4,14 @@
 
 #include <texfft/fft/cpu/conv_samples.hpp>
 #include <texfft/fft/cpu/memory.hpp>
+#include <texfft/fft/cpu/threads.hpp>
 #include <texfft/fft/runtime/engine.hpp>
 
 namespace texfft::detail {
 namespace {
 
 using enum CausalArray;
+using Gate = std::optional<CausalArray>;
 
 /// Convolves each row with its filter, of which each channel has `filters`. A backward pass correlates.
 OverlapSave rows_of(const CausalProblem& problem, Index filters, Index taps, Index outputs) {
@@ -37,6 +39,7 @@ class CpuCausal final : public Engine {
     for (int array = 0; array < kCausalArrays; ++array) {
       if (problem.formats[array]) operands_[array] = problem.operand(static_cast<CausalArray>(array));
     }
+    threads_ = cpu::reserve_threads(options.threads, element_count(operands_[0].shape));
   }
 
   void run(const Call& call) const override {
@@ -53,9 +56,9 @@ class CpuCausal final : public Engine {
       engine.run(own);
     };
     const bool forward = problem_.is_forward();
-    load(call, forward ? signal : output_gradient, forward ? pre_gate : post_gate, input);
+    load(call, forward ? signal : output_gradient, forward ? pre_gate : post_gate, input, problem_.length);
     if (by_filter_) {
-      load(call, filter, {}, taps);
+      load(call, filter, {}, taps, problem_.taps);
       for (Index channel = 0; problem_.has(skip) && channel < problem_.channels; ++channel) {
         taps[channel * problem_.taps] += row_of(call, skip, channel)[0];
       }
@@ -65,10 +68,9 @@ class CpuCausal final : public Engine {
       store(call, pre_gate_gradient, signal, sums, problem_.length);
     }
     if (by_signal_) {
-      load(call, signal, pre_gate, taps);
+      load(call, signal, pre_gate, taps, problem_.length);
       convolve(*by_signal_);
-      const Index count = problem_.channels * problem_.taps;
-      for (Index i = count; i < problem_.batch * count; ++i) sums[i % count] += sums[i];
+      sum_over_batch(sums);
       store(call, filter_gradient, {}, sums, problem_.taps);
       store(call, skip_gradient, {}, sums, problem_.taps);
     }
@@ -92,35 +94,45 @@ class CpuCausal final : public Engine {
            (row / problem_.channels * operand.strides[0] + row % problem_.channels * operand.strides[1]);
   }
 
-  /// Calls `work(samples, row, first, factors)` on each piece of the array, with the gate's values there.
-  void for_pieces(const Call& call, CausalArray array, std::optional<CausalArray> gate, const auto& work) const {
+  /// Calls `work(samples, start, factors)` on each piece of the array, with the gate's values there. `start` is the
+  /// piece's place among rows that lie `pitch` apart.
+  void for_pieces(const Call& call, CausalArray array, Gate gate, Index pitch, const auto& work) const {
     if (!problem_.has(array)) return;
     const Shape& shape = operands_[static_cast<int>(array)].shape;
-    std::array<Real, kPiece> factors{};
-    for (Index row = 0; row < shape[0] * shape[1]; ++row) {
-      for (Index first = 0; first < shape[2]; first += kPiece) {
-        const Index count = std::min(kPiece, shape[2] - first);
-        gate&& problem_.has(*gate) ? (row_of(call, *gate, row) + first).load(1, count, factors.data())
-                                   : factors.fill(1);
-        work(row_of(call, array, row) + first, row, first, std::span(factors).first(count));
+    const Index pieces = ceil_div(shape[2], kPiece);
+    cpu::parallel_for(threads_, shape[0] * shape[1] * pieces, [&](int /*thread*/, Index begin, Index end) {
+      std::array<Real, kPiece> buffer{};
+      for (Index piece = begin; piece < end; ++piece) {
+        const Index row = piece / pieces;
+        const Index first = piece % pieces * kPiece;
+        const std::span<Real> factors = std::span(buffer).first(std::min(kPiece, shape[2] - first));
+        std::ranges::fill(factors, 1);
+        if (gate && problem_.has(*gate)) (row_of(call, *gate, row) + first).load(1, std::ssize(factors), buffer.data());
+        work(row_of(call, array, row) + first, row * pitch + first, factors);
       }
-    }
+    });
   }
 
-  void load(const Call& call, CausalArray array, std::optional<CausalArray> gate, Real* to) const {
-    for_pieces(call, array, gate,
-               [&](cpu::Samples<Real> piece, Index /*row*/, Index /*first*/, std::span<Real> factors) {
-                 piece.load(1, std::ssize(factors), to);
-                 for (const Real factor : factors) *to++ *= factor;
-               });
+  void load(const Call& call, CausalArray array, Gate gate, Real* to, Index pitch) const {
+    for_pieces(call, array, gate, pitch, [&](cpu::Samples<Real> piece, Index start, std::span<Real> factors) {
+      piece.load(1, std::ssize(factors), to + start);
+      for (const Real factor : factors) to[start++] *= factor;
+    });
   }
 
-  void store(const Call& call, CausalArray array, std::optional<CausalArray> gate, const Real* from,
-             Index pitch) const {
-    for_pieces(call, array, gate, [&](cpu::Samples<Real> piece, Index row, Index first, std::span<Real> factors) {
-      for (Real& factor : factors) factor *= from[row * pitch + first++];
+  void store(const Call& call, CausalArray array, Gate gate, const Real* from, Index pitch) const {
+    for_pieces(call, array, gate, pitch, [&](cpu::Samples<Real> piece, Index start, std::span<Real> factors) {
+      for (Real& factor : factors) factor *= from[start++];
       piece.store(1, std::ssize(factors), factors.data());
     });
+  }
+
+  /// Half onto half, so that the error does not grow with the batch.
+  void sum_over_batch(Real* shares) const {
+    const Index count = problem_.channels * problem_.taps;
+    for (Index left = problem_.batch; left > 1; left -= left / 2) {
+      for (Index i = 0; i < left / 2 * count; ++i) shares[i] += shares[(left - left / 2) * count + i];
+    }
   }
 
   CausalProblem problem_;
@@ -128,6 +140,7 @@ class CpuCausal final : public Engine {
   std::unique_ptr<Engine> by_filter_;
   std::unique_ptr<Engine> by_signal_;  ///< gives each row's share of the filter's gradient
   std::size_t scratch_bytes_ = 0;
+  int threads_;
 };
 
 }  // namespace

@@ -136,18 +136,21 @@ Call Executable::call_of(std::size_t number, Arrays arrays, const Invocation& in
 void Executable::run(Arrays arrays, const Invocation& invocation) const {
   const DeviceGuard current(context_);
   check(arrays, invocation);
-  run_unchecked(arrays, invocation);
+  workspace_->use(invocation.workspace, invocation.stream,
+                  [&](void* workspace) { run_sections(arrays, invocation, workspace); });
 }
 
 void Executable::run_unchecked(Arrays arrays, const Invocation& invocation) const {
   const DeviceGuard current(context_);
-  workspace_->use(invocation.workspace, invocation.stream, [&](void* workspace) {
-    for (std::size_t i = 0; i < loaded_.size(); ++i) {
-      const Call call = call_of(i, arrays, invocation, workspace);
-      if (!loaded_[i].spectrum) loaded_[i].engine->transform_filter(call.values.multiplier, call);
-      loaded_[i].engine->run(call);
-    }
-  });
+  run_sections(arrays, invocation, invocation.workspace.address);
+}
+
+void Executable::run_sections(Arrays arrays, const Invocation& invocation, void* workspace) const {
+  for (std::size_t i = 0; i < loaded_.size(); ++i) {
+    const Call call = call_of(i, arrays, invocation, workspace);
+    if (!loaded_[i].spectrum) loaded_[i].engine->transform_filter(call.values.multiplier, call);
+    loaded_[i].engine->run(call);
+  }
 }
 
 void Executable::keep(InputPointer elements, const Invocation& invocation) const {

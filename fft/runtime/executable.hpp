@@ -30,7 +30,7 @@ class Executable {
   /// What is written, the workspace included, must lie apart from every other array, except that in place the output
   /// may be the input. Throws InvalidArgument before anything is written.
   void run(Arrays arrays, const Invocation& invocation) const;
-  /// For arrays and a workspace that `run` has accepted before. It spares asking the driver about each.
+  /// For arrays and a lent workspace that `run` has accepted before. It spares asking the driver about each.
   void run_unchecked(Arrays arrays, const Invocation& invocation) const;
 
   /// Gives the kept operand its elements, which lie on the device. It is enqueued like a call.
@@ -56,6 +56,7 @@ class Executable {
   void load(const Scheduler& scheduler);
   void check(Arrays arrays, const Invocation& invocation) const;
   void check_outside(const Operand& operand, const void* address, WorkspaceView workspace) const;
+  void run_sections(Arrays arrays, const Invocation& invocation, void* workspace) const;
   [[nodiscard]] Call call_of(std::size_t section, Arrays arrays, const Invocation& invocation, void* workspace) const;
   [[nodiscard]] const Operand& kept() const { return graph_.operands.at(given_); }
 

@@ -87,14 +87,14 @@ BoundJob welch(const View& signals, ElementType result, Index length, Index hop,
 /// its format, and its strides along the batch and the channels.
 BoundJob causal(const std::array<Index, 4>& shape, bool is_double,
                 const std::array<std::optional<std::pair<int, Shape>>, detail::kCausalArrays>& arrays, int gpu,
-                const std::string& twiddles) {
+                const std::string& twiddles, int threads) {
   detail::CausalProblem problem = {shape[0], shape[1], shape[2], shape[3], is_double ? Precision::f64 : Precision::f32};
   for (int i = 0; i < detail::kCausalArrays; ++i) {
     if (!arrays[i]) continue;
     problem.formats[i] = static_cast<ElementFormat>(arrays[i]->first);
     problem.strides[i] = arrays[i]->second;
   }
-  return bound(graph_of(problem), gpu, twiddles, 0);
+  return bound(graph_of(problem), gpu, twiddles, threads);
 }
 
 }  // namespace

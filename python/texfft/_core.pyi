@@ -153,5 +153,6 @@ def causal(
     layouts: Sequence[tuple[int, Sequence[int]] | None],
     gpu: int,
     twiddles: str,
+    threads: int,
     /,
 ) -> Job: ...

@@ -122,5 +122,23 @@ TEST_P(Graphs, MapsJoinTheTransformBetweenThem) {
   EXPECT_EQ(description.find(on_gpu() ? "launch" : "axis"), description.rfind(on_gpu() ? "launch" : "axis"));
 }
 
+/// Checking a workspace asks the driver about it, which the stand-in spares itself for arrays that it has seen.
+TEST_P(Graphs, AnUncheckedRunDoesNotCheckItsWorkspace) {
+  const Problem problem = {.shape = {128, 129}, .precision = Precision::f64, .kind = Kind::complex_to_real};
+  const detail::Executable executable(detail::graph_of(problem), {device()});
+  ASSERT_GT(executable.workspace_bytes(), 0U);
+  Array input(device(), detail::input_type(problem), problem.shape);
+  input.write(Values(count_of(problem.shape), 1));
+  const Array output(device(), detail::output_type(problem), output_shape(problem));
+  const auto workspace = detail::allocate_on(device(), executable.workspace_bytes());
+  const std::array<InputPointer, 2> arrays = {input.data(), output.data()};
+  const detail::Invocation understated = {.workspace = {workspace.get(), 1}};
+  EXPECT_THROW(executable.run(arrays, understated), InvalidArgument);
+  executable.run_unchecked(arrays, understated);
+  Values impulse(count_of(output_shape(problem)));
+  impulse[0] = 1;
+  EXPECT_LE(relative_error(output.read(), impulse), 1e-13);
+}
+
 }  // namespace
 }  // namespace texfft::test

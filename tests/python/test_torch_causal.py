@@ -72,6 +72,12 @@ def test_an_empty_batch_gives_the_filter_a_gradient_of_zero(tensor):
     assert gradient.tolist() == [[0] * 4] * 3
 
 
+def test_a_large_batch_does_not_spoil_the_filters_gradient():
+    u, k = torch.full((99_999, 1, 2), 0.1), torch.ones(1, 2, requires_grad=True)
+    ours.causal_conv(u, k).sum().backward()
+    torch.testing.assert_close(k.grad, torch.tensor([[19_999.8, 9_999.9]]), rtol=1e-6, atol=0)
+
+
 def test_any_gradients_may_be_wanted(tensor):
     inputs = gated_inputs(tensor, 7)
     _, *expected = with_gradients(direct, *inputs)

@@ -58,8 +58,9 @@ def _layout(x: Tensor) -> tuple[int, tuple[int, ...]]:
 def _run(arrays: Arrays, is_double: bool, twiddles: str | None) -> None:
     shape, gpu = (*arrays.signal.shape, arrays.filter.shape[1]), arrays.signal.get_device()
     layouts = tuple(None if x is None else _layout(x) for x in arrays)
-    arguments, library = (shape, is_double, layouts, gpu, twiddle_source(twiddles)), library_of(arrays.signal)
+    library = library_of(arrays.signal)
+    arguments = shape, is_double, layouts, gpu, twiddle_source(twiddles), library.threads(gpu)
     job = CACHE.find(arguments) or CACHE.add(arguments, _core.causal(*arguments))
-    (_workspace, scratch), stream = workspace_for(job, library, arrays.signal), library.stream(gpu) if gpu >= 0 else 0
+    (_workspace, scratch), stream = workspace_for(job, library, arrays.signal), library.stream(gpu)
     job.run_on([x.data_ptr() for x in arrays if x is not None], scratch, stream)
     _core.keep_for_graph(gpu, stream, job)
