@@ -33,7 +33,7 @@ class Candidates {
   /// What an entry's `from_bits` is compared with.
   [[nodiscard]] int bits() const;
   /// Whether the data outgrows L2.
-  [[nodiscard]] bool streams() const { return rules().streams(); }
+  [[nodiscard]] bool streams() const { return detail::Rules{target_, detail::points_of(step_)}.streams(); }
 
   /// What the planner picks without a tuning file. Throws Unsupported if nothing fits.
   [[nodiscard]] detail::Method usual() const;
@@ -42,7 +42,6 @@ class Candidates {
   [[nodiscard]] std::vector<detail::Method> around(const detail::Method& method, Knob knob) const;
 
  private:
-  [[nodiscard]] detail::Rules rules() const { return {target_, detail::points_of(step_)}; }
   [[nodiscard]] detail::StepRange steps() const { return {&step_, 1}; }
 
   detail::Target target_;

@@ -1,19 +1,21 @@
 #include <texfft/tests/emulator/emulator.hpp>
 #include <texfft/tests/support/device_test.hpp>
+#include <texfft/tests/support/temporary_file.hpp>
 #include <texfft/tests/support/transform.hpp>
 
 namespace texfft::test {
 namespace {
 
-void expect_runs_as(const emulator::Model& gpu, const Problem& problem, const std::string& words) {
+void expect_runs_as(const emulator::Model& gpu, const Problem& problem, const std::string& words,
+                    const std::string& tuning = "") {
   const emulator::ScopedMachine machine({.gpus = {gpu}});
-  const Plan plan(problem, {.device = Device::gpu(0)});
+  const Plan plan(problem, {.device = Device::gpu(0), .tuning = tuning});
   EXPECT_NE(plan.describe().find(words), std::string::npos) << plan;
   expect_matches_reference(plan);
 }
 
 TEST(OtherGpus, ALengthPastTheirSharedMemoryTakesTwoPasses) {
-  expect_runs_as(emulator::t4(), {.shape = {16384}, .batch = 13, .placement = Placement::in_place}, "through a ring");
+  expect_runs_as(emulator::t4(), {.shape = {16384}, .batch = 13, .placement = Placement::in_place}, "launch 2");
 }
 
 /// So small an L2 and so little shared memory that small problems take the roads of large ones.
@@ -25,19 +27,15 @@ emulator::Model toy() {
 }
 
 TEST(OtherGpus, ColumnsBeyondTheLastWholeStripRunOnTheirOwn) {
-  expect_runs_as(toy(), {.shape = {128, 259}, .axes = {0}, .input_strides = {0, 300, -1}}, "launch 2");
-  expect_runs_as(toy(), {.shape = {256, 512}, .kind = Kind::real_to_complex}, "launch 3");
+  expect_runs_as(toy(), {.shape = {1024, 263}, .axes = {0}, .input_strides = {0, 300, -1}}, "launch 2");
+  expect_runs_as(toy(), {.shape = {1024, 512}, .kind = Kind::real_to_complex}, "launch 3");
 }
 
-TEST(OtherGpus, ALongRealTransformEndsInAPassOfItsOwn) {
-  expect_runs_as(toy(), {.shape = {4096}, .batch = 3, .kind = Kind::real_to_complex}, "launch 2: one block, 16 points");
-}
-
-TEST(OtherGpus, AClusterWithoutRoomGivesWayToATrailingPass) {
+TEST(OtherGpus, AClusterWithoutRoomGivesWayToAnotherMethod) {
   emulator::Model cramped = emulator::h100();
   cramped.largest_cluster = 4;
-  cramped.l2_bytes = 1 << 20;
-  expect_runs_as(cramped, {.shape = {32768}, .batch = 3}, "trailing pass");
+  const TemporaryFile tuning("cluster", "f32 complex rows 15 | 0 | 8*7 p16 t256 r4");
+  expect_runs_as(cramped, {.shape = {32768}, .batch = 3}, "was not used: a cluster would need more", tuning.path());
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <texfft/core/integers.hpp>
 #include <texfft/fft/planner/conv/causal.hpp>
 #include <texfft/fft/planner/methods/transform.hpp>
+#include <texfft/spectral/graph_of.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/planning.hpp>
 
@@ -67,6 +68,11 @@ detail::Schedule schedule_for(const std::string& signature, int bits) {
     detail::Schedule schedule = plan_causal(problem, {h100()}).schedule;
     schedule.launches.erase(schedule.launches.begin());  // the filter's
     return schedule;
+  }
+  if (qualifier == "operator") {
+    const Shape plane(2, power_of_two(std::stoi(signature.substr(signature.rfind(' ')))));
+    const Problem planes = {plane, power_of_two(bits) / (plane[0] * plane[1])};
+    return plan_transform(decompose(detail::graph_of(planes, {plane})), {h100()});
   }
   const bool framed = qualifier == "windowed" || qualifier == "summed";
   const bool fused = framed || qualifier == "narrow" || qualifier == "trigonometric";

@@ -188,7 +188,7 @@ Method in_turn_by_rule(const CausalProblem& problem, const Segments& segments, c
     row = std::clamp(segments.points / column, std::min<Index>(256, row / 2), longest_line(target) / 2);
     const int passes = ceil_div(ceil_log2(segments.points / row), ceil_log2(4 * column));
     for (const Index length : even_factors(segments.points / row, passes))
-      method.push_back(rules.launch({length}, Access::columns));
+      method.push_back(rules.launch(length, Access::columns));
   }
   // A thread holds two sets of points where it sums, and has about 168 registers.
   const Index held = std::clamp<Index>(row / 16, 4, rules.points_in(128));

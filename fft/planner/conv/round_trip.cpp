@@ -148,7 +148,7 @@ Method forward_half(const Tiles& tiles, const Method& method, const Chain& chain
   const Rules rules = {target, chain.passes[0].extents[kTile].n * chain.order[kTile]};
   for (const Pass& pass : chain.passes) {
     const bool contiguous = &pass == &chain.passes.back() && !hands_over(method);
-    half.push_back(rules.launch({pass.length()}, contiguous ? Access::rows : Access::columns));
+    half.push_back(rules.launch(pass.length(), contiguous ? Access::rows : Access::columns));
   }
   return half;
 }

@@ -18,7 +18,7 @@ Method method_for_planes(const Tiles& tiles, const Rules& rules) {
   const Shape lengths = tiles.lengths();
   const Index block_points = std::max(lengths[1] * lengths[2], rules.cluster_tile());
   LaunchMethod planes = rules.one_leg({lengths[1], lengths[2], lengths[1]}, block_points);
-  const LaunchMethod back = rules.launch({lengths[0]}, Access::columns);
+  const LaunchMethod back = rules.launch(lengths[0], Access::columns);
   LaunchMethod there = with_room_for_a_round_trip(back);  // borders take as many registers
   there.ahead_kib = 0;
   // Apart they measured a fifth faster than through a ring.
@@ -40,7 +40,7 @@ Method method_by_rule(const Tiles& tiles, const Target& target) {
     return rules.for_round_trip(split_of(tiles, target), Access::rows, tiles.filters == 1);
   const Index points = tiles.tile_points();
   if (meeting == Meeting::block) {
-    LaunchMethod launch = with_room_for_a_round_trip(rules.launch({points}, Access::rows));
+    LaunchMethod launch = with_room_for_a_round_trip(rules.launch(points, Access::rows));
     for (; launch.points > tiles.axes.front().length; launch.points /= 2) launch.threads *= 2;
     if (tiles.filters > 1) {
       launch.legs = in_own_legs({points, points});

@@ -1,9 +1,7 @@
 #pragma once
 
-// Methods for powers of two on any GPU, from its limits alone. The planner falls back on them where nothing was
-// measured. Lengths and tiles count points.
-
-#include <optional>
+// What is known of a GPU's sizes, and the methods for powers of two that need no search: single passes and round trips.
+// Lengths and tiles count points.
 
 #include <texfft/fft/planner/passes/step_passes.hpp>
 #include <texfft/fft/planner/passes/target.hpp>
@@ -35,29 +33,12 @@ struct Rules {
   /// The lag and the prefetch distance that measured best: 8 MiB of an H100's 50.
   [[nodiscard]] int sixth_of_l2_kib() const;
 
-  /// A launch whose tiles hold at least `tile` points, if a block can, and whose threads hold at most `most_held`.
-  [[nodiscard]] LaunchMethod launch(std::vector<LegMethod> legs, Index tile, Index most_held) const;
-  /// A launch of passes that trail each other, or of just one.
-  [[nodiscard]] LaunchMethod launch(const Shape& passes, Access access) const;
-
+  [[nodiscard]] LaunchMethod launch(Index length, Access access) const;
   /// A launch of one leg over `unit` points: in a block if they fit, and else in a cluster.
   [[nodiscard]] LaunchMethod one_leg(const Shape& passes, Index unit) const;
 
-  /// `method`, which joins the passes of several axes, with enough threads along its rows. Nothing if a block cannot
-  /// have so many.
-  [[nodiscard]] std::optional<LaunchMethod> suited_to_rows(LaunchMethod method, Index row_length) const;
-
   /// Whether `unit` points are too many for a block, but not for a cluster.
   [[nodiscard]] bool fits_a_cluster(Index unit) const;
-
-  /// A cluster that holds a whole row, or a strip of columns, if one fits and the data streams.
-  [[nodiscard]] std::optional<LaunchMethod> cluster(Index length, Access access) const;
-
-  /// Best first; for one step, the last always fits.
-  [[nodiscard]] std::vector<Method> for_steps(StepRange steps) const;
-
-  /// Of `width` columns, how many should run on their own so that the others make whole strips.
-  [[nodiscard]] Index columns_to_set_aside(Index length, Index width) const;
 
   /// The digits of an axis of a round trip. The last digit of contiguous data gets the long middle pass.
   [[nodiscard]] Shape split_for_round_trip(Index length, Access access) const;
@@ -65,10 +46,8 @@ struct Rules {
   [[nodiscard]] Method for_round_trip(const Shape& digits, Access middle, bool merged = true) const;
 
  private:
-  [[nodiscard]] Method two_passes(Index length, Access access) const;
-  [[nodiscard]] std::vector<Method> for_transform(Index length, Access access, bool joins_first) const;
-  [[nodiscard]] std::optional<Method> for_long_real(Index length) const;
-  [[nodiscard]] std::vector<Method> for_joined_axes(const Shape& lengths, Index unit, Index row_length) const;
+  /// A launch whose tiles hold at least `tile` points, if a block can, and whose threads hold at most `most_held`.
+  [[nodiscard]] LaunchMethod launch(const Shape& passes, Index tile, Index most_held) const;
 };
 
 /// A power of two as `count` near-equal factors, the smaller first.

@@ -67,6 +67,17 @@ Priced<Method> method_of(const std::vector<Draft>& drafts) {
   return sum;
 }
 
+/// The launch's method, with the radices and lines that a power of two may leave out.
+LaunchMethod spelled_out(const Launch& launch) {
+  LaunchMethod method = launch.method;
+  for (std::size_t leg = 0; leg < method.legs.size(); ++leg) {
+    std::ranges::transform(launch.legs[leg].passes, method.legs[leg].begin(), [](const TiledPass& pass) {
+      return PassMethod{pass.length(), {pass.tile.radices, pass.tile.radices + pass.tile.runs}, pass.tile.lines};
+    });
+  }
+  return method;
+}
+
 /// The size that stands for all in the class of `bytes`: too few to fill the chip, a block or two for each
 /// multiprocessor, within L2, beyond it, and far beyond it.
 Index typical_bytes(Index bytes, const Limits& limits) {
@@ -184,11 +195,17 @@ PricedMethods methods_around(StepRange steps, const Method& method, Knob knob, c
   const std::vector<std::vector<Pass>> passes = cut(*chain, method, target, *schedule);
   PricedMethods methods;
   for (std::size_t i = 0; i < method.size(); ++i) {
+    const LaunchMethod own = spelled_out(schedule->launches[i]);
     const double others = whole - microseconds(usage_of(schedule->launches[i]), target.limits);
-    for (Priced<LaunchMethod>& launch : space_of(passes[i], *chain, method[i], target).around(method[i], knob)) {
+    for (Priced<LaunchMethod>& launch : space_of(passes[i], *chain, own, target).around(own, knob)) {
       methods.push_back({method, others + launch.microseconds});
       methods.back().method[i] = std::move(launch.method);
     }
+    if (knob != Knob::registers && knob != Knob::pace) continue;
+    // The model does not price these two.
+    methods.push_back({method, whole});
+    LaunchMethod& switched = methods.back().method[i];
+    (knob == Knob::pace ? switched.discard : switched.fetch_each) ^= true;
   }
   std::ranges::stable_sort(methods, {}, kByTime);
   return methods;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Methods for lengths that are not powers of two: the cheapest in the cost model.
+// The methods that are cheapest in the cost model.
 
 #include <functional>
 

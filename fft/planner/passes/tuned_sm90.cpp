@@ -3,7 +3,7 @@
 namespace texfft::detail {
 namespace {
 
-// Where a search on an H100 80GB HBM3 beat the rules of rules.hpp or the cost model. The comment is the entry's time in
+// Where a search on an H100 80GB HBM3 beat the cost model or the rules of rules.hpp. The comment is the entry's time in
 // milliseconds for 1 GiB of input, of which a plain copy takes 0.71, unless it says otherwise. An entry without one is
 // the next entry's shape without its prefetch, for data that fits L2. Fetching each twiddle is the more accurate, so it
 // is chosen wherever it is no slower, on chip or streaming.
@@ -29,14 +29,21 @@ f32 complex rows 13  |  0 | 6*7 p8 t64 r8                                # 2.3 u
 f32 complex rows 13  | 19 | 13 p32 t256 r2
 f32 complex rows 13  | 22 | 13 p32 t256 r2 ahead8192                     # 0.71
 f32 complex rows 15  | 21 | 8*7 p16 t256 r4 ahead4096                    # 0.72
+f32 complex rows 16  | 18 | 8 p16 t128 r8; 8 p16 t128 r8                 # 4.7 us for 4
+f32 complex rows 16  | 20 | 8 p16 t256 r4; 8 p16 t256 r4                 # 9.4 us for 16
 f32 complex rows 16  | 21 | 8*8 p16 t256 r5 ahead5120                    # 0.72
+f32 complex rows 17  | 20 | 8 p16 t256 r4; 9 p32 t256 r2                 # 10.5 us for 8
 f32 complex rows 17  | 22 | 9*8 p32 t256 r3 ahead8192                    # 0.83
+f32 complex rows 18  | 20 | 9 p32 t256 r2; 9 p32 t256 r2                 # 11.7 us for 4
+f32 complex rows 18  | 22 | 9>9 p32 t256 r2                              # 0.95
 f32 complex rows 19  | 22 | 9>10 p32 t256 r2 lag12288 ahead2048          # 41 us for 8
 f32 complex rows 19  | 24 | 9>10 p32 t256 r2 lag9216                     # 1.02
 f32 complex rows 20  | 22 | 10>10 p32 t512 r1 lag12288 ahead6144         # 1.11
 f32 complex rows 21  | 22 | 11>10 p32 t512 r1 lag20480                   # 1.30
 f32 complex rows 22  | 22 | 8*4 p16 t256 r4; 10 p16 t1024 r1             # 56 us for one
 f32 complex rows 22  | 23 | 8*4 p16 t256 r4 ahead4096; 10 p16 t1024 r1 ahead4096  # 1.51
+f32 complex rows 23  | 23 | 8*4 p16 t256 r4 ahead4096; 7*4 p16 t256 r4 ahead4096  # 1.53
+f32 complex rows 24  | 24 | 8*4 p16 t256 r4 ahead4096; 8*4 p16 t256 r4 ahead4096  # 1.56
 f32 complex rows 25  | 25 | 9*4 p16 t256 r5 strip64 ahead4096; 8*4 p16 t256 r4 ahead4096  # 1.65
 f32 complex rows 26  | 26 | 8>7 p16 t256 r4; 7*4 p16 t256 r4 ahead4096   # 1.80
 f32 complex rows 27  | 27 | 8>7 p16 t256 r4; 8*4 p16 t256 r4 ahead4096   # 1.87
@@ -53,9 +60,13 @@ f64 complex rows 4   | 21 | 4 p2 t128 r8 ahead4096                       # 0.71
 f64 complex rows 14  | 20 | 7*7 p16 t128 r4 ahead4096                    # 0.71
 f64 complex rows 15  | 20 | 8*7 p16 t128 r5 ahead4096                    # 0.71
 f64 complex rows 16  | 21 | 8>8 p16 t128 r4                              # 0.95
+f64 complex rows 17  | 21 | 8>9 p16 t256 r2                              # 0.97
 f64 complex rows 19  | 21 | 9>10 p16 t256 r2 lag12288 ahead2048          # 1.11
 f64 complex rows 20  | 21 | 10>10 p16 t512 r1 lag20480 ahead2048 each    # 1.22
 f64 complex rows 21  | 22 | 8*3 p8 t256 r4 ahead4096; 10 p16 t512 r1 ahead4096  # 1.48
+f64 complex rows 22  | 22 | 7*4 p16 t128 r4 ahead4096; 7*4 p16 t128 r4 ahead4096  # 1.52
+f64 complex rows 23  | 23 | 8*4 p16 t128 r4 ahead4096; 7*4 p16 t128 r4 ahead4096  # 1.54
+f64 complex rows 24  | 24 | 8*4 p16 t128 r4 ahead4096; 8*4 p16 t128 r4 ahead4096  # 1.56
 f64 complex rows 26  | 26 | 8>7 p16 t128 r4; 7*4 p16 t128 r4 ahead4096   # 1.81
 
 # A real transform is named for the complex one of half its length.
@@ -94,6 +105,7 @@ f64 c2r rows 11      | 21 | 11 p8 t256 r3 ahead8192                      # 0.71
 f64 c2r rows 13      | 21 | 7*6 p16 t64 r8 ahead8192                     # 0.74
 
 # Planes. An axis that is planned alone is timed with the rows before it.
+f32 complex rows 7 + complex columns 7   | 22 | 7*7 p16 t1024 r1 ahead8192    # 0.73
 f32 complex rows 8 + complex columns 8   | 22 | 8*8 p16 t256 r5 ahead4096     # 0.73
 f32 complex rows 10 + complex columns 10 | 22 | 10>10 p32 t256 r2 lag16384    # 1.09
 f32 r2c rows 9 + complex columns 10      | 22 | 9>10 p32 t256 r2 lag10240     # 1.28
@@ -102,6 +114,7 @@ f32 complex columns 10 + c2r rows 9      | 22 | 10>9 p32 t512 r1 ahead4096    # 
 f32 complex columns 11 + c2r rows 10     | 22 | 11>10 p32 t512 r1 ahead4096   # 1.81
 f64 complex columns 10 + c2r rows 9      | 21 | 10>9 p16 t512 r1 lag6144 ahead4096  # 1.59
 f32 complex columns 11                   | 22 | 7*4 p16 t256 r4 ahead4096     # 1.47
+f32 complex columns 12                   | 22 | 8*4 p16 t256 r4 ahead4096     # 1.61 in a real plane
 f32 complex columns 13                   | 22 | 8*5 p32 t256 r3 ahead4096     # 1.64
 
 # Common lengths for which the cost model misses the fastest method that was measured.
@@ -133,6 +146,7 @@ f32 summed c2r rows 9         | 22 | 9 p16 t64 r10 ahead4096             # 0.284
 f32 summed complex rows 12    | 22 | 12 p32 t128 r3 ahead4096            # 0.387
 f32 trigonometric r2c rows 9  | 22 | 9 p16 t128 r6 ahead4096             # 0.71
 f32 trigonometric c2r rows 9  | 22 | 9 p8 t128 r8 ahead4096 coalesce-store  # 0.85
+f32 trigonometric r2c rows 8 + r2c columns 8 | 22 | 8>8 p16 t256 r4      # 1.10
 f32 trigonometric r2c rows 5 + r2c columns 5 | 22 | 5*5 p8 t256 r2 ahead4096  # 0.89 on an H200
 f32 trigonometric r2c rows 2 + r2c columns 2 | 22 | 2*2 p4 t256 r6       # 0.75
 f32 operator complex rows 8 + complex columns 8 + complex rows 8 | 22 | 8*8*8 p16 t256 r5 ahead4096  # 1.36

@@ -1,5 +1,3 @@
-// The rules for the shape of one launch.
-
 #include <texfft/fft/planner/methods/rules.hpp>
 
 #include <algorithm>
@@ -12,9 +10,6 @@ namespace {
 constexpr Index kRowTileBytes = 16 << 10;
 constexpr Index kColumnTileBytes = 32 << 10;
 constexpr Index kLargestTileBytes = 128 << 10;  // half the register file
-
-/// The length of a strip's second pass. It needs no exchange of its own, and measured 10% faster than an even split.
-constexpr Index kLastOfAStrip = 16;
 
 /// What a thread of a cluster holds, in either precision.
 constexpr Index kClusterPoints = 16;
@@ -34,7 +29,18 @@ Index points_of_a_thread(Index tile, const Rules& rules) {
 /// Where the chip has room to spare, more threads finish sooner.
 Index points_of_a_hurried_thread(Index tile) { return std::max<Index>(tile / 256, 8); }
 
+/// The fewest near-equal factors of which none is over `longest`.
+Shape factors_within(Index length, Index longest) {
+  return even_factors(length, ceil_div(ceil_log2(length), ceil_log2(longest)));
+}
+
 }  // namespace
+
+Shape even_factors(Index length, int count) {
+  Shape factors;
+  for (int i = 0; i < count; ++i) factors.push_back(power_of_two((ceil_log2(length) + i) / count));
+  return factors;
+}
 
 LaunchMethod with_room_for_a_round_trip(LaunchMethod method) {
   if (method.threads * method.residents == kRegisters / 64 && method.residents >= 4)
@@ -66,41 +72,38 @@ int Rules::sixth_of_l2_kib() const {
   return static_cast<int>(std::max<Index>(target.limits.l2_bytes / 6 >> 20, 1) << 10);
 }
 
-LaunchMethod Rules::launch(std::vector<LegMethod> legs, Index tile, Index most_held) const {
+LaunchMethod Rules::launch(const Shape& passes, Index tile, Index most_held) const {
   tile = std::min(tile, largest_tile());
   Index held = std::min(points_of_a_thread(tile, *this), most_held);
   if (!fills_the_chip(tile)) held = std::min(held, points_of_a_hurried_thread(tile));
   held = std::max<Index>({held, tile / 1024, 2});
-  LaunchMethod method = {.legs = std::move(legs),
+  LaunchMethod method = {.legs = in_one_leg(passes),
                          .points = static_cast<int>(held),
                          .threads = static_cast<int>(std::max<Index>(tile / held, 32)),
                          .lag_kib = sixth_of_l2_kib()};
   // A block that has its multiprocessor to itself leaves memory idle while it computes, and must look furthest ahead.
-  if (streams() && method.legs.size() == 1)
-    method.ahead_kib = method.lag_kib / (tile == points_in(kLargestTileBytes) ? 1 : 2);
+  if (streams()) method.ahead_kib = method.lag_kib / (tile == points_in(kLargestTileBytes) ? 1 : 2);
   return with_residents(method, target);
 }
 
-LaunchMethod Rules::launch(const Shape& passes, Access access) const {
-  const Index longest = std::ranges::max(passes);
+LaunchMethod Rules::launch(Index length, Access access) const {
   if (access == Access::columns) {
-    Index tile = std::min(points_in(std::max(longest * kCacheLineBytes, kColumnTileBytes)), 256 * longest);
-    while (tile > std::max<Index>(4 * longest, 256) && !fills_the_chip(tile)) tile /= 2;
-    return launch(in_own_legs(passes), tile, longest);
+    Index tile = std::min(points_in(std::max(length * kCacheLineBytes, kColumnTileBytes)), 256 * length);
+    while (tile > std::max<Index>(4 * length, 256) && !fills_the_chip(tile)) tile /= 2;
+    return launch({length}, tile, length);
   }
-  const Index tile = std::max(longest, std::clamp<Index>(16 * longest, 512, points_in(kRowTileBytes)));
+  const Index tile = std::max(length, std::clamp<Index>(16 * length, 512, points_in(kRowTileBytes)));
   // A short row needs enough threads to fill a sector or two with each access.
-  const Index held = longest <= 8 ? 2 : std::max<Index>(longest / 16, 4);
-  if (fills_the_chip(tile)) return launch(in_own_legs(passes), tile, held);
+  const Index held = length <= 8 ? 2 : std::max<Index>(length / 16, 4);
+  if (fills_the_chip(tile)) return launch({length}, tile, held);
   // All smaller batches share one kernel, since a count of frames or segments changes from call to call.
-  const Index least = std::max<Index>(longest, 256);
-  return launch(in_own_legs(passes), least, std::min(held, points_of_a_hurried_thread(least)));
+  const Index least = std::max<Index>(length, 256);
+  return launch({length}, least, std::min(held, points_of_a_hurried_thread(least)));
 }
 
 LaunchMethod Rules::one_leg(const Shape& passes, Index unit) const {
-  if (passes.size() == 1) return launch(passes, Access::rows);
   const Index tile = unit <= largest_tile() ? std::max(unit, points_in(kRowTileBytes)) : cluster_tile();
-  LaunchMethod method = launch(in_one_leg(passes), tile, tile);
+  LaunchMethod method = launch(passes, tile, tile);
   // Every pass holds the whole tile, so the shortest sets a thread's share.
   const Index most = unit > tile ? kClusterPoints : points_of_a_thread(tile, *this);
   method.points = static_cast<int>(std::clamp<Index>(std::ranges::min(passes), 2, most));
@@ -108,46 +111,38 @@ LaunchMethod Rules::one_leg(const Shape& passes, Index unit) const {
   return with_residents(method, target);
 }
 
-// With one or two threads along a row, joined axes measured up to 2.5 times as slow as with four or eight.
-std::optional<LaunchMethod> Rules::suited_to_rows(LaunchMethod method, Index row_length) const {
-  const auto run_bytes = [&] { return std::max<Index>(row_length / method.points, 1) * target.point_bytes(); };
-  const int fewest_points = row_length > 8 ? 4 : 2;
-  const int given = method.points;
-  while (run_bytes() < 2 * kSectorBytes && method.points > fewest_points && method.threads < 1024) {
-    method.points /= 2;
-    method.threads *= 2;
-  }
-  const bool wide_enough = run_bytes() >= (method.legs.size() > 1 ? 2 : 1) * kSectorBytes;
-  if (!wide_enough && method.points > fewest_points) return {};
-  if (method.points == given) return method;
-  if (method.points * target.point_bytes() > kSectorBytes || method.legs.size() == 1)
-    return with_residents(method, target);
-  // So few points need so few registers that a multiprocessor can be filled, which hides the legs' waits.
-  method.threads = std::min(method.threads, 512);
-  method.residents = std::min(2 * with_residents(method, target).residents, 8);
-  return method;
-}
-
 bool Rules::fits_a_cluster(Index unit) const {
   return unit > largest_tile() && unit / cluster_tile() <= target.limits.cluster_blocks;
 }
 
-std::optional<LaunchMethod> Rules::cluster(Index length, Access access) const {
-  if (!streams()) return {};
-  // The blocks' stores to each other are only as wide as a line of the first pass has threads, so it is the longer.
-  if (access == Access::rows) {
-    if (!fits_a_cluster(length)) return {};
-    const Shape factors = even_factors(length, 2);
-    return one_leg({factors[1], factors[0]}, length);
+Shape Rules::split_for_round_trip(Index length, Access access) const {
+  if (length <= longest_pass(access)) return {length};
+  const Index wide = longest_pass(Access::columns) / 2;
+  if (access == Access::columns) return factors_within(length, wide);
+  const Index middle = std::clamp(length / 256, std::min(even_factors(length, 2)[1], wide), largest_tile() / 2);
+  Shape digits = factors_within(length / middle, wide);
+  digits.push_back(middle);
+  return digits;
+}
+
+Method Rules::for_round_trip(const Shape& digits, Access middle, bool merged) const {
+  Shape passes = digits;
+  passes.insert(passes.end(), digits.rbegin() + (merged ? 1 : 0), digits.rend());
+  Method apart;
+  for (std::size_t i = 0; i < passes.size(); ++i) {
+    const bool in_middle = i + 1 == digits.size() || (!merged && i == digits.size());
+    apart.push_back(in_middle ? with_room_for_a_round_trip(launch(passes[i], middle))
+                              : launch(passes[i], Access::columns));
   }
-  for (const Index strip_bytes : {kCacheLineBytes, kNarrowestColumnBytes}) {
-    const Index unit = length * points_in(strip_bytes);
-    if (!fits_a_cluster(unit)) continue;
-    LaunchMethod method = one_leg({length / kLastOfAStrip, kLastOfAStrip}, unit);
-    method.strip_bytes = static_cast<int>(strip_bytes);
-    return method;
-  }
-  return {};
+  if (passes.size() == 1 || !streams()) return apart;
+
+  // One launch through a ring keeps the workspace bounded, and in L2 where it fits.
+  LaunchMethod joined = std::ranges::max(apart, {}, [](const LaunchMethod& one) { return one.threads * one.points; });
+  joined = with_room_for_a_round_trip(joined);
+  joined.ahead_kib = 0;
+  joined.legs = in_own_legs(passes);
+  joined.lag_kib = joined.lag_kib * 9 / 4 / static_cast<int>(passes.size());
+  return {joined};
 }
 
 }  // namespace texfft::detail
