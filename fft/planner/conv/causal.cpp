@@ -7,26 +7,9 @@
 #include <texfft/core/text.hpp>
 #include <texfft/fft/planner/conv/causal_slices.hpp>
 #include <texfft/fft/planner/conv/round_trip.hpp>
-#include <texfft/fft/planner/methods/rules.hpp>
 
 namespace texfft::detail {
 namespace {
-
-/// Narrow rows leave a round trip bound by arithmetic, not by memory. Where 32 points a thread save two of its four
-/// exchanges, they take a sixth fewer instructions.
-std::vector<Method> methods_for(const Tiles& tiles, const Target& target) {
-  const Index points = tiles.tile_points();
-  std::vector<Method> methods = target.tuned({"causal " + length_text(points)}, tiles.points());
-  const Rules rules = {target, tiles.points()};
-  if (target.precision == Precision::f32 && (points == 512 || points == 1024) && rules.streams()) {
-    methods.push_back({{.legs = in_own_legs({points}),
-                        .points = 32,
-                        .threads = 128,
-                        .residents = 4,
-                        .ahead_kib = rules.sixth_of_l2_kib() / 2}});
-  }
-  return methods;
-}
 
 /// Forward as any overlap-save, with the filters' spectra in the workspace.
 CausalSchedule as_round_trip(const CausalProblem& problem, const Segments& segments, const Target& target) {
@@ -36,7 +19,8 @@ CausalSchedule as_round_trip(const CausalProblem& problem, const Segments& segme
                                  .multiply = causal_policy("MultiplyByFilter", problem, segments),
                                  .store = transfer_of(CausalArray::output, problem, segments),
                                  .load_filter = transfer_of(CausalArray::filter, problem, segments)};
-  const RoundTrip trip = plan_round_trip(tiles, policies, methods_for(tiles, target), target);
+  const std::vector<Method> tuned = target.tuned({"causal " + length_text(segments.points)}, tiles.points());
+  const RoundTrip trip = plan_round_trip(tiles, policies, tuned, target);
   Schedule schedule = trip.transform_filters;
   schedule.append(trip.convolve);
   schedule.reserve(Slot::spectrum, segments.channels * segments.points * target.point_bytes());
@@ -50,11 +34,8 @@ CausalSchedule plan_chunk(const CausalProblem& problem, const Segments& segments
   std::vector<Method> methods = target.tuned({signature}, tiles.points());
   if (!problem.is_forward() || meeting_of(tiles, target) == Meeting::memory)
     methods.push_back(in_turn_by_rule(problem, segments, target));
-  for (const Method& method : methods) {
-    const Expected<InTurn> plan = plan_in_turn(problem, segments, method, target);
-    if (plan) return {problem, segments, plan->turns, plan->schedule};
-    target.skip(method, plan.refusal());
-  }
+  const auto attempt = [&](const Method& method) { return plan_in_turn(problem, segments, method, target); };
+  if (const auto plan = target.first_usable(methods, attempt)) return {problem, segments, plan->turns, plan->schedule};
   if (problem.is_forward()) return as_round_trip(problem, segments, target);
   throw Unsupported(concat("segments of ", segments.points, " points do not fit ", target.limits.name));
 }

@@ -185,11 +185,8 @@ RoundTrip plan_round_trip(const Tiles& tiles, const TilePolicies& policies, std:
   std::ranges::copy(target.tuned({signature_of(tiles)}, tiles.points()), std::back_inserter(methods));
   if (is_modelled(tiles, target)) add_modelled_methods(tiles, policies, target, methods);
   if (tiles.is_binary()) methods.push_back(method_by_rule(tiles, target));
-  for (const Method& method : methods) {
-    const Expected<RoundTrip> trip = round_trip_by(tiles, policies, method, target);
-    if (trip) return *trip;
-    target.skip(method, trip.refusal());
-  }
+  const auto attempt = [&](const Method& method) { return round_trip_by(tiles, policies, method, target); };
+  if (const Expected<RoundTrip> trip = target.first_usable(methods, attempt)) return *trip;
   throw Unsupported(concat("tiles of ", tiles.tile_points(), " points do not fit ", target.limits.name));
 }
 

@@ -7,12 +7,6 @@
 namespace texfft::detail {
 namespace {
 
-Shape there_and_back(const Shape& digits) {
-  Shape passes = digits;
-  passes.insert(passes.end(), digits.rbegin() + 1, digits.rend());
-  return passes;
-}
-
 /// The slowest axis there and back, around a round trip over each plane in a block.
 Method method_for_planes(const Tiles& tiles, const Rules& rules) {
   const Shape lengths = tiles.lengths();

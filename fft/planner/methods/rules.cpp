@@ -42,6 +42,12 @@ Shape even_factors(Index length, int count) {
   return factors;
 }
 
+Shape there_and_back(const Shape& digits, bool merged) {
+  Shape passes = digits;
+  passes.insert(passes.end(), digits.rbegin() + (merged ? 1 : 0), digits.rend());
+  return passes;
+}
+
 LaunchMethod with_room_for_a_round_trip(LaunchMethod method) {
   if (method.threads * method.residents == kRegisters / 64 && method.residents >= 4)
     method.residents = method.residents * 3 / 4;
@@ -126,8 +132,7 @@ Shape Rules::split_for_round_trip(Index length, Access access) const {
 }
 
 Method Rules::for_round_trip(const Shape& digits, Access middle, bool merged) const {
-  Shape passes = digits;
-  passes.insert(passes.end(), digits.rbegin() + (merged ? 1 : 0), digits.rend());
+  const Shape passes = there_and_back(digits, merged);
   Method apart;
   for (std::size_t i = 0; i < passes.size(); ++i) {
     const bool in_middle = i + 1 == digits.size() || (!merged && i == digits.size());

@@ -53,6 +53,9 @@ struct Rules {
 /// A power of two as `count` near-equal factors, the smaller first.
 Shape even_factors(Index length, int count);
 
+/// The passes of a round trip over those digits. With `merged`, the two in the middle are one.
+Shape there_and_back(const Shape& digits, bool merged = true);
+
 /// Two transforms and a product want more registers than one transform: 80 where it has 64.
 LaunchMethod with_room_for_a_round_trip(LaunchMethod method);
 

@@ -33,13 +33,9 @@ std::optional<Method> by_rule(const Step& step, const Target& target) {
   return Method{rules.launch(length, access)};
 }
 
-std::optional<Schedule> by_the_tables(StepRange steps, const Target& target) {
-  for (const Method& method : target.tuned(signatures_of(steps), points_of(steps.front()))) {
-    Expected<Schedule> schedule = schedule_by(steps, method, target);
-    if (schedule) return std::move(*schedule);
-    target.skip(method, schedule.refusal());
-  }
-  return {};
+Expected<Schedule> by_the_tables(StepRange steps, const Target& target) {
+  return target.first_usable(target.tuned(signatures_of(steps), points_of(steps.front())),
+                             [&](const Method& method) { return schedule_by(steps, method, target); });
 }
 
 /// A step over all whole strips of its columns and then over the few that are left, if it has such. Joined passes
@@ -114,7 +110,7 @@ Expected<Schedule> schedule_by(StepRange steps, const Method& method, const Targ
 }
 
 Expected<Schedule> schedule_of(StepRange steps, const Target& target) {
-  if (std::optional<Schedule> tuned = by_the_tables(steps, target)) return std::move(*tuned);
+  if (Expected<Schedule> tuned = by_the_tables(steps, target)) return tuned;
   if (const auto ruled = steps.size() == 1 ? by_rule(steps[0], target) : std::nullopt)
     return schedule_by(steps, *ruled, target);
   const Expected<Method> cheapest = cheapest_method(steps, target);

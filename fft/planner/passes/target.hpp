@@ -43,6 +43,17 @@ struct Target {
 
   /// The measured methods for a chain, to be tried in this order: `signatures` go from the exact to the merely similar.
   [[nodiscard]] std::vector<Method> tuned(const std::vector<std::string>& signatures, Index points) const;
+
+  /// What `attempt` makes of the first method that it does not refuse.
+  template <class Attempt>
+  auto first_usable(const std::vector<Method>& methods, const Attempt& attempt) const {
+    std::invoke_result_t<Attempt, Method> result = Refusal{"there is no method"};
+    for (const Method& method : methods) {
+      if (result = attempt(method); result) break;
+      skip(method, result.refusal());
+    }
+    return result;
+  }
   /// Reports that a method cannot be used, if it is one of `tuning`.
   void skip(const Method& method, Refusal why) const;
 };

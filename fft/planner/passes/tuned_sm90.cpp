@@ -151,6 +151,7 @@ f32 trigonometric r2c rows 5 + r2c columns 5 | 22 | 5*5 p8 t256 r2 ahead4096  # 
 f32 trigonometric r2c rows 2 + r2c columns 2 | 22 | 2*2 p4 t256 r6       # 0.75
 f32 operator complex rows 8 + complex columns 8 + complex rows 8 | 22 | 8*8*8 p16 t256 r5 ahead4096  # 1.36
 f32 causal 8                  | 22 | 8 p16 t64 r14 ahead4096             # 0.143 on an H200
+f32 causal 9                  | 22 | 9 p32 t128 r4 ahead4096             # as for 10: two exchanges fewer than with p16
 f32 causal 10                 | 22 | 10 p32 t128 r4                      # 0.191
 f32 causal 12                 | 22 | 12 p16 t256 r4                      # 0.248
 f32 causal 15                 | 22 | 7*8*7 p16 t128 r8 ahead4096         # 0.558
