@@ -22,26 +22,6 @@ Shape with_rank(Shape shape, std::size_t rank, std::string_view role) {
   return shape;
 }
 
-std::vector<int> axes_of(const Convolution& convolution, int rank) {
-  std::vector<int> axes = convolution.axes;
-  if (axes.empty()) {
-    axes.resize(convolution.filter.size());
-    std::iota(axes.begin(), axes.end(), rank - static_cast<int>(axes.size()));
-  }
-  if (std::ssize(axes) > kMostConvolvedAxes) {
-    throw InvalidArgument(
-        concat("a convolution runs over 1 to 3 axes, not the ", axes.size(), " axes (", join(axes), ")"));
-  }
-  if (!convolution.anchor.empty() && convolution.mode != Mode::same && convolution.mode != Mode::circular) {
-    throw InvalidArgument(concat("anchor ", shape_text(convolution.anchor), " needs mode same or circular"));
-  }
-  if (!convolution.anchor.empty() && convolution.anchor.size() != axes.size()) {
-    throw InvalidArgument(concat("anchor ", shape_text(convolution.anchor), " must have one value for each of the ",
-                                 axes.size(), " convolved axes"));
-  }
-  return resolve_axes(axes, rank);
-}
-
 /// Sets the output's extent and the shift of the convolved axis listed at `place`.
 void convolve_along(ConvAxis& axis, const Convolution& convolution, std::size_t place) {
   if (axis.signal == 0 || axis.filter == 0) {
@@ -102,13 +82,34 @@ Boundary boundary_of(const Convolution& convolution, const std::vector<ConvAxis>
 
 }  // namespace
 
+std::vector<int> convolved_axes(const Convolution& convolution) {
+  const int rank = static_cast<int>(std::max(convolution.signal.size(), convolution.filter.size()));
+  std::vector<int> axes = convolution.axes;
+  if (axes.empty()) {
+    axes.resize(convolution.filter.size());
+    std::iota(axes.begin(), axes.end(), rank - static_cast<int>(axes.size()));
+  }
+  if (std::ssize(axes) > kMostConvolvedAxes) {
+    throw InvalidArgument(
+        concat("a convolution runs over 1 to 3 axes, not the ", axes.size(), " axes (", join(axes), ")"));
+  }
+  if (!convolution.anchor.empty() && convolution.mode != Mode::same && convolution.mode != Mode::circular) {
+    throw InvalidArgument(concat("anchor ", shape_text(convolution.anchor), " needs mode same or circular"));
+  }
+  if (!convolution.anchor.empty() && convolution.anchor.size() != axes.size()) {
+    throw InvalidArgument(concat("anchor ", shape_text(convolution.anchor), " must have one value for each of the ",
+                                 axes.size(), " convolved axes"));
+  }
+  return resolve_axes(axes, rank);
+}
+
 Geometry geometry_of(const Convolution& convolution) {
   const int rank = static_cast<int>(std::max(convolution.signal.size(), convolution.filter.size()));
   const Shape signal = with_rank(convolution.signal, rank, "signal");
   const Shape filter = with_rank(convolution.filter, rank, "filter");
   const Shape signal_strides = dense_strides(signal);
   const Shape filter_strides = dense_strides(filter);
-  const std::vector<int> listed = axes_of(convolution, rank);
+  const std::vector<int> listed = convolved_axes(convolution);
 
   Geometry geometry = {.type = {convolution.precision, convolution.domain},
                        .correlates = convolution.operation == Operation::correlate};

@@ -8,6 +8,9 @@ namespace texfft::detail {
 /// Throws InvalidArgument, naming the value, for a bad shape, axis or anchor.
 Geometry geometry_of(const Convolution& convolution);
 
+/// As they are listed, but counted from the front of the longer shape.
+std::vector<int> convolved_axes(const Convolution& convolution);
+
 /// Its operands are the signal, the output and the filter, which is `Use::read` or `Use::kept`.
 Graph graph_of(const Convolution& convolution, Use filter);
 

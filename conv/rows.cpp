@@ -1,78 +1,54 @@
 #include <texfft/conv/rows.hpp>
 
 #include <algorithm>
-#include <cstring>
 
 #include <texfft/core/transfers.hpp>
 #include <texfft/core/workspace.hpp>
 
 namespace texfft::detail {
+namespace {
 
-Rows::Rows(Device device, Index rows, Index columns, ElementType type)
-    : type_(type),
-      rows_(rows),
-      columns_(columns),
-      element_bytes_(static_cast<Index>(type.bytes())),
-      on_gpu_(device.is_gpu()),
-      memory_(allocate_on(device, rows * columns * element_bytes_)),
-      data_(static_cast<std::byte*>(memory_.get())) {}
+ByteBlock block_of(const Rows& matrix, Index first, Index count) {
+  const auto size = static_cast<Index>(matrix.type.bytes());
+  return {static_cast<std::byte*>(matrix.data) + first * size, matrix.device.ordinal(), count * size, matrix.rows,
+          matrix.columns * size};
+}
+
+}  // namespace
+
+Rows Rows::allocate(Device device, const Shape& shape, ElementType type) {
+  const std::shared_ptr<void> memory = allocate_on(device, element_count(shape) * type.bytes());
+  return {device, type, element_count(shape) / shape.back(), shape.back(), memory.get(), memory};
+}
 
 void Rows::clear(Stream stream) const {
-  const Index bytes = rows_ * columns_ * element_bytes_;
-  if (on_gpu_) return check(cudaMemsetAsync(data_, 0, bytes, stream), "clearing a signal's window");
-  std::fill_n(data_, bytes, std::byte{0});
+  const ByteBlock all = block_of(*this, 0, columns);
+  if (device.is_gpu()) return check(cudaMemsetAsync(data, 0, all.bytes(), stream), "clearing a signal's window");
+  std::fill_n(all.address, all.bytes(), std::byte{0});
 }
 
-void Rows::copy_in(Index at, const void* source, Index width, Index first, Index count, Stream stream) const {
-  if (rows_ == 0) return;
-  copy(data_ + at * element_bytes_, columns_, static_cast<const std::byte*>(source) + first * element_bytes_, width,
-       count, stream);
-}
-
-void Rows::copy_out(void* target, Index width, Index at, Index count, Stream stream) const {
-  if (rows_ == 0) return;
-  copy(static_cast<std::byte*>(target) + at * element_bytes_, width, data_, columns_, count, stream);
+void Rows::copy(Index at, const Rows& source, Index first, Index count, Stream stream) const {
+  if (rows == 0 || count == 0) return;
+  const ByteBlock to = block_of(*this, at, count);
+  const ByteBlock from = block_of(source, first, count);
+  if (device.is_gpu()) return enqueue_copy(to, from, stream);
+  for (Index row = 0; row < rows; ++row)
+    std::copy_n(from.address + row * from.pitch, from.width, to.address + row * to.pitch);
 }
 
 void Rows::rearrange(const Shape& sources, Stream stream) const {
-  std::vector<std::byte> before(rows_ * columns_ * element_bytes_);
-  std::vector<std::byte> after(before.size());
-  copy_out(before.data(), columns_, 0, columns_, stream);
-  wait(stream);
-  for (Index row = 0; row < rows_; ++row) {
-    const auto at = [&](Index column) { return (row * columns_ + column) * element_bytes_; };
-    for (Index c = 0; c < std::ssize(sources); ++c) {
-      if (sources[c] >= 0) std::memcpy(&after[at(c)], &before[at(sources[c])], element_bytes_);
-    }
+  const auto copy_and_wait = [&](const Rows& target, const Rows& source) {
+    target.copy(0, source, 0, columns, stream);
+    if (device.is_gpu()) check(cudaStreamSynchronize(stream), "waiting for a piece of a signal");
+  };
+  const Rows before = allocate(Device::cpu(), {rows, columns}, type);
+  const Rows after = allocate(Device::cpu(), {rows, columns}, type);
+  copy_and_wait(like(before.data, columns), *this);
+  after.clear(stream);
+  for (Index c = 0; c < std::ssize(sources); ++c) {
+    if (sources[c] >= 0) after.copy(c, before, sources[c], 1, stream);
   }
-  copy_in(0, after.data(), columns_, 0, columns_, stream);
-  wait(stream);
-}
-
-void Rows::copy(void* target, Index target_width, const void* source, Index source_width, Index count,
-                Stream stream) const {
-  if (count == 0) return;
-  const Index target_pitch = target_width * element_bytes_;
-  const Index source_pitch = source_width * element_bytes_;
-  const Index bytes = count * element_bytes_;
-  const char* const action = "copying a piece of a signal";
-  if (on_gpu_ && std::max(target_pitch, source_pitch) <= kLargestPitch) {
-    return check(cudaMemcpy2DAsync(target, target_pitch, source, source_pitch, bytes, rows_, cudaMemcpyDefault, stream),
-                 action);
-  }
-  for (Index row = 0; row < rows_; ++row) {
-    void* const to = static_cast<std::byte*>(target) + row * target_pitch;
-    const void* const from = static_cast<const std::byte*>(source) + row * source_pitch;
-    if (on_gpu_) {
-      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), action);
-    } else {
-      std::memcpy(to, from, bytes);
-    }
-  }
-}
-
-void Rows::wait(Stream stream) const {
-  if (on_gpu_) check(cudaStreamSynchronize(stream), "waiting for a piece of a signal");
+  copy_and_wait(*this, like(after.data, columns));
 }
 
 }  // namespace texfft::detail

@@ -4,24 +4,22 @@
 
 #include <texfft/conv/graph_of.hpp>
 #include <texfft/conv/rows.hpp>
+#include <texfft/core/context.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/device/conv/border.cuh>
 
 namespace texfft {
 namespace {
 
-using detail::Border;
-using detail::concat;
-using detail::stored_as;
+using namespace detail;
 
 /// Throws unless the convolution can stream.
-detail::Geometry streamed_geometry(const Convolution& convolution) {
-  detail::Geometry geometry = detail::geometry_of(convolution);
+Geometry streamed_geometry(const Convolution& convolution) {
+  Geometry geometry = geometry_of(convolution);
   const int rank = static_cast<int>(geometry.output_shape.size());
-  if (geometry.convolved.size() > 1 || (!convolution.axes.empty() && (convolution.axes[0] + rank) % rank != rank - 1)) {
+  if (convolved_axes(convolution) != std::vector{rank - 1}) {
     throw Unsupported(concat("only a convolution along the last axis alone can stream: set axes to (-1) for signal ",
-                             detail::shape_text(convolution.signal), " and filter ",
-                             detail::shape_text(convolution.filter)));
+                             shape_text(convolution.signal), " and filter ", shape_text(convolution.filter)));
   }
   if (geometry.border == Border::wrap) {
     throw Unsupported("mode circular and boundary wrap cannot stream: their first outputs need the signal's end");
@@ -40,33 +38,25 @@ Convolution window_convolution(Convolution convolution) {
   return convolution;
 }
 
-detail::Rows rows_for(const Convolver& convolver, const Shape& shape, ElementType type) {
-  return {convolver.device(), detail::element_count(shape) / shape.back(), shape.back(), type};
-}
-
 }  // namespace
 
 /// The window holds the signal, borders included, from the first position that the next output needs; zeros follow.
 class StreamingConvolver::State {
  public:
-  State(const Convolution& convolution, const detail::Geometry& geometry, InputPointer filter, const Options& options)
+  State(const Convolution& convolution, const Geometry& geometry, InputPointer filter, const Options& options)
       : convolver_(window_convolution(convolution), filter, options),
         mode_(convolution.mode),
         border_(geometry.border),
         taps_(convolution.filter.back()),
         shift_(mode_ == Mode::valid ? taps_ - 1 : geometry.convolved[0].shift),
-        window_(rows_for(convolver_, convolver_.convolution().signal,
-                         stored_as(geometry.type, convolution.signal_format, "signal"))),
-        next_window_(rows_for(convolver_, convolver_.convolution().signal,
-                              stored_as(geometry.type, convolution.signal_format, "signal"))),
-        result_(rows_for(convolver_, output_shape(convolver_.convolution()),
-                         stored_as(geometry.type, convolution.output_format, "output"))) {}
+        window_(rows_of(convolver_.convolution().signal, convolution.signal_format)),
+        next_window_(rows_of(convolver_.convolution().signal, convolution.signal_format)),
+        result_(rows_of(output_shape(convolver_.convolution()), convolution.output_format)) {}
 
   [[nodiscard]] Device device() const { return convolver_.device(); }
-  [[nodiscard]] const detail::Context* context() const { return context_; }
 
   [[nodiscard]] Index push_count(Index samples) const {
-    if (samples < 0 || samples > detail::kMaxElements)
+    if (samples < 0 || samples > kMaxElements)
       throw InvalidArgument(concat("a piece cannot have ", samples, " samples"));
     if (border_ == Border::zero) return std::max<Index>(received_ + samples - shift_, 0) - emitted_;
     // A mirror reaches one sample further into the signal than it stands outside it, at either end.
@@ -80,31 +70,33 @@ class StreamingConvolver::State {
   }
 
   Index push(InputPointer piece, Index samples, OutputPointer output, Stream stream) {
+    const DeviceGuard current(context_);
     const Index total = push_count(samples);
-    const detail::Operand from = checked("piece", piece, window_, samples, stream);
-    const detail::Operand to = checked("output", output, result_, total, stream);
-    if (total > 0) check_apart(from, piece.address, to, output.address);
+    const Rows from = checked("piece", piece, window_, samples, stream);
+    const Rows to = checked("output", output, result_, total, stream);
+    check_apart(from.operand("piece"), from.data, to.operand("output"), to.data);
     if (received_ == 0) window_.clear(stream);
     for (Index taken = 0, written = 0; taken < samples;) {
-      const Index count = std::min(samples - taken, window_.columns() - filled());
+      const Index count = std::min(samples - taken, window_.columns - filled());
       const bool lacked_border = border_ != Border::zero && received_ <= left_border();
-      window_.copy_in(filled(), piece.address, samples, taken, count, stream);
+      window_.copy(filled(), from, taken, count, stream);
       taken += count;
       received_ += count;
       if (lacked_border && received_ > left_border()) add_borders(origin(), filled(), stream);
-      written += emit(push_count(0), output.address, total, written, stream);
+      written += emit(push_count(0), to, written, stream);
     }
     return total;
   }
 
   Index finish(OutputPointer output, Stream stream) {
+    const DeviceGuard current(context_);
     const Index total = finish_count();
-    checked("output", output, result_, total, stream);
+    const Rows to = checked("output", output, result_, total, stream);
     if (total > 0) {
       // In `valid`, outputs are left only if the whole signal lies within the filter.
       add_borders(mode_ == Mode::valid ? received_ - taps_ : origin(), total + taps_ - 1, stream);
-      convolver_.execute(window_.data(), result_.data(), stream);
-      result_.copy_out(output.address, total, 0, total, stream);
+      convolver_.execute(window_.data, result_.data, stream);
+      to.copy(0, result_, 0, total, stream);
     }
     received_ = emitted_ = 0;
     return total;
@@ -116,12 +108,15 @@ class StreamingConvolver::State {
   [[nodiscard]] Index origin() const { return emitted_ - left_border(); }
   [[nodiscard]] Index filled() const { return received_ - origin(); }
 
-  template <class Pointer>
-  detail::Operand checked(std::string_view role, Pointer pointer, const detail::Rows& like, Index columns,
-                          Stream stream) const {
-    const detail::Operand operand = {role, like.type(), {0, detail::element_count({like.rows(), columns}, role)}};
-    operand.check(pointer, device(), stream);
-    return operand;
+  [[nodiscard]] Rows rows_of(const Shape& shape, ElementFormat format) const {
+    return Rows::allocate(device(), shape,
+                          {convolver_.convolution().precision, convolver_.convolution().domain, format});
+  }
+
+  Rows checked(std::string_view role, InputPointer pointer, const Rows& own, Index columns, Stream stream) const {
+    Rows given = own.like(pointer.address, columns);
+    given.operand(role).check(pointer, device(), stream);
+    return given;
   }
 
   /// Makes the window `count` positions from `first` on, as if the signal ended now. A window that reaches before
@@ -135,27 +130,27 @@ class StreamingConvolver::State {
     window_.rearrange(sources, stream);
   }
 
-  /// Writes the next `count` outputs at column `at` of `width`, and slides the window past them.
-  Index emit(Index count, void* output, Index width, Index at, Stream stream) {
+  /// Writes the next `count` outputs at column `at`, and slides the window past them.
+  Index emit(Index count, const Rows& output, Index at, Stream stream) {
     if (count == 0) return 0;
-    convolver_.execute(window_.data(), result_.data(), stream);
-    result_.copy_out(output, width, at, count, stream);
+    convolver_.execute(window_.data, result_.data, stream);
+    output.copy(at, result_, 0, count, stream);
     next_window_.clear(stream);
-    next_window_.copy_in(0, window_.data(), window_.columns(), count, filled() - count, stream);
+    next_window_.copy(0, window_, count, filled() - count, stream);
     std::swap(window_, next_window_);
     emitted_ += count;
     return count;
   }
 
   Convolver convolver_;
-  const detail::Context* context_ = detail::Context::of(device());
+  const Context* context_ = Context::of(device());
   Mode mode_;
   Border border_;
   Index taps_;
   Index shift_;  ///< output i ends at sample i + shift
-  detail::Rows window_;
-  detail::Rows next_window_;
-  detail::Rows result_;
+  Rows window_;
+  Rows next_window_;
+  Rows result_;
   Index received_ = 0;
   Index emitted_ = 0;
 };
@@ -163,26 +158,18 @@ class StreamingConvolver::State {
 StreamingConvolver::StreamingConvolver(const Convolution& convolution, InputPointer filter, const Options& options) {
   Options with_workspace = options;
   with_workspace.workspace = WorkspaceOwner::plan;
-  state_ = std::make_unique<State>(convolution, streamed_geometry(convolution), filter, with_workspace);
+  state_ = std::make_shared<State>(convolution, streamed_geometry(convolution), filter, with_workspace);
 }
-
-StreamingConvolver::StreamingConvolver(StreamingConvolver&& other) noexcept = default;
-StreamingConvolver& StreamingConvolver::operator=(StreamingConvolver&& other) noexcept = default;
-StreamingConvolver::~StreamingConvolver() = default;
 
 Index StreamingConvolver::push_count(Index samples) const { return state_->push_count(samples); }
 
 Index StreamingConvolver::push(InputPointer piece, Index samples, OutputPointer output, Stream stream) {
-  const detail::DeviceGuard current(state_->context());
   return state_->push(piece, samples, output, stream);
 }
 
 Index StreamingConvolver::finish_count() const { return state_->finish_count(); }
 
-Index StreamingConvolver::finish(OutputPointer output, Stream stream) {
-  const detail::DeviceGuard current(state_->context());
-  return state_->finish(output, stream);
-}
+Index StreamingConvolver::finish(OutputPointer output, Stream stream) { return state_->finish(output, stream); }
 
 Device StreamingConvolver::device() const { return state_->device(); }
 

@@ -16,9 +16,8 @@ class StreamingConvolver {
   /// Only the last axis may be convolved. The signal's extent along it says how many samples to convolve at once:
   /// pieces may have any length, but a shorter one costs as much. `circular` and `wrap` throw Unsupported.
   StreamingConvolver(const Convolution& convolution, InputPointer filter, const Options& options = {});
-  StreamingConvolver(StreamingConvolver&& other) noexcept;
-  StreamingConvolver& operator=(StreamingConvolver&& other) noexcept;
-  ~StreamingConvolver();
+  StreamingConvolver(StreamingConvolver&& other) noexcept = default;
+  StreamingConvolver& operator=(StreamingConvolver&& other) noexcept = default;
 
   /// How many outputs a row would get if `samples` were pushed now; fewer than samples + taps.
   [[nodiscard]] Index push_count(Index samples) const;
@@ -36,7 +35,7 @@ class StreamingConvolver {
 
  private:
   class State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace texfft

@@ -33,13 +33,18 @@ bool capturing(cudaStream_t stream) {
   return status == cudaStreamCaptureStatusActive;
 }
 
-void check_allocation(cudaError_t status, std::size_t bytes) {
-  if (status != cudaErrorMemoryAllocation) return check(status, "allocating memory");
-  cudaGetLastError();
+std::size_t free_memory() {
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "asking for the free memory");
-  throw OutOfMemory(concat("GPU ", current_gpu(), " is out of memory: ", bytes, " bytes needed, ", free, " free"));
+  return free;
+}
+
+void check_allocation(cudaError_t status, std::size_t bytes) {
+  if (status != cudaErrorMemoryAllocation) return check(status, "allocating memory");
+  cudaGetLastError();
+  throw OutOfMemory(
+      concat("GPU ", current_gpu(), " is out of memory: ", bytes, " bytes needed, ", free_memory(), " free"));
 }
 
 DeviceBuffer allocate(int gpu, std::size_t bytes) {
@@ -58,13 +63,19 @@ DeviceBuffer upload(int gpu, const void* source, std::size_t bytes) {
   return buffer;
 }
 
-void copy_now(int gpu, void* target, const void* source, std::size_t bytes) {
-  if (bytes == 0) return;
+void run_now(int gpu, std::string_view action, const std::function<void(cudaStream_t)>& enqueue) {
   const DeviceGuard guard(gpu);
   const RelaxedCapture relaxed;
   const OwnedStream stream = make_stream(gpu);
-  enqueue_copy(target, memory_of(target), source, memory_of(source), bytes, stream.get());
-  check(cudaStreamSynchronize(stream.get()), "waiting for a copy");
+  enqueue(stream.get());
+  check(cudaStreamSynchronize(stream.get()), action);
+}
+
+void copy_now(int gpu, void* target, const void* source, std::size_t bytes) {
+  if (bytes == 0) return;
+  run_now(gpu, "waiting for a copy", [&](cudaStream_t stream) {
+    enqueue_copy(target, memory_of(target), source, memory_of(source), bytes, stream);
+  });
 }
 
 OwnedStream make_stream(int gpu) {
@@ -83,9 +94,24 @@ Event make_event(int gpu, unsigned flags) {
   return {event, {&context}};
 }
 
+void record(const Event& event, cudaStream_t stream) {
+  check(cudaEventRecord(event.get(), stream), "recording an event");
+}
+
+void await(cudaStream_t stream, const Event& event) {
+  check(cudaStreamWaitEvent(stream, event.get(), cudaEventWaitDefault), "ordering two streams");
+}
+
+bool has_passed(const Event& event) {
+  const RelaxedCapture relaxed;
+  const cudaError_t status = cudaEventQuery(event.get());
+  if (status != cudaErrorNotReady) check(status, "asking whether an event has passed");
+  return status == cudaSuccess;
+}
+
 void order(cudaStream_t earlier, cudaStream_t later, const Event& mark) {
-  check(cudaEventRecord(mark.get(), earlier), "recording an event");
-  check(cudaStreamWaitEvent(later, mark.get(), cudaEventWaitDefault), "ordering two streams");
+  record(mark, earlier);
+  await(later, mark);
 }
 
 }  // namespace texfft::detail

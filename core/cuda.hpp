@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -78,6 +79,9 @@ using DeviceBuffer = Owner<void*, cudaFree>;
 using OwnedStream = Owner<cudaStream_t, cudaStreamDestroy>;
 using Event = Owner<cudaEvent_t, cudaEventDestroy>;
 
+/// Of the current GPU.
+std::size_t free_memory();
+
 /// As `check`, but a lack of memory is reported with the bytes needed and free on the current GPU.
 void check_allocation(cudaError_t status, std::size_t bytes);
 
@@ -98,6 +102,9 @@ class Drain {
 /// Device memory that holds a copy of `bytes` at `source` (host or device) by the time it returns.
 DeviceBuffer upload(int gpu, const void* source, std::size_t bytes);
 
+/// Calls `enqueue` with a new stream of the GPU, and waits for that stream alone. `action` is as for `check`.
+void run_now(int gpu, std::string_view action, const std::function<void(cudaStream_t)>& enqueue);
+
 /// Copies between any two addresses and waits, without waiting for the GPU's other streams.
 void copy_now(int gpu, void* target, const void* source, std::size_t bytes);
 
@@ -105,6 +112,10 @@ void copy_now(int gpu, void* target, const void* source, std::size_t bytes);
 OwnedStream make_stream(int gpu);
 
 Event make_event(int gpu, unsigned flags = cudaEventDisableTiming);
+
+void record(const Event& event, cudaStream_t stream);
+void await(cudaStream_t stream, const Event& event);
+bool has_passed(const Event& event);
 
 /// What `later` gets from now on waits for all that `earlier` has. Both are of the current context, as is `mark`.
 void order(cudaStream_t earlier, cudaStream_t later, const Event& mark);

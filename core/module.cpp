@@ -23,21 +23,14 @@ struct Kept {
   Modules modules;
 };
 
-Kept& kept() { return immortal<Kept>(); }
-
-/// Unloading waits for the GPU, so the caller drops what this returns outside the lock.
-Modules take_all_but(std::size_t count) {
-  const std::scoped_lock lock(kept().mutex);
-  Modules& modules = kept().modules;
-  Modules leaving;
+/// Puts `latest` first, if there is one, and keeps at most `count`.
+void keep(const std::shared_ptr<const Module>& latest, std::size_t count) {
+  Modules leaving;  // unloading waits for the GPU, so they outlive the lock
+  auto& [mutex, modules] = immortal<Kept>();
+  const std::scoped_lock lock(mutex);
+  modules.remove(latest);
+  if (latest) modules.push_front(latest);
   while (modules.size() > count) leaving.splice(leaving.end(), modules, std::prev(modules.end()));
-  return leaving;
-}
-
-void keep(const std::shared_ptr<const Module>& module) {
-  const std::scoped_lock lock(kept().mutex);
-  kept().modules.remove(module);
-  kept().modules.push_front(module);
 }
 
 std::shared_ptr<Module> load(const Binary& binary, int gpu) {
@@ -58,11 +51,10 @@ std::shared_ptr<const Module> load_module(const KernelSource& source, int gpu) {
   const int architecture = limits_of(gpu).architecture;
   auto module = pool.get(concat(Context::of(gpu).id(), " ", fingerprint(source, architecture)),
                          [&] { return load(compile(source, architecture), gpu); });
-  keep(module);
-  take_all_but(kKeptModules);
+  keep(module, kKeptModules);
   return module;
 }
 
-void unload_idle_modules() { take_all_but(0); }
+void unload_idle_modules() { keep(nullptr, 0); }
 
 }  // namespace texfft::detail

@@ -1,9 +1,26 @@
 #include <texfft/core/transfers.hpp>
 
-#include <texfft/core/device.hpp>
-#include <texfft/core/driver.hpp>
+#include <algorithm>
+#include <limits>
 
 namespace texfft::detail {
+namespace {
+
+/// `cudaDeviceProp::memPitch` of every GPU that texfft runs on. Rows that lie further apart are copied one by one.
+constexpr int kLargestPitch = std::numeric_limits<int>::max();
+
+/// Whether a copy must name its two GPUs. Peer access does not open the memory of a pool, as of `cudaMallocAsync`, so
+/// CUDA may refuse any other copy of it between GPUs.
+bool needs_peer_copy(int target_memory, int source_memory) {
+  return target_memory >= 0 && source_memory >= 0 && target_memory != source_memory;
+}
+
+cudaPitchedPtr pitched(const ByteBlock& block) {
+  const auto size = [](Index value) { return static_cast<std::size_t>(value); };
+  return {block.address, size(block.pitch), size(block.width), size(block.height)};
+}
+
+}  // namespace
 
 void enqueue_copy(void* target, int target_memory, const void* source, int source_memory, std::size_t bytes,
                   cudaStream_t stream) {
@@ -12,6 +29,32 @@ void enqueue_copy(void* target, int target_memory, const void* source, int sourc
   } else {
     check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream), "copying memory");
   }
+}
+
+void copy_between_gpus(const ByteBlock& target, const ByteBlock& source, cudaStream_t stream) {
+  const cudaPitchedPtr from = pitched(source);
+  const cudaMemcpy3DPeerParms copy = {.srcPtr = from,
+                                      .srcDevice = source.memory,
+                                      .dstPtr = pitched(target),
+                                      .dstDevice = target.memory,
+                                      .extent = {from.xsize, from.ysize, 1}};
+  check(cudaMemcpy3DPeerAsync(&copy, stream), "copying a block between GPUs");
+}
+
+void enqueue_copy(const ByteBlock& target, const ByteBlock& source, cudaStream_t stream) {
+  const auto from_row = [&](Index row, Index bytes) {
+    enqueue_copy(target.address + row * target.pitch, target.memory, source.address + row * source.pitch, source.memory,
+                 bytes, stream);
+  };
+  if (target.contiguous() && source.contiguous()) return from_row(0, source.bytes());
+  if (std::max(target.pitch, source.pitch) > kLargestPitch) {
+    for (Index row = 0; row < source.height; ++row) from_row(row, source.width);
+    return;
+  }
+  if (needs_peer_copy(target.memory, source.memory)) return copy_between_gpus(target, source, stream);
+  check(cudaMemcpy2DAsync(target.address, target.pitch, source.address, source.pitch, source.width, source.height,
+                          cudaMemcpyDefault, stream),
+        "copying a block");
 }
 
 void await_default_stream(int gpu) {

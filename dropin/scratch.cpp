@@ -7,16 +7,6 @@
 #include <texfft/core/shared_pool.hpp>
 
 namespace texfft::detail::dropin {
-namespace {
-
-bool has_passed(const Event& event) {
-  const RelaxedCapture relaxed;
-  const cudaError_t status = cudaEventQuery(event.get());
-  if (status != cudaErrorNotReady) check(status, "asking whether scratch memory is free");
-  return status == cudaSuccess;
-}
-
-}  // namespace
 
 std::shared_ptr<const ScratchPool> ScratchPool::get(int gpu) {
   return immortal<SharedPool<ScratchPool>>().get(std::to_string(Context::of(gpu).id()),

@@ -32,7 +32,7 @@ std::byte* ChunkRing::held(const Parts& parts, const Cut& cut, Range range) cons
   if (parts.size() == 1 ? !first_on_gpu_ : index_ >= parts.size()) return nullptr;
   const Part& part = parts[parts.size() == 1 ? 0 : index_];
   if (part.memory != member_.gpu || !part.range.contains(range)) return nullptr;
-  const Block block = block_of(cut, part, range);
+  const ByteBlock block = block_of(cut, part, range);
   return block.contiguous() ? block.address : nullptr;
 }
 
@@ -136,24 +136,25 @@ void ChunkRing::start_next(const Operands& operands, Waiter waiter) {
   if (next >= slots_.count && waiter == Waiter::host) {
     retire(next - slots_.count, operands.output);
   } else if (next >= slots_.count) {
-    await(chunk.input == nullptr ? member_.upload : member_.compute, events.done);
+    await((chunk.input == nullptr ? member_.upload : member_.compute).get(), events.done);
   }
 
   if (chunk.input == nullptr) {
     gather(next, operands.input);
-    record(events.uploaded, member_.upload);
-    await(member_.compute, events.uploaded);
+    record(events.uploaded, member_.upload.get());
+    await(member_.compute.get(), events.uploaded);
   }
-  const std::byte* input = chunk.input != nullptr ? chunk.input : input_slot(device_, next).address;
-  std::byte* output = chunk.output != nullptr ? chunk.output : output_slot(device_, next, {}).address;
+  std::byte* const slot = device_.data() + slots_.start(next % slots_.count);
+  const std::byte* input = chunk.input != nullptr ? chunk.input : slot;
+  std::byte* output = chunk.output != nullptr ? chunk.output : slot + slots_.input_bytes;
   chunk.task->run(operands.direction, input, output, member_.compute.get(),
                   {device_.data() + slots_.start(slots_.count), static_cast<std::size_t>(slots_.workspace_bytes)});
-  if (chunk.output != nullptr) return record(events.done, member_.compute);
+  if (chunk.output != nullptr) return record(events.done, member_.compute.get());
 
-  record(events.computed, member_.compute);
-  await(member_.download, events.computed);
+  record(events.computed, member_.compute.get());
+  await(member_.download.get(), events.computed);
   scatter(next, operands.output);
-  record(events.done, member_.download);
+  record(events.done, member_.download.get());
 }
 
 void ChunkRing::finish(const Operands& operands) {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <new>
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/core/workspace.hpp>
 #include <texfft/fft/cpu/threads.hpp>
 
 namespace texfft::detail::multi {
@@ -16,21 +16,16 @@ constexpr int kCopyingThreads = 8;
 constexpr Index kBytesPerThread = Index{1} << 20;
 
 std::shared_ptr<void> allocate_in(int memory, Index bytes) {
-  if (memory >= 0) return allocate(memory, bytes);
+  if (memory != kPinned) return allocate_on(device_with(memory), bytes);
   void* address = nullptr;
-  if (memory == kPageable) {
-    address = new (std::nothrow) std::byte[bytes];
-    if (address != nullptr) return std::unique_ptr<std::byte[]>(static_cast<std::byte*>(address));
-  } else {
-    const cudaError_t status = cudaHostAlloc(&address, bytes, cudaHostAllocPortable);
-    if (status == cudaSuccess) return {address, DestroyIn<cudaFreeHost>{&Context::of(current_gpu())}};
-    if (status != cudaErrorMemoryAllocation) check(status, "allocating pinned memory");
-    cudaGetLastError();
-  }
-  throw OutOfMemory(concat("the host is out of memory: ", bytes, memory == kPinned ? " pinned" : "", " bytes needed"));
+  const cudaError_t status = cudaHostAlloc(&address, bytes, cudaHostAllocPortable);
+  if (status == cudaSuccess) return {address, DestroyIn<cudaFreeHost>{&Context::of(current_gpu())}};
+  if (status != cudaErrorMemoryAllocation) check(status, "allocating pinned memory");
+  cudaGetLastError();
+  throw OutOfMemory(concat("the host is out of memory: ", bytes, " pinned bytes needed"));
 }
 
-void copy_on_host(const Block& target, const Block& source) {
+void copy_on_host(const ByteBlock& target, const ByteBlock& source) {
   const auto wanted = static_cast<int>(std::clamp<Index>(source.bytes() / kBytesPerThread, 1, kCopyingThreads));
   const int threads = cpu::reserve_threads(wanted, source.bytes());
   cpu::parallel_for(threads, source.bytes(), [&](int /*thread*/, Index begin, Index end) {
@@ -44,16 +39,6 @@ void copy_on_host(const Block& target, const Block& source) {
   });
 }
 
-void enqueue_run(const Block& target, const Block& source, Index row, Index bytes, Stream stream) {
-  enqueue_copy(target.address + row * target.pitch, target.memory, source.address + row * source.pitch, source.memory,
-               bytes, stream);
-}
-
-cudaPitchedPtr pitched(const Block& block) {
-  const auto size = [](Index value) { return static_cast<std::size_t>(value); };
-  return {block.address, size(block.pitch), size(block.width), size(block.height)};
-}
-
 }  // namespace
 
 void Store::reserve(Index bytes) {
@@ -64,34 +49,15 @@ void Store::reserve(Index bytes) {
   bytes_ = bytes;
 }
 
-Block block_of(const Cut& cut, const Part& part, Range range) {
+ByteBlock block_of(const Cut& cut, const Part& part, Range range) {
   const Index unit = cut.inner_bytes();
-  return {part.address + (range.begin - part.range.begin) * unit, part.memory, range.size() * unit, cut.outer,
-          part.range.size() * unit};
+  return {static_cast<std::byte*>(const_cast<void*>(part.address)) + (range.begin - part.range.begin) * unit,
+          part.memory, range.size() * unit, cut.outer, part.range.size() * unit};
 }
 
-void copy_between_gpus(const Block& target, const Block& source, Stream stream) {
-  const cudaPitchedPtr from = pitched(source);
-  const cudaMemcpy3DPeerParms copy = {.srcPtr = from,
-                                      .srcDevice = source.memory,
-                                      .dstPtr = pitched(target),
-                                      .dstDevice = target.memory,
-                                      .extent = {from.xsize, from.ysize, 1}};
-  check(cudaMemcpy3DPeerAsync(&copy, stream), "copying a block between GPUs");
-}
-
-void copy_block(const Block& target, const Block& source, Stream stream) {
+void copy_block(const ByteBlock& target, const ByteBlock& source, Stream stream) {
   if (source.bytes() == 0) return;
-  if (target.memory < 0 && source.memory < 0) return copy_on_host(target, source);
-  if (target.contiguous() && source.contiguous()) return enqueue_run(target, source, 0, source.bytes(), stream);
-  if (std::max(target.pitch, source.pitch) > kLargestPitch) {
-    for (Index row = 0; row < source.height; ++row) enqueue_run(target, source, row, source.width, stream);
-    return;
-  }
-  if (needs_peer_copy(target.memory, source.memory)) return copy_between_gpus(target, source, stream);
-  check(cudaMemcpy2DAsync(target.address, target.pitch, source.address, source.pitch, source.width, source.height,
-                          cudaMemcpyDefault, stream),
-        "copying a block");
+  target.memory < 0 && source.memory < 0 ? copy_on_host(target, source) : enqueue_copy(target, source, stream);
 }
 
 void copy_common(const Cut& cut, const Part& target, const Part& source, Stream stream) {
@@ -100,23 +66,18 @@ void copy_common(const Cut& cut, const Part& target, const Part& source, Stream 
   }
 }
 
-Route connect(int from, int to) {
-  if (from == to) return Route::same_gpu;
+const char* connect(int from, int to) {
+  if (from == to) return "same-gpu";
   int possible = 0;
   check(cudaDeviceCanAccessPeer(&possible, from, to), "asking about peer access");
-  if (possible == 0) return Route::through_host;
+  if (possible == 0) return "through-host";
   const DeviceGuard guard(from);
   const cudaError_t status = cudaDeviceEnablePeerAccess(to, 0);
   if (status != cudaErrorPeerAccessAlreadyEnabled && status != cudaErrorTooManyPeers) {
     check(status, concat("giving GPU ", from, " access to GPU ", to));
   }
   cudaGetLastError();
-  return status == cudaErrorTooManyPeers ? Route::through_host : Route::peer;
-}
-
-const char* name_of(Route route) {
-  if (route == Route::same_gpu) return "same-gpu";
-  return route == Route::peer ? "peer" : "through-host";
+  return status == cudaErrorTooManyPeers ? "through-host" : "peer";
 }
 
 }  // namespace texfft::detail::multi

@@ -32,8 +32,7 @@ class MultiConvolver {
   [[nodiscard]] std::string describe() const;
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<detail::multi::TeamJob> job_;
 };
 
 }  // namespace texfft

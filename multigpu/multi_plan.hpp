@@ -48,8 +48,7 @@ class MultiPlan {
   [[nodiscard]] std::string describe() const;
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<detail::multi::TeamJob> job_;
 };
 
 }  // namespace texfft

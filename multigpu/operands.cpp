@@ -5,16 +5,12 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/graph/operand.hpp>
 
 namespace texfft::detail::multi {
-namespace {
 
 Operand operand_of(std::string_view role, const Cut& cut, Range range) {
   return {role, cut.type, {0, cut.share(range).elements()}};
 }
-
-}  // namespace
 
 void await_users(const Parts& first, const Parts& second) {
   std::set<int> memories;
@@ -27,8 +23,8 @@ void await_users(const Parts& first, const Parts& second) {
 
 Parts parts_of(InputPointer whole, const Cut& cut, std::string_view role) {
   const int memory = memory_of(whole.address);
-  operand_of(role, cut, cut.all()).check(whole, memory >= 0 ? Device::gpu(memory) : Device::cpu());
-  return {{cut.all(), static_cast<std::byte*>(const_cast<void*>(whole.address)), memory}};
+  operand_of(role, cut, cut.all()).check(whole, device_with(memory));
+  return {{cut.all(), whole.address, memory}};
 }
 
 Parts parts_of(const ShardedArray& array, const Cut& cut, std::string_view role) {
@@ -40,26 +36,35 @@ Parts parts_of(const ShardedArray& array, const Cut& cut, std::string_view role)
       throw InvalidArgument(concat("the ", role, " is split as ", shape_text({share.outer, share.extent, share.inner}),
                                    ", but must be split as ", shape_text({cut.outer, cut.extent, cut.inner})));
     }
-    parts.push_back({range, static_cast<std::byte*>(data), gpu});
+    parts.push_back({range, data, gpu});
   }
   return parts;
 }
 
-void admit(const Operands& operands, const Cut& input, const Cut& output, bool in_place) {
+void admit(const Operands& operands, const Cuts& cuts, bool in_place) {
   for (std::size_t i = 0; i < std::min(operands.input.size(), operands.output.size()); ++i) {
     const Part& from = operands.input[i];
     const Part& to = operands.output[i];
     if (in_place && from.address == to.address) continue;
-    check_apart(operand_of("input", input, from.range), from.address, operand_of("output", output, to.range),
+    check_apart(operand_of("input", cuts.input, from.range), from.address, operand_of("output", cuts.output, to.range),
                 to.address);
   }
+}
+
+void check_stream(Stream stream, int gpu, std::string_view name) {
+  if (stream == nullptr) return;
+  if (capturing(stream))
+    throw Unsupported(concat(name, " is being captured, and a shared call cannot go into a graph"));
+  int owner = gpu;
+  check(cudaStreamGetDevice(stream, &owner), "asking for a stream's GPU");
+  if (owner != gpu) throw InvalidArgument(concat(name, " belongs to GPU ", owner, ", but its share is on GPU ", gpu));
 }
 
 void copy_parts(const Cut& cut, const Parts& target, const Parts& source) {
   await_users(target, source);
   for (const Part& to : target) {
     for (const Part& from : source) {
-      const DeviceGuard guard(std::max(to.memory, from.memory));
+      const DeviceGuard guard(device_with(std::max(to.memory, from.memory)));
       copy_common(cut, to, from, nullptr);
     }
   }

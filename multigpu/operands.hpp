@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include <texfft/fft/graph/graph.hpp>
 #include <texfft/multigpu/copies.hpp>
 #include <texfft/multigpu/sharded_array.hpp>
+#include <texfft/multigpu/work.hpp>
 
 /// The arrays of one call, wherever they lie, as lists of parts. The checks throw InvalidArgument.
 namespace texfft::detail::multi {
@@ -16,6 +16,9 @@ struct Operands {
   Direction direction = Direction::forward;
 };
 
+/// `range` of a cut, stored densely.
+Operand operand_of(std::string_view role, const Cut& cut, Range range);
+
 /// One part, on the host or on a GPU. `role` ("input") names it in messages.
 Parts parts_of(InputPointer whole, const Cut& cut, std::string_view role);
 
@@ -23,7 +26,10 @@ Parts parts_of(InputPointer whole, const Cut& cut, std::string_view role);
 Parts parts_of(const ShardedArray& array, const Cut& cut, std::string_view role);
 
 /// The arrays must not overlap, except that with `in_place` they may be one.
-void admit(const Operands& operands, const Cut& input, const Cut& output, bool in_place);
+void admit(const Operands& operands, const Cuts& cuts, bool in_place);
+
+/// Refuses a caller's stream that is being captured, or is not of `gpu`, which is current.
+void check_stream(Stream stream, int gpu, std::string_view name);
 
 /// Waits for the default streams that may be using the two arrays.
 void await_users(const Parts& first, const Parts& second);

@@ -22,8 +22,6 @@ class Pipeline {
   [[nodiscard]] const Work& work() const { return work_; }
 
  private:
-  template <class Action>
-  void each_ring(Action action);
   void start_all(const Operands& operands, ChunkRing::Waiter waiter);
 
   Work work_;

@@ -7,11 +7,6 @@
 
 namespace texfft {
 
-namespace detail::multi {
-struct Cut;
-class Team;
-}  // namespace detail::multi
-
 struct Shard {
   int gpu = 0;
   Share share;

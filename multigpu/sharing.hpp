@@ -7,6 +7,13 @@
 
 namespace texfft {
 
+namespace detail::multi {
+struct Cut;
+class RankJob;
+class Team;
+class TeamJob;
+}  // namespace detail::multi
+
 /// The GPUs that share a piece of work. One may be listed more than once.
 struct GpuList {
   std::vector<int> gpus;

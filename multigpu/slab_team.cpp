@@ -3,16 +3,14 @@
 namespace texfft::detail::multi {
 
 SlabTeam::SlabTeam(Slabs slabs, const Team& team) : slabs_(std::move(slabs)), team_(team) {
-  for (const Member& member : team.members()) {
-    member.act([&] {
-      SlabWorker& worker = workers_.emplace_back(slabs_, workers_.size(), member.options);
-      member.require_room(worker.scratch_bytes(), "its slab");
-      worker.allocate();
-      sent_.resize(std::max(starts_in(worker.stages(Direction::forward)).size(),
-                            starts_in(worker.stages(Direction::inverse)).size()));
-      for (std::vector<Event>& events : sent_) events.push_back(make_event(member.gpu));
-    });
-  }
+  team.each([&](const Member& member, std::size_t i) {
+    SlabWorker& worker = workers_.emplace_back(slabs_, i, member.options);
+    member.require_room(worker.scratch_bytes(), "its slab");
+    worker.allocate();
+    sent_.resize(std::max(starts_in(worker.stages(Direction::forward)).size(),
+                          starts_in(worker.stages(Direction::inverse)).size()));
+    for (std::vector<Event>& events : sent_) events.push_back(make_event(member.gpu));
+  });
 }
 
 /// Where signal and spectrum are split alike, one array stands in for both.
@@ -31,7 +29,7 @@ Parts SlabTeam::stand_in(const Cut& cut) {
 
 void SlabTeam::bind(const Parts& input, const Parts& output) {
   for (std::size_t i = 0; i < workers_.size(); ++i) {
-    workers_[i].bind(input[i].address, output[i].address, team_.members()[i].compute.get());
+    workers_[i].bind(input[i].address, const_cast<void*>(output[i].address), team_.members()[i].compute.get());
   }
 }
 
@@ -43,15 +41,14 @@ void SlabTeam::start(std::size_t worker, const Start& start) {
       copy_block(workers_[transfer.to].addresses().block(transfer, transfer.target),
                  workers_[worker].addresses().block(transfer, transfer.source), member.download.get());
     }
-    record(sent_[start.number][worker], member.download);
+    record(sent_[start.number][worker], member.download.get());
   });
 }
 
 void SlabTeam::wait(const Wait& wait) { team_.join(sent_[wait.starts - 1], &Member::compute); }
 
 void SlabTeam::run(const Operands& operands, Only only) {
-  const Cut& from = slabs_.input(operands.direction);
-  const Cut& to = slabs_.output(operands.direction);
+  const auto [from, to, kind] = slabs_.cuts().in(operands.direction);
   const bool input_here = team_.holds(operands.input, from);
   const bool output_here = team_.holds(operands.output, to);
   const Parts input = input_here ? operands.input : stand_in(from);

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include <texfft/multigpu/executor.hpp>
 #include <texfft/multigpu/operands.hpp>
+#include <texfft/multigpu/slab_worker.hpp>
 #include <texfft/multigpu/team.hpp>
 
 namespace texfft::detail::multi {

@@ -1,13 +1,12 @@
 #include <texfft/multigpu/slabs.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include <texfft/core/error.hpp>
+#include <texfft/core/factors.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/graph_of.hpp>
-#include <texfft/multigpu/work.hpp>
 
 namespace texfft::detail::multi {
 namespace {
@@ -41,17 +40,11 @@ Problem as_one(Problem problem) {
   return problem;
 }
 
-/// The largest divisor that is not above the square root.
-Index shorter_side(Index length) {
-  auto side = static_cast<Index>(std::sqrt(static_cast<double>(length)));
-  while (length % side != 0) --side;
-  return side;
-}
-
 std::optional<Slabs> folded(const Problem& one, Spectrum order) {
   const Index length = one.shape[0];
   if (one.kind != Kind::complex || length < kShortestFolded) return {};
-  const Index height = shorter_side(length);
+  const Shape sides = divisors(length);
+  const Index height = sides[(sides.size() - 1) / 2];  // the largest that is not above the square root
   if (height < kShortestSide) return {};
   const ElementType complex = {one.precision, Domain::complex};
   const Cut points = {complex, 1, length, 1};

@@ -3,8 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include <texfft/fft/runtime/engine.hpp>
-#include <texfft/multigpu/stages.hpp>
+#include <texfft/multigpu/work.hpp>
 
 /// One transform, shared out. Its points are a matrix of (height, width, inner), of which a sharer holds a slab of rows
 /// or a slab of columns. An all-to-all exchange turns one into the other.
@@ -35,11 +34,9 @@ struct Slabs {
 
   [[nodiscard]] bool is_long() const { return problem.shape.size() == 1; }
   [[nodiscard]] Index bytes() const { return height * width * unit; }
-  [[nodiscard]] const Cut& input(Direction direction) const {
-    return direction == Direction::forward ? signal : spectrum;
-  }
-  [[nodiscard]] const Cut& output(Direction direction) const {
-    return direction == Direction::forward ? spectrum : signal;
+  [[nodiscard]] Cuts cuts() const {
+    return problem.kind == Kind::complex_to_real ? Cuts{spectrum, signal, problem.kind}
+                                                 : Cuts{signal, spectrum, problem.kind};
   }
 
   [[nodiscard]] int scratch_slabs() const { return is_long() ? 3 : 2; }

@@ -6,7 +6,7 @@
 #include <texfft/fft/problem.hpp>
 #include <texfft/multigpu/split.hpp>
 
-/// What one sharer does in a call, in order, as plain data. The executor runs such lists, and the scaling model times
+/// What one sharer does in a call, in order, as plain data. A SlabWorker runs such lists, and the scaling model times
 /// them. The lists of all sharers have the same kinds of stage in the same places.
 namespace texfft::detail::multi {
 
@@ -48,10 +48,10 @@ struct Transpose {
 enum class Pass { rows, columns, transpose };
 inline constexpr std::size_t kPasses = 3;
 
-/// Local work on `bytes` of complex points, which may be none.
+/// Local work on `bytes`, which may be none.
 struct Compute {
   Pass pass = Pass::rows;
-  std::variant<Problem, Transpose> work;
+  std::variant<Problem, Transpose, Piece> work;
   Spot from;
   Spot to;
   Index bytes = 0;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include <texfft/core/limits.hpp>
 #include <texfft/core/text.hpp>
 
 namespace texfft::detail::multi {
@@ -26,10 +27,8 @@ void check_list(const GpuList& list) {
 }
 
 Index budget_of(const GpuList& list, int gpu) {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "asking for the free memory");
-  const std::size_t bytes = list.memory_budget > 0 ? std::min(list.memory_budget, total) : free;
+  const auto total = static_cast<std::size_t>(limits_of(gpu).memory_bytes);
+  const std::size_t bytes = list.memory_budget > 0 ? std::min(list.memory_budget, total) : free_memory();
   return static_cast<Index>(bytes) / std::ranges::count(list.gpus, gpu);
 }
 
@@ -50,6 +49,7 @@ Team::Team(const GpuList& list, const Options& options) : weights_(list.weights)
       member.budget = budget_of(list, gpu);
       for (OwnedStream* stream : {&member.upload, &member.compute, &member.download}) *stream = make_stream(gpu);
       member.mark = make_event(gpu);
+      marks_.push_back(make_event(gpu));
     });
     meet(gpu);
   }
@@ -72,52 +72,34 @@ bool Team::holds(const Parts& parts, const Cut& cut) const {
   return true;
 }
 
-void Team::release(OwnedStream Member::* later) const {
-  const Member& hub = members_.front();
-  hub.act([&] { record(hub.mark, hub.upload); });
-  for (const Member& member : members_) member.act([&] { await(member.*later, hub.mark); });
-}
-
 void Team::join(const std::vector<Event>& events, OwnedStream Member::* later) const {
   const Member& hub = members_.front();
   hub.act([&] {
-    for (const Event& event : events) await(hub.upload, event);
+    for (const Event& event : events) await(hub.upload.get(), event);
+    record(hub.mark, hub.upload.get());
   });
-  release(later);
+  for (const Member& member : members_) member.act([&] { await((member.*later).get(), hub.mark); });
 }
 
 void Team::join(OwnedStream Member::* earlier, OwnedStream Member::* later) const {
-  for (const Member& member : members_) member.act([&] { record(member.mark, member.*earlier); });
-  const Member& hub = members_.front();
-  hub.act([&] {
-    for (const Member& member : members_) await(hub.upload, member.mark);
-  });
-  release(later);
+  each([&](const Member& member, std::size_t i) { record(marks_[i], (member.*earlier).get()); });
+  join(marks_, later);
 }
 
-void Team::check_streams(const std::vector<Stream>& streams) const {
+void Team::between(const std::vector<Stream>& streams, const Operands& operands, const Cuts& cuts,
+                   const std::function<void()>& enqueue) {
+  if (!holds(operands.input, cuts.input) || !holds(operands.output, cuts.output)) {
+    throw InvalidArgument("a call on streams needs arrays that were made for the same GPUs and weights");
+  }
   if (streams.size() != members_.size()) {
     throw InvalidArgument(concat("there are ", streams.size(), " streams for ", members_.size(), " shards"));
   }
-  for (std::size_t i = 0; i < streams.size(); ++i) {
-    members_[i].act([&] { check_stream(streams[i], members_[i].gpu, concat("stream ", i)); });
-  }
-}
-
-void Team::between(const std::vector<Stream>& streams, const Operands& operands, const Cut& input, const Cut& output,
-                   const std::function<void()>& enqueue) {
-  if (!holds(operands.input, input) || !holds(operands.output, output)) {
-    throw InvalidArgument("a call on streams needs arrays that were made for the same GPUs and weights");
-  }
-  check_streams(streams);
-  const auto each = [&](auto action) {
-    for (std::size_t i = 0; i < streams.size(); ++i) members_[i].act([&] { action(members_[i], streams[i]); });
-  };
+  each([&](const Member& member, std::size_t i) { check_stream(streams[i], member.gpu, concat("stream ", i)); });
   unfinished_ = true;
   or_drain([&] {
-    each([](const Member& member, Stream stream) { order(stream, member.compute.get(), member.mark); });
+    each([&](const Member& member, std::size_t i) { order(streams[i], member.compute.get(), member.mark); });
     enqueue();
-    each([](const Member& member, Stream stream) { order(member.compute.get(), stream, member.mark); });
+    each([&](const Member& member, std::size_t i) { order(member.compute.get(), streams[i], member.mark); });
   });
 }
 
@@ -139,21 +121,25 @@ std::string Team::describe(const Cut& cut) const {
     text += concat(members_[i].name, ": ", ranges[i].size(), " of ", cut.extent, ", from ", ranges[i].begin, "\n");
   }
   for (const auto& [pair, route] : routes_) {
-    if (route != Route::same_gpu)
-      text += concat("GPU ", pair.first, " to GPU ", pair.second, ": ", name_of(route), "\n");
+    if (pair.first != pair.second) text += concat("GPU ", pair.first, " to GPU ", pair.second, ": ", route, "\n");
   }
   return text;
 }
 
-void Team::drain() const noexcept {
-  for (const Member& member : members_) {
-    if (!member.context->alive()) continue;
-    const DeviceGuard guard(member.context);
-    for (const OwnedStream* stream : {&member.upload, &member.compute, &member.download}) {
-      cudaStreamSynchronize(stream->get());
+void Team::or_drain(const std::function<void()>& action) const {
+  try {
+    action();
+  } catch (...) {
+    for (const Member& member : members_) {
+      if (!member.context->alive()) continue;
+      const DeviceGuard guard(member.context);
+      for (const OwnedStream* stream : {&member.upload, &member.compute, &member.download}) {
+        cudaStreamSynchronize(stream->get());
+      }
     }
+    cudaGetLastError();
+    throw;
   }
-  cudaGetLastError();
 }
 
 }  // namespace texfft::detail::multi

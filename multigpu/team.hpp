@@ -9,7 +9,6 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/options.hpp>
 #include <texfft/multigpu/operands.hpp>
-#include <texfft/multigpu/streams.hpp>
 
 namespace texfft::detail::multi {
 
@@ -50,6 +49,12 @@ class Team {
   [[nodiscard]] const std::vector<Member>& members() const { return members_; }
   [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
 
+  /// Calls `action(member, its place)` for each member, as `Member::act` does.
+  template <class Action>
+  void each(Action action) const {
+    for (std::size_t i = 0; i < members_.size(); ++i) members_[i].act([&] { action(members_[i], i); });
+  }
+
   /// Connects `gpu` with every member, both ways.
   void meet(int gpu);
 
@@ -64,7 +69,7 @@ class Team {
   /// Runs a call that does not block. `enqueue` starts from the compute streams and ends in them, and these are put
   /// between what the caller's streams have so far and what they get next. Throws InvalidArgument unless the arrays
   /// are held by the team and there is a stream on each member's GPU.
-  void between(const std::vector<Stream>& streams, const Operands& operands, const Cut& input, const Cut& output,
+  void between(const std::vector<Stream>& streams, const Operands& operands, const Cuts& cuts,
                const std::function<void()>& enqueue);
 
   /// Before a call that blocks: waits for those that did not, and for the default streams that may use its arrays.
@@ -74,27 +79,16 @@ class Team {
   void finish() const;
 
   /// Runs `action`. If that throws, all that the members have been given ends first.
-  template <class Action>
-  void or_drain(Action action) const {
-    try {
-      action();
-    } catch (...) {
-      drain();
-      throw;
-    }
-  }
+  void or_drain(const std::function<void()>& action) const;
 
   /// A line for each member's range of `cut`, and one for each route between two GPUs.
   [[nodiscard]] std::string describe(const Cut& cut) const;
 
  private:
-  void drain() const noexcept;
-  void check_streams(const std::vector<Stream>& streams) const;
-  void release(OwnedStream Member::* later) const;
-
   std::vector<Member> members_;
+  std::vector<Event> marks_;  ///< one for each member, for `join`
   std::vector<double> weights_;
-  std::map<std::pair<int, int>, Route> routes_;
+  std::map<std::pair<int, int>, const char*> routes_;
   bool unfinished_ = false;
 };
 

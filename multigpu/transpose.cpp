@@ -1,4 +1,4 @@
-#include <texfft/multigpu/transpose.hpp>
+// The task of a `Transpose` stage.
 
 #include <algorithm>
 
@@ -6,9 +6,9 @@
 #include <texfft/core/shared_pool.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/threads.hpp>
-#include <texfft/fft/graph/operand.hpp>
 #include <texfft/lut/device/roots.cuh>
 #include <texfft/multigpu/device/transpose_job.cuh>
+#include <texfft/multigpu/work.hpp>
 
 namespace texfft::detail::multi {
 namespace {
@@ -97,25 +97,18 @@ Task cpu_task(const Transpose& transpose, const Options& options) {
                      WorkspaceView /*workspace*/) { loops(tables->job(columns, direction), input, output, threads); }};
 }
 
-/// Freeing the tables waits for the GPU, so they go before the kernel does.
-struct GpuTranspose {
-  std::shared_ptr<const Kernel> kernel;
-  std::shared_ptr<const Tables> tables;
-};
-
 Task gpu_task(const Transpose& transpose, Device device) {
   const KernelSource source = {{"texfft/multigpu/device/transpose.cuh"},
                                concat("multi::twiddle_and_transpose<", real_type(transpose.precision), ">")};
-  const GpuTranspose parts = {Kernel::load(source, device.ordinal()), tables_for(transpose, device)};
+  const auto kernel = Kernel::load(source, device.ordinal());
+  const auto tables = tables_for(transpose, device);
   const auto point = static_cast<Index>(ElementType{transpose.precision, Domain::complex}.bytes());
   const Range columns = transpose.columns;
   const Grid grid = {.blocks = ceil_div(transpose.height, kTransposeSide) * ceil_div(columns.size(), kTransposeSide),
                      .threads = kTransposeThreads,
                      .shared_bytes = kTransposeSide * (kTransposeSide + 1) * point};
-  const Context* context = Context::of(device);
   return {.run = [=](Direction direction, const void* input, void* output, Stream stream, WorkspaceView /*workspace*/) {
-    const DeviceGuard current(context);
-    parts.kernel->launch(grid, stream, input, output, parts.tables->job(columns, direction));
+    kernel->launch(grid, stream, input, output, tables->job(columns, direction));
   }};
 }
 

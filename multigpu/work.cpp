@@ -1,7 +1,6 @@
 #include <texfft/multigpu/work.hpp>
 
 #include <algorithm>
-#include <cstring>
 #include <memory>
 
 #include <texfft/conv/graph_of.hpp>
@@ -9,21 +8,10 @@
 #include <texfft/core/text.hpp>
 #include <texfft/fft/graph_of.hpp>
 #include <texfft/fft/runtime/executable.hpp>
-#include <texfft/multigpu/copies.hpp>
+#include <texfft/multigpu/operands.hpp>
 
 namespace texfft::detail::multi {
 namespace {
-
-/// The same convolution with its axes counted from the front, and both shapes of the output's rank.
-Convolution spelled_out(Convolution convolution, int rank) {
-  if (convolution.axes.empty()) {
-    for (auto axis = -static_cast<int>(convolution.filter.size()); axis < 0; ++axis) convolution.axes.push_back(axis);
-  }
-  convolution.axes = resolve_axes(convolution.axes, rank);
-  for (Shape* shape : {&convolution.signal, &convolution.filter})
-    shape->insert(shape->begin(), rank - shape->size(), 1);
-  return convolution;
-}
 
 /// How many leading axes make rows: each is the signal's own, and the filter has all of them or none.
 int row_axes(const Convolution& convolution) {
@@ -37,7 +25,7 @@ int row_axes(const Convolution& convolution) {
   return std::max(lead([](Index /*signal*/, Index filter) { return filter == 1; }), lead(std::equal_to()));
 }
 
-/// The same convolution with its first `count` axes merged into one, which is added if `count` is 0.
+/// The same convolution with its first `count` axes merged into one.
 Convolution with_rows(Convolution convolution, int count) {
   for (Shape* shape : {&convolution.signal, &convolution.filter}) {
     const Index rows = cut_of({}, *shape, 0, count).extent;
@@ -45,18 +33,6 @@ Convolution with_rows(Convolution convolution, int count) {
   }
   for (int& axis : convolution.axes) axis += 1 - count;
   return convolution;
-}
-
-std::vector<std::byte> host_copy(const void* source, std::size_t bytes) {
-  std::vector<std::byte> copy(bytes);
-  const int memory = memory_of(source);
-  await_users_of(memory);
-  if (memory >= 0) {
-    copy_now(memory, copy.data(), source, bytes);
-  } else {
-    std::copy_n(static_cast<const std::byte*>(source), bytes, copy.data());
-  }
-  return copy;
 }
 
 Task task_of(Graph graph, Options options, const void* filter = nullptr) {
@@ -70,6 +46,11 @@ Task task_of(Graph graph, Options options, const void* filter = nullptr) {
 }
 
 }  // namespace
+
+Cuts Cuts::in(Direction direction) const {
+  check_direction(kind, direction);
+  return direction == usual_direction(kind) ? *this : Cuts{output, input, kind};
+}
 
 Task transform_task(const Problem& problem, const Options& options) { return task_of(graph_of(problem), options); }
 
@@ -100,13 +81,15 @@ Problem as_rows(const Problem& problem) {
 
 Work transform_work(const Problem& problem) {
   const Problem rows = as_rows(problem);
-  return {.input = {input_type(rows), 1, rows.batch, element_count(rows.shape)},
-          .output = {output_type(rows), 1, rows.batch, element_count(output_shape(rows))},
-          .make_task = [rows](const Piece& piece, const Options& options) {
-            Problem part = rows;
-            part.batch = piece.input.size();
-            return transform_task(part, options);
-          }};
+  Work work = {{{input_type(rows), 1, rows.batch, element_count(rows.shape)},
+                {output_type(rows), 1, rows.batch, element_count(output_shape(rows))},
+                rows.kind}};
+  work.make_task = [rows](const Piece& piece, const Options& options) {
+    Problem part = rows;
+    part.batch = piece.input.size();
+    return transform_task(part, options);
+  };
+  return work;
 }
 
 Work convolution_work(const Convolution& convolution, InputPointer filter, Index sharers, Index longest_row) {
@@ -118,7 +101,12 @@ Work convolution_work(const Convolution& convolution, InputPointer filter, Index
     throw Unsupported("a convolution with hooks cannot be shared out");
   }
 
-  const Convolution spelled = spelled_out(convolution, static_cast<int>(geometry.output_shape.size()));
+  // The operands' shapes are of one rank, and start with a batch of one, which is always among the rows' axes.
+  Convolution spelled = convolution;
+  spelled.signal = operands[0].shape;
+  spelled.filter = operands[2].shape;
+  spelled.axes = convolved_axes(convolution);
+  for (int& axis : spelled.axes) ++axis;
   const Convolution whole = with_rows(spelled, row_axes(spelled));
   const Shape output = output_shape(whole);
   const ConvAxis& along = geometry.convolved.front();
@@ -126,12 +114,14 @@ Work convolution_work(const Convolution& convolution, InputPointer filter, Index
   const bool stretches = coarse && along.signal / along.filter > output[0] && output[0] > 0;
   const int axis = stretches ? std::ranges::min(whole.axes) : 0;
 
-  Work work = {cut_of(operands[0].type, whole.signal, axis, axis + 1), cut_of(output_type, output, axis, axis + 1)};
+  Work work = {{cut_of(operands[0].type, whole.signal, axis, axis + 1), cut_of(output_type, output, axis, axis + 1)}};
   if (stretches) work.halo = {along.filter, along.shift, along.signal, along.output, geometry.border == Border::wrap};
   work.tasks_differ = !stretches && whole.filter[0] > 1;
-  const Index filter_row = work.tasks_differ ? cut_of(operands[2].type, whole.filter, 0, 1).inner_bytes() : 0;
-  work.make_task = [=, taps = host_copy(filter.address, operands[2].bytes().end)](const Piece& piece,
-                                                                                  const Options& options) {
+  const Cut filters = cut_of(operands[2].type, whole.filter, 0, 1);
+  const Index filter_row = work.tasks_differ ? filters.inner_bytes() : 0;
+  std::vector<std::byte> taps(filters.bytes(filters.all()));
+  copy_parts(filters, {{filters.all(), taps.data()}}, {{filters.all(), filter.address, memory_of(filter.address)}});
+  work.make_task = [=, taps = std::move(taps)](const Piece& piece, const Options& options) {
     Convolution part = whole;
     part.signal[axis] = piece.input.size();
     if (filter_row > 0) part.filter[0] = piece.input.size();

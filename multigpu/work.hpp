@@ -6,8 +6,7 @@
 #include <texfft/conv/convolution.hpp>
 #include <texfft/core/options.hpp>
 #include <texfft/fft/graph/graph.hpp>
-#include <texfft/fft/problem.hpp>
-#include <texfft/multigpu/split.hpp>
+#include <texfft/multigpu/stages.hpp>
 
 /// Transforms and convolutions as one thing: work that can be done a piece at a time.
 namespace texfft::detail::multi {
@@ -18,9 +17,17 @@ struct Task {
   std::function<void(Direction, const void* input, void* output, Stream, WorkspaceView)> run;
 };
 
-struct Work {
+/// How a job's two arrays are cut, in its usual direction. A convolution's kind is `complex`.
+struct Cuts {
   Cut input;
   Cut output;
+  Kind kind = Kind::complex;
+
+  /// For a call in that direction, if the job has it.
+  [[nodiscard]] Cuts in(Direction direction) const;
+};
+
+struct Work : Cuts {
   std::optional<Halo> halo;
   /// Whether each row has a filter of its own. Otherwise one task serves all pieces of a size.
   bool tasks_differ = false;
@@ -28,6 +35,10 @@ struct Work {
 };
 
 Task transform_task(const Problem& problem, const Options& options);
+
+/// The device in `options` is resolved. The twiddles come from two tables in double precision, each about as long as
+/// the square root of the length, whatever `options.twiddles` says.
+Task transpose_task(const Transpose& transpose, const Options& options);
 
 /// The same transform, with the axes before the first transformed one merged into the batch. Throws Unsupported
 /// unless it is plain and its arrays are dense.

@@ -1,5 +1,3 @@
-#include <texfft/multigpu/mpi/cuda_aware.hpp>
-
 #include <mpi.h>
 #if __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
@@ -10,6 +8,7 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/multigpu/mpi/mpi_transport.hpp>
 
 namespace texfft::detail::multi {
 namespace {

@@ -26,8 +26,7 @@ class MpiConvolver {
   [[nodiscard]] Device device() const;
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<detail::multi::RankJob> job_;
 };
 
 }  // namespace texfft

@@ -39,8 +39,7 @@ class MpiPlan {
   [[nodiscard]] Device device() const;
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<detail::multi::RankJob> job_;
 };
 
 }  // namespace texfft

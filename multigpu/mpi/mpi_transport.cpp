@@ -4,21 +4,10 @@
 #include <utility>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/graph/operand.hpp>
-#include <texfft/multigpu/streams.hpp>
+#include <texfft/multigpu/operands.hpp>
 
 namespace texfft::detail::multi {
 namespace {
-
-int buffer_memory(Device device, const MessageRules& rules) {
-  return device.is_gpu() && !rules.cuda_aware ? kPinned : memory_on(device);
-}
-
-bool has_passed(const Event& event) {
-  const cudaError_t status = cudaEventQuery(event.get());
-  if (status != cudaErrorNotReady) check(status, "waiting for a chunk");
-  return status == cudaSuccess;
-}
 
 bool all_done(std::vector<MPI_Request>& requests, MPI_Status* statuses = MPI_STATUSES_IGNORE) {
   int done = 0;
@@ -32,8 +21,7 @@ MpiTransport::MpiTransport(const Ranks& ranks, Device device, MessageRules rules
     : ranks_(ranks),
       device_(device),
       rules_(rules),
-      outbox_(buffer_memory(device, rules)),
-      inbox_(outbox_.memory()),
+      buffer_(device.is_gpu() && !rules.cuda_aware ? kPinned : memory_on(device)),
       turns_(device) {
   if (!device.is_gpu()) return;
   packing_ = make_stream(device.ordinal());
@@ -49,44 +37,36 @@ bool MpiTransport::run_by_run(const Transfer& transfer) const {
 
 bool MpiTransport::buffered(const Transfer& transfer, const Spot& end) const {
   if (transfer.from == transfer.to) return false;
-  return outbox_.memory() == kPinned || (transfer.has_gaps(end) && !run_by_run(transfer));
+  return buffer_.memory() == kPinned || (transfer.has_gaps(end) && !run_by_run(transfer));
 }
 
-Index MpiTransport::buffered_bytes(const std::vector<Transfer>& transfers, Spot Transfer::* end) const {
-  Index bytes = 0;
-  for (const Transfer& transfer : transfers) bytes += buffered(transfer, transfer.*end) ? transfer.bytes() : 0;
-  return bytes;
-}
-
-/// The buffers are free again after each wait for all that has been started.
+/// The buffer is free again after each wait for all that has been started.
 void MpiTransport::reserve(const Stages& stages) {
   const DeviceGuard current(context_);
   std::size_t starts = 0;
-  Index outgoing = 0;
-  Index incoming = 0;
+  Index bytes = 0;
   for (const Stage& stage : stages) {
     if (const auto* start = std::get_if<Start>(&stage)) {
-      outgoing += buffered_bytes(start->sends, &Transfer::source);
-      incoming += buffered_bytes(start->receives, &Transfer::target);
+      for (const Transfer& sent : start->sends) bytes += buffered(sent, sent.source) ? sent.bytes() : 0;
+      for (const Transfer& due : start->receives) bytes += buffered(due, due.target) ? due.bytes() : 0;
       ++starts;
     } else if (const auto* wait = std::get_if<Wait>(&stage); wait != nullptr && wait->starts == starts) {
-      outbox_.reserve(std::exchange(outgoing, 0));
-      inbox_.reserve(std::exchange(incoming, 0));
+      buffer_.reserve(std::exchange(bytes, 0));
     }
   }
   while (device_.is_gpu() && packed_.size() < starts) packed_.push_back(make_event(device_.ordinal()));
 }
 
-Block MpiTransport::as_posted(const Transfer& transfer, const Spot& end, const Store& buffer, Index& used) const {
+ByteBlock MpiTransport::as_posted(const Transfer& transfer, const Spot& end) {
   if (!buffered(transfer, end)) return addresses_->block(transfer, end);
-  return {buffer.data() + std::exchange(used, used + transfer.bytes()), buffer.memory(), transfer.width,
-          transfer.height, transfer.width};
+  return {buffer_.data() + std::exchange(buffer_used_, buffer_used_ + transfer.bytes()), buffer_.memory(),
+          transfer.width, transfer.height, transfer.width};
 }
 
-std::vector<Block> MpiTransport::messages_of(const Transfer& transfer, const Block& block) const {
+std::vector<ByteBlock> MpiTransport::messages_of(const Transfer& transfer, const ByteBlock& block) const {
   if (transfer.from == transfer.to) return {};
   const Index runs = run_by_run(transfer) ? block.height : 1;
-  std::vector<Block> messages;
+  std::vector<ByteBlock> messages;
   for (Index run = 0; run < runs; ++run) {
     for (const Range part : chunks_of({0, block.bytes() / runs}, rules_.longest_message)) {
       messages.push_back({block.address + run * block.pitch + part.begin, block.memory, part.size()});
@@ -99,29 +79,29 @@ void MpiTransport::start(std::size_t /*worker*/, const Start& start) {
   Flight& flight = flights_[start.number];
   if (device_.is_gpu()) order(stream_, packing_.get(), mark_);
   for (const Transfer& transfer : start.sends) {
-    const Block& block = flight.outgoing.emplace_back(as_posted(transfer, transfer.source, outbox_, outbox_used_));
+    const ByteBlock& block = flight.outgoing.emplace_back(as_posted(transfer, transfer.source));
     if (buffered(transfer, transfer.source)) {
       copy_block(block, addresses_->block(transfer, transfer.source), packing_.get());
     }
   }
   for (const Transfer& transfer : start.receives) {
-    flight.incoming.push_back(as_posted(transfer, transfer.target, inbox_, inbox_used_));
+    flight.incoming.push_back(as_posted(transfer, transfer.target));
   }
   ++started_;
-  device_.is_gpu() ? record(packed_[start.number], packing_) : progress();
+  device_.is_gpu() ? record(packed_[start.number], packing_.get()) : progress();
 }
 
 /// Receives are posted no earlier than sends: until the flight's event, the GPU may still be using their targets.
 void MpiTransport::post(Flight& flight, bool empty) const {
   const Start& start = *flight.start;
   for (std::size_t i = 0; i < start.receives.size(); ++i) {
-    for (const Block& message : messages_of(start.receives[i], flight.incoming[i])) {
+    for (const ByteBlock& message : messages_of(start.receives[i], flight.incoming[i])) {
       MPI_Irecv(message.address, static_cast<int>(message.width), MPI_BYTE, static_cast<int>(start.receives[i].from), 0,
                 ranks_.communicator(), &flight.receives.emplace_back());
     }
   }
   for (std::size_t i = 0; i < start.sends.size(); ++i) {
-    for (const Block& message : messages_of(start.sends[i], flight.outgoing[i])) {
+    for (const ByteBlock& message : messages_of(start.sends[i], flight.outgoing[i])) {
       MPI_Isend(message.address, empty ? 0 : static_cast<int>(message.width), MPI_BYTE,
                 static_cast<int>(start.sends[i].to), 0, ranks_.communicator(), &flight.sends.emplace_back());
     }
@@ -160,7 +140,7 @@ void MpiTransport::progress() {
 void MpiTransport::wait(const Wait& wait) {
   while (std::min(landed_, sent_) < wait.starts) progress();
   if (device_.is_gpu()) order(unpacking_.get(), stream_, mark_);
-  if (wait.starts == started_) outbox_used_ = inbox_used_ = 0;
+  if (wait.starts == started_) buffer_used_ = 0;
 }
 
 /// The slabs may be what was wrong, so the flights that were not yet posted receive into memory of their own.
@@ -172,12 +152,11 @@ void MpiTransport::abandon() {
   std::vector<Store> sinks;
   const auto sink_for = [&](const Transfer& transfer) {
     sinks.emplace_back(kPageable).reserve(transfer.bytes());
-    return Block{sinks.back().data(), kPageable, transfer.width, transfer.height, transfer.width};
+    return ByteBlock{sinks.back().data(), kPageable, transfer.width, transfer.height, transfer.width};
   };
   for (; posted_ < flights_.size(); ++posted_) {
     Flight& flight = flights_[posted_];
-    flight.outgoing.clear();
-    flight.incoming.clear();
+    flight = {flight.start};
     for (const Transfer& transfer : flight.start->sends) {
       flight.outgoing.push_back({.width = transfer.width, .height = transfer.height});
     }
@@ -198,7 +177,7 @@ void MpiTransport::call(const Stages& stages, const Addresses& addresses, Stream
   flights_.clear();
   for (const Start* start : starts_in(stages)) flights_.push_back({start});
   started_ = posted_ = landed_ = sent_ = 0;
-  outbox_used_ = inbox_used_ = 0;
+  buffer_used_ = 0;
   std::optional<DeviceGuard> current;
   bool enqueued = false;
   try {
@@ -211,17 +190,6 @@ void MpiTransport::call(const Stages& stages, const Addresses& addresses, Stream
     abandon();
     throw;
   }
-}
-
-void MpiTransport::complete(const std::function<void()>& enqueue) const {
-  ranks_.together([&] {
-    try {
-      enqueue();
-    } catch (const PeerFailure&) {
-      return;  // the rank that failed first has the message
-    }
-    if (device_.is_gpu()) await_default_stream(device_.ordinal());
-  });
 }
 
 }  // namespace texfft::detail::multi

@@ -6,11 +6,14 @@
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/workspace.hpp>
-#include <texfft/multigpu/executor.hpp>
-#include <texfft/multigpu/mpi/cuda_aware.hpp>
 #include <texfft/multigpu/mpi/ranks.hpp>
+#include <texfft/multigpu/slab_worker.hpp>
 
 namespace texfft::detail::multi {
+
+/// Whether the MPI library that is loaded is known to take device pointers, or `$TEXFFT_CUDA_AWARE_MPI` says that it
+/// does.
+bool mpi_is_cuda_aware();
 
 struct MessageRules {
   bool cuda_aware = mpi_is_cuda_aware();
@@ -46,10 +49,6 @@ class MpiTransport final : public Transport {
   /// still sends and receives its messages before the exception goes on.
   void call(const Stages& stages, const Addresses& addresses, Stream stream, const std::function<void()>& body);
 
-  /// Collective. Runs `enqueue`, which makes a `call` on the default stream, waits for it, and then agrees on its
-  /// outcome as `Ranks::together` does.
-  void complete(const std::function<void()>& enqueue) const;
-
   void start(std::size_t worker, const Start& start) override;
   void wait(const Wait& wait) override;
 
@@ -57,17 +56,16 @@ class MpiTransport final : public Transport {
   /// One start. Its blocks as MPI sees them are in the order of its transfers.
   struct Flight {
     const Start* start = nullptr;
-    std::vector<Block> outgoing;
-    std::vector<Block> incoming;
+    std::vector<ByteBlock> outgoing;
+    std::vector<ByteBlock> incoming;
     std::vector<MPI_Request> sends;
     std::vector<MPI_Request> receives;
   };
 
   [[nodiscard]] bool run_by_run(const Transfer& transfer) const;
   [[nodiscard]] bool buffered(const Transfer& transfer, const Spot& end) const;
-  [[nodiscard]] Index buffered_bytes(const std::vector<Transfer>& transfers, Spot Transfer::* end) const;
-  Block as_posted(const Transfer& transfer, const Spot& end, const Store& buffer, Index& used) const;
-  [[nodiscard]] std::vector<Block> messages_of(const Transfer& transfer, const Block& block) const;
+  ByteBlock as_posted(const Transfer& transfer, const Spot& end);
+  [[nodiscard]] std::vector<ByteBlock> messages_of(const Transfer& transfer, const ByteBlock& block) const;
 
   void post(Flight& flight, bool empty) const;
   bool land(Flight& flight) const;
@@ -78,8 +76,7 @@ class MpiTransport final : public Transport {
   Device device_;
   const Context* context_ = Context::of(device_);
   MessageRules rules_;
-  Store outbox_;
-  Store inbox_;
+  Store buffer_;
   Turns turns_;
   OwnedStream packing_;
   OwnedStream unpacking_;
@@ -94,8 +91,7 @@ class MpiTransport final : public Transport {
   std::size_t posted_ = 0;
   std::size_t landed_ = 0;
   std::size_t sent_ = 0;
-  Index outbox_used_ = 0;
-  Index inbox_used_ = 0;
+  Index buffer_used_ = 0;
 };
 
 }  // namespace texfft::detail::multi

@@ -28,7 +28,7 @@ class Copy {
 
   void start() const {
     const detail::DeviceGuard guard(gpu_);
-    copy_block(target_, source_, stream_.get());
+    multi::copy_block(target_, source_, stream_.get());
   }
 
   void wait() const {
@@ -39,13 +39,13 @@ class Copy {
  private:
   int gpu_;
   detail::OwnedStream stream_;
-  multi::Block source_;
-  multi::Block target_;
+  detail::ByteBlock source_;
+  detail::ByteBlock target_;
 };
 
 Link measure(const End& from, const End& to, Index bytes, const Testbed& testbed) {
   const bool peers = from.memory >= 0 && to.memory >= 0;
-  const char* route = peers ? name_of(multi::connect(from.memory, to.memory)) : "pinned";
+  const char* route = peers ? multi::connect(from.memory, to.memory) : "pinned";
   if (peers) multi::connect(to.memory, from.memory);
   const Copy there(from, to, bytes);
   const Copy back(to, from, bytes);
@@ -62,7 +62,7 @@ Link measure(const End& from, const End& to, Index bytes, const Testbed& testbed
 }  // namespace
 
 std::vector<Link> measure_links(const std::vector<int>& gpus, const Testbed& testbed) {
-  const End host = {multi::kPinned, testbed.input(Site::pinned), testbed.output(Site::pinned)};
+  const End host = {detail::kPinned, testbed.input(Site::pinned), testbed.output(Site::pinned)};
   std::vector<detail::DeviceBuffer> buffers;
   std::vector<End> ends;
   std::vector<Link> links;

@@ -79,7 +79,7 @@ PassRates measure_passes(const Problem& problem, Spectrum spectrum, const Option
   const multi::Transfer half = {.width = slabs.bytes() / 2};
   for (int slab = 0; slab < slabs.scratch_slabs(); ++slab) {
     const auto scratch = static_cast<multi::Slab>(static_cast<int>(multi::Slab::first) + slab);
-    copy_block(addresses.block(half, {scratch}), addresses.block(half, {multi::Slab::input}), nullptr);
+    multi::copy_block(addresses.block(half, {scratch}), addresses.block(half, {multi::Slab::input}), nullptr);
   }
 
   const multi::Stages& stages = worker.stages(Direction::forward);
@@ -96,7 +96,7 @@ PassRates measure_passes(const Problem& problem, Spectrum spectrum, const Option
     if (bytes == 0) continue;
     const double ms = median_ms([&] {
       for (const std::size_t stage : chosen) worker.compute(Direction::forward, stage);
-      if (options.device.is_gpu()) multi::await_default_stream(options.device.ordinal());
+      if (options.device.is_gpu()) detail::await_default_stream(options.device.ordinal());
     });
     rates[pass] = static_cast<double>(bytes) / ms / 1e6;
   }

@@ -3,7 +3,7 @@
 #include <array>
 #include <functional>
 
-#include <texfft/multigpu/executor.hpp>
+#include <texfft/multigpu/slab_worker.hpp>
 
 namespace texfft::perf {
 

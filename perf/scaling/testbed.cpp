@@ -26,15 +26,15 @@ Testbed::Testbed(int gpu, Index bytes, int samples)
       samples_(samples),
       arrays_(gpu),
       device_{multi::Store(gpu), multi::Store(gpu)},
-      pinned_{multi::Store(multi::kPinned), multi::Store(multi::kPinned)},
-      pageable_{multi::Store(multi::kPageable), multi::Store(multi::kPageable)},
+      pinned_{multi::Store(detail::kPinned), multi::Store(detail::kPinned)},
+      pageable_{multi::Store(detail::kPageable), multi::Store(detail::kPageable)},
       expected_(detail::allocate(gpu, bytes)) {
   for (Pair* pair : {&device_, &pinned_, &pageable_}) {
     pair->input.reserve(bytes);
     pair->output.reserve(bytes);
   }
   arrays_.fill(device_.input.data(), size_of(bytes), {.seed = 1, .bits = 24}, nullptr);
-  multi::await_default_stream(gpu);
+  detail::await_default_stream(gpu);
   detail::copy_now(gpu, pinned_.input.data(), device_.input.data(), bytes);
   std::memcpy(pageable_.input.data(), pinned_.input.data(), bytes);
 }
@@ -46,7 +46,7 @@ const Testbed::Pair& Testbed::pair_at(Site site) const {
 
 void Testbed::expect(const Plan& plan) {
   plan.forward(input(Site::one_gpu), expected_.get());
-  multi::await_default_stream(gpu_);
+  detail::await_default_stream(gpu_);
 }
 
 std::vector<double> Testbed::time(const std::function<void()>& call, const std::function<void()>& untimed) const {
@@ -60,7 +60,7 @@ void Testbed::check(ScalingRow& row, const std::function<void()>& fill) const {
   void* on_gpu = output(Site::one_gpu);
   if (row.on_host()) std::memset(output(row.site), 0, row.bytes());
   detail::check(cudaMemsetAsync(on_gpu, 0, row.bytes(), nullptr), "clearing the output");
-  multi::await_default_stream(gpu_);
+  detail::await_default_stream(gpu_);
   fill();
   if (row.on_host()) detail::copy_now(gpu_, on_gpu, output(row.site), row.bytes());
   row.error = arrays_.distance(on_gpu, size_of(row.bytes()), expected_.get(), kType.precision, 1, nullptr);

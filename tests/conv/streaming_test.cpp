@@ -85,9 +85,9 @@ TEST_P(Streaming, MovesColumnsOfAPieceWiderThanTheLargestPitch) {
   const Index width = Index{1} << 29;  // 2 GiB, of which one row's first columns alone are touched
   const std::vector<float> piece = {1, 2, 3, 4};
   std::vector<float> output(4);
-  const detail::Rows window(device(), 1, 3, {Precision::f32, Domain::real});
-  window.copy_in(0, piece.data(), width, 1, 3, nullptr);
-  window.copy_out(output.data(), width, 1, 3, nullptr);
+  const auto window = detail::Rows::allocate(device(), {1, 3}, {Precision::f32, Domain::real});
+  window.copy(0, window.like(piece.data(), width), 1, 3, nullptr);
+  window.like(output.data(), width).copy(1, window, 0, 3, nullptr);
   EXPECT_EQ(output, (std::vector<float>{0, 2, 3, 4}));
 }
 

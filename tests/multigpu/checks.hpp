@@ -45,7 +45,7 @@ class Whole {
   }
 
   Array array_;
-  detail::multi::Store pinned_{detail::multi::kPinned};
+  detail::multi::Store pinned_{detail::kPinned};
 };
 
 /// What `call(input, output)` makes of `values`, given whole arrays or the two sharded ones.

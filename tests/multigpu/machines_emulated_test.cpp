@@ -1,4 +1,4 @@
-// The real executor on many fake GPUs, whose streams finish in seeded random order.
+// The real jobs on many fake GPUs, whose streams finish in seeded random order.
 
 #include <numeric>
 

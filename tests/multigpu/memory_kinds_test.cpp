@@ -135,8 +135,8 @@ TEST_P(MemoryKinds, ThePeerCopyKeepsGaps) {
   detail::copy_now(0, source.get(), text.data(), text.size());
   const Buffer target(Device::gpu(worker()), 9);
   target.fill(std::byte{'.'});
-  detail::multi::copy_between_gpus({target.data() + 1, worker(), 2, 3, 3},
-                                   {static_cast<std::byte*>(source.get()), 0, 2, 3, 4}, nullptr);
+  detail::copy_between_gpus({target.data() + 1, worker(), 2, 3, 3}, {static_cast<std::byte*>(source.get()), 0, 2, 3, 4},
+                            nullptr);
   check(cudaDeviceSynchronize(), "copying");
   std::string copied(9, ' ');
   target.read(0, copied.data(), copied.size());

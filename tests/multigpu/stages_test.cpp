@@ -1,9 +1,9 @@
-// The stages of slabs as plain data, and the executor on the CPU engine, for 2 to 16 sharers.
+// The stages of slabs as plain data, and their workers on the CPU engine, for 2 to 16 sharers.
 
 #include <random>
 #include <set>
 
-#include <texfft/multigpu/executor.hpp>
+#include <texfft/multigpu/slab_worker.hpp>
 #include <texfft/tests/multigpu/checks.hpp>
 
 namespace texfft::test {
@@ -45,8 +45,7 @@ void expect_matches_one_plan(const Slabs& slabs, Direction direction, bool late)
   const Values values = input_for(slabs.problem);
   const Values whole = transformed(Plan(slabs.problem, options), direction, values);
   const auto share = [&](const Cut& cut, std::size_t i) { return cut.share(split(cut.extent, slabs.weights)[i]); };
-  const Cut& from = slabs.input(direction);
-  const Cut& to = slabs.output(direction);
+  const auto [from, to, kind] = slabs.cuts().in(direction);
 
   std::vector<SlabWorker> workers;
   std::vector<Array> inputs;

@@ -63,7 +63,7 @@ class Swap {
       transport_.start(0, std::get<multi::Start>(stages_.front()));
       transport_.wait(std::get<multi::Wait>(stages_.back()));
     });
-    if (device_.is_gpu()) multi::await_default_stream(device_.ordinal());
+    if (device_.is_gpu()) detail::await_default_stream(device_.ordinal());
   }
 
  private:
@@ -94,7 +94,7 @@ double batch_gbs(const Problem& problem, const Options& options, const multi::St
   output.reserve(static_cast<Index>(input.view().bytes));
   const double ms = median_ms([&] {
     plan.forward(input.view().address, output.view().address);
-    if (options.device.is_gpu()) multi::await_default_stream(options.device.ordinal());
+    if (options.device.is_gpu()) detail::await_default_stream(options.device.ordinal());
   });
   return static_cast<double>(input.view().bytes) / ms / 1e6;
 }

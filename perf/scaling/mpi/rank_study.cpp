@@ -9,7 +9,7 @@
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/graph/operand.hpp>
-#include <texfft/multigpu/mpi/rank_work.hpp>
+#include <texfft/multigpu/mpi/rank_job.hpp>
 #include <texfft/perf/counters/timing.hpp>
 #include <texfft/perf/scaling/mpi/probes.hpp>
 
@@ -73,17 +73,20 @@ World world_of(const multi::Ranks& ranks, const Options& options) {
 class Bench {
  public:
   Bench(const multi::Ranks& ranks, const Problem& problem, const RankRequest& request, const Options& options)
-      : ranks_(ranks), device_(options.device), input_(multi::memory_on(device_)), output_(input_.memory()) {
+      : ranks_(ranks),
+        device_(options.device),
+        job_(problem, ranks.communicator(), options, request.spectrum, request.chunks),
+        input_(multi::memory_on(device_)),
+        output_(input_.memory()) {
     ranks.together([&] {
-      job_ = multi::transform_job(problem, ranks, options, request.spectrum, request.chunks);
-      input_ = noise_share(share_of(job_->input(Direction::forward), ranks), device_);
-      output_.reserve(output_share().elements() * static_cast<Index>(sizeof(std::complex<float>)));
+      input_ = noise_share(job_.input_share(), device_);
+      output_.reserve(job_.output_share().elements() * static_cast<Index>(sizeof(std::complex<float>)));
     });
   }
 
   double error(const Problem& problem) {
-    job_->run(Direction::forward, input_.view().address, output_.view().address);
-    return probe_error(ranks_, problem, output_share(), output_.data(), device_);
+    job_.run(Direction::forward, input_.view().address, output_.view().address);
+    return probe_error(ranks_, problem, job_.output_share(), output_.data(), device_);
   }
 
   /// The ranks agree on errors before and after, which also starts them together. Nothing collective is timed.
@@ -91,8 +94,8 @@ class Bench {
     double ms = 0;
     ranks_.together([&] {
       const Stopwatch stopwatch;
-      job_->enqueue(Direction::forward, input_.view().address, output_.view().address, nullptr, only);
-      if (device_.is_gpu()) multi::await_default_stream(device_.ordinal());
+      job_.enqueue(Direction::forward, input_.view().address, output_.view().address, nullptr, only);
+      if (device_.is_gpu()) detail::await_default_stream(device_.ordinal());
       ms = stopwatch.ms();
     });
     MPI_Allreduce(MPI_IN_PLACE, &ms, 1, MPI_DOUBLE, MPI_MAX, ranks_.communicator());
@@ -100,11 +103,9 @@ class Bench {
   }
 
  private:
-  [[nodiscard]] Share output_share() const { return share_of(job_->output(Direction::forward), ranks_); }
-
   const multi::Ranks& ranks_;
   Device device_;
-  std::unique_ptr<multi::RankJob> job_;
+  multi::RankJob job_;
   multi::Store input_;
   multi::Store output_;
 };

@@ -2,7 +2,7 @@
 
 #include <texfft/multigpu/mpi/mpi_convolver.hpp>
 #include <texfft/multigpu/mpi/mpi_plan.hpp>
-#include <texfft/multigpu/mpi/rank_work.hpp>
+#include <texfft/multigpu/mpi/rank_job.hpp>
 #include <texfft/tests/multigpu/checks.hpp>
 
 namespace texfft::test {
@@ -106,12 +106,12 @@ TEST_P(Mpi, BlocksTravelHoweverTheyAreCut) {
   const Options options = ranks.resolved(options_for(on_gpu()));
   const Problem problem = {.shape = {16, 16}};
   const multi::Slabs slabs = multi::slabs_of(problem, ranks.weights(), Spectrum::natural, {}, 2).value();
-  const Share share = share_of(slabs.signal, ranks);
   const Values values = input_for(problem);
   // The emulator's device memory is host memory, which any MPI takes.
   for (const bool cuda_aware : {false, emulated() || multi::mpi_is_cuda_aware()}) {
     for (const Index shortest_run : {16, 1024}) {
-      multi::RankSlabs job(slabs, ranks, options, {cuda_aware, 24, shortest_run});
+      multi::RankJob job(problem, MPI_COMM_WORLD, options, slabs.order, slabs.chunks, {{cuda_aware, 24, shortest_run}});
+      const Share share = job.input_share();
       const Array input(options.device, slabs.signal.type, {share.elements()});
       const Array output(options.device, slabs.signal.type, {share.elements()});
       input.write(part_of(values, share));
@@ -156,7 +156,7 @@ TEST_P(Mpi, SharesMayBePinned) {
   const MpiPlan plan(problem, MPI_COMM_WORLD, options_for(true));
   const Array share(Device::cpu(), {Precision::f32, Domain::complex}, {plan.input_share().elements()});
   const Index bytes = plan.input_share().elements() * 8;
-  multi::Store pinned(multi::kPinned);
+  multi::Store pinned(detail::kPinned);
   pinned.reserve(2 * bytes);
   const Values values = input_for(problem);
   share.write(part_of(values, plan.input_share()));

@@ -6,7 +6,6 @@
 
 #include <texfft/multigpu/copies.hpp>
 #include <texfft/multigpu/slabs.hpp>
-#include <texfft/multigpu/work.hpp>
 
 /// Runs lists of stages: for all the GPUs of a machine at once, or for one MPI rank.
 namespace texfft::detail::multi {
@@ -16,12 +15,11 @@ struct Addresses {
   int memory = kPageable;
   std::array<std::byte*, kSlabs> slabs{};
 
-  std::byte*& operator[](Slab slab) { return slabs[static_cast<std::size_t>(slab)]; }
   [[nodiscard]] std::byte* at(const Spot& spot) const {
     return slabs[static_cast<std::size_t>(spot.slab)] + spot.offset;
   }
   /// One end of a transfer.
-  [[nodiscard]] Block block(const Transfer& transfer, const Spot& end) const {
+  [[nodiscard]] ByteBlock block(const Transfer& transfer, const Spot& end) const {
     return {at(end), memory, transfer.width, transfer.height, end.pitch};
   }
   void bind(const void* input, void* output);
@@ -43,9 +41,11 @@ class SlabWorker {
  public:
   /// The device in `options` is resolved.
   SlabWorker(const Slabs& slabs, std::size_t sharer, const Options& options);
+  /// Its share of the work is one piece. Rows need no transfers, and stretches fetch their halos from the others.
+  SlabWorker(const Work& work, const std::vector<double>& weights, std::size_t sharer, const Options& options);
 
   /// What `allocate` takes.
-  [[nodiscard]] Index scratch_bytes() const { return scratch_slabs_ * slab_bytes_ + workspace_bytes_; }
+  [[nodiscard]] Index scratch_bytes() const { return scratch_starts_.back() + workspace_bytes_; }
   void allocate();
 
   /// Sets the arrays and the stream of the next call.
@@ -58,11 +58,14 @@ class SlabWorker {
   void compute(Direction direction, std::size_t stage) const;
 
  private:
+  explicit SlabWorker(Device device);
+  void add_scratch_slab(Index bytes);
+  void add_stage(Direction direction, Stage stage, Task task = {});
+
   std::string name_;
   std::array<Stages, 2> stages_;
   std::array<std::vector<Task>, 2> tasks_;  ///< one for each stage, empty where there is nothing to compute
-  Index scratch_slabs_;
-  Index slab_bytes_;
+  Shape scratch_starts_ = {0};              ///< of each slab from the first on, and then of the workspace
   Index workspace_bytes_ = 0;
   Store scratch_;
   Addresses addresses_;
