@@ -43,57 +43,47 @@ constexpr std::array<BuiltIn, 13> kBuiltIns = {{
     {"recurrence", "recurrence", "RecurrenceSource", "", false, "its squarings give the roots of powers of two"},
 }};
 
-Source built_in(std::string_view name) {
-  for (const BuiltIn& source : kBuiltIns) {
-    if (source.name != name) continue;
-    return {.name = std::string(name),
-            .template_name = std::string(source.template_name),
-            .more_arguments = source.argument.empty() ? "" : concat(", ", source.argument),
-            .includes = {concat("texfft/lut/sources/", source.file, ".cuh")},
-            .exact = source.exact,
-            .only_binary = source.only_binary};
-  }
-  throw InvalidArgument(
-      concat("unknown twiddle source '", name, "': choose one of ", join(source_names()), ", or a .cuh file"));
-}
-
-Source with_size(const BuiltIn& family, const std::string& name) {
+/// The whole number that follows the colon at `colon`, if nothing else does. The kernel gets the number that was read,
+/// and none of the user's text.
+std::optional<int> number_after(const std::string& name, std::size_t colon) {
   const char* const end = name.data() + name.size();
-  int size = 0;
-  const auto parsed = std::from_chars(name.data() + family.name.size() + 1, end, size);
-  if (parsed.ptr != end || size < family.least_size || size > kLargestSize || !is_power_of_two(size)) {
-    throw InvalidArgument(concat("twiddle source '", name, "': the size must be a power of two from ",
-                                 family.least_size, " to ", kLargestSize));
-  }
-  Source source = built_in(family.name);
-  source.name = name;
-  source.more_arguments = concat(", ", size);
-  return source;
+  int number = 0;
+  const auto parsed = std::from_chars(name.data() + colon + 1, end, number);
+  return parsed.ptr == end && parsed.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
-Source from_file(const std::string& path) {
+Source built_in(const BuiltIn& family, const std::string& name) {
+  std::string argument(family.argument);
+  if (name != family.name) {
+    const int size = number_after(name, family.name.size()).value_or(0);
+    if (size < family.least_size || size > kLargestSize || !is_power_of_two(size)) {
+      throw InvalidArgument(concat("twiddle source '", name, "': the size must be a power of two from ",
+                                   family.least_size, " to ", kLargestSize));
+    }
+    argument = std::to_string(size);
+  }
+  return {.name = name,
+          .template_name = std::string(family.template_name),
+          .more_arguments = argument.empty() ? "" : ", " + argument,
+          .includes = {concat("texfft/lut/sources/", family.file, ".cuh")},
+          .exact = family.exact,
+          .only_binary = family.only_binary};
+}
+
+Source from_file(const std::string& path, const std::string& name) {
+  const std::optional<int> parameter = name == path ? std::nullopt : number_after(name, path.size());
+  if (name != path && !parameter) {
+    throw InvalidArgument(concat("twiddle source '", name, "': the parameter must be a whole number that fits an int"));
+  }
   UserFiles files = read_user_files(path);
   const std::string header = files.headers.front().name;
-  return {.name = path,
+  return {.name = name,
           .template_name = "::TwiddleSource",
+          .more_arguments = parameter ? concat(", ", *parameter) : "",
           .includes = {"texfft/lut/device/source.cuh", header},
           .headers = std::move(files.headers),
           .cuda_headers = std::move(files.cuda_headers),
           .only_binary = "W(stage, i) gives the roots of powers of two"};
-}
-
-/// The kernel gets the number that was read, and none of the user's text.
-Source from_file_with_parameter(const std::string& path, const std::string& name) {
-  const char* const end = name.data() + name.size();
-  int parameter = 0;
-  const auto parsed = std::from_chars(name.data() + path.size() + 1, end, parameter);
-  if (parsed.ptr != end || parsed.ec != std::errc()) {
-    throw InvalidArgument(concat("twiddle source '", name, "': the parameter must be a whole number that fits an int"));
-  }
-  Source source = from_file(path);
-  source.name = name;
-  source.more_arguments = ", " + std::to_string(parameter);
-  return source;
 }
 
 }  // namespace
@@ -123,13 +113,13 @@ std::string file_of_source(const std::string& name) {
 }
 
 Source find_source(const std::string& name) {
-  if (const std::string path = file_of_source(name); !path.empty()) {
-    return path == name ? from_file(path) : from_file_with_parameter(path, name);
-  }
+  if (const std::string path = file_of_source(name); !path.empty()) return from_file(path, name);
   for (const BuiltIn& family : kBuiltIns) {
-    if (family.least_size > 0 && name.starts_with(concat(family.name, ":"))) return with_size(family, name);
+    const bool sized = family.least_size > 0 && name.starts_with(concat(family.name, ":"));
+    if (sized || name == family.name) return built_in(family, name);
   }
-  return built_in(name);
+  throw InvalidArgument(
+      concat("unknown twiddle source '", name, "': choose one of ", join(source_names()), ", or a .cuh file"));
 }
 
 }  // namespace texfft::detail

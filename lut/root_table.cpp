@@ -21,17 +21,12 @@ RootTable::RootTable(const std::vector<RootRow>& rows, Storage storage, Precisio
   const Index count = rows.back().first + rows.back().count;
   const Index width = is_texture2d(storage) ? kTwiddleColumns : count;
   const Extent extent = {static_cast<int>(width), static_cast<int>(ceil_div(count, width))};
-  const auto entry_bytes = static_cast<int>(ElementType{precision, Domain::complex}.bytes());
-  entries_ = {allocate(gpu, width * extent.height * entry_bytes), extent, entry_bytes, width * entry_bytes};
-
-  const DeviceGuard guard(gpu);
   const DeviceBuffer listed = upload(gpu, rows.data(), rows.size() * sizeof(RootRow));
-  const OwnedStream stream = make_stream(gpu);
-  fill_->launch({.blocks = ceil_div(count, kTableThreads), .threads = kTableThreads}, stream.get(),
-                entries_.memory.get(), listed.get(), static_cast<int>(rows.size()));
-  check(cudaStreamSynchronize(stream.get()), "building a table of roots");
-  if (is_texture(storage)) texture_.emplace(gpu, storage, entries_);
-  if (texture_ && texture_->has_own_copy()) entries_.memory.reset();
+  const auto entry_bytes = static_cast<int>(ElementType{precision, Domain::complex}.bytes());
+  build(gpu, storage, extent, entry_bytes, [&](void* entries, Index /*pitch*/, Stream stream) {
+    fill_->launch({.blocks = ceil_div(count, kTableThreads), .threads = kTableThreads}, stream, entries, listed.get(),
+                  static_cast<int>(rows.size()));
+  });
 }
 
 }  // namespace texfft::detail

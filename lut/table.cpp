@@ -15,15 +15,9 @@ namespace texfft::detail {
 struct TableBuilder {
   TableBuilder(const KernelSource& source, int gpu) : kernel(Kernel::load(source, gpu)) {
     const DeviceBuffer answer = allocate(gpu, sizeof(SourceFacts));
-    run({}, answer.get(), Extent{0, 0}, 0, gpu);
+    run_now(gpu, "describing a twiddle source",
+            [&](Stream stream) { kernel->launch({}, stream, answer.get(), Extent{0, 0}, Index{0}); });
     copy_now(gpu, &facts, answer.get(), sizeof(SourceFacts));
-  }
-
-  void run(const Grid& grid, void* output, Extent extent, Index pitch, int gpu) const {
-    const DeviceGuard guard(gpu);
-    const OwnedStream stream = make_stream(gpu);
-    kernel->launch(grid, stream.get(), output, extent, pitch);
-    check(cudaStreamSynchronize(stream.get()), "building a twiddle table");
   }
 
   std::shared_ptr<const Kernel> kernel;
@@ -99,20 +93,14 @@ std::shared_ptr<const Table> Table::get(const Source& source, Precision precisio
 }
 
 Table::Table(std::shared_ptr<const TableBuilder> builder, Extent extent, int gpu)
-    : builder_(std::move(builder)), gpu_(gpu) {
+    : builder_(std::move(builder)), gpu_(gpu), extent_(extent) {
   const SourceFacts& facts = builder_->facts;
   if (facts.storage == Storage::none) return;
   const auto start = std::chrono::steady_clock::now();
-
-  const Index alignment = facts.storage == Storage::texture2d_pitched ? limits_of(gpu).pitch_alignment : 1;
-  const Index pitch = round_up(Index{extent.width} * facts.entry_bytes, alignment);
-  entries_ = {allocate(gpu, round_up(pitch * extent.height, sizeof(SharedPiece))), extent, facts.entry_bytes, pitch};
   const Grid grid = {.blocks = ceil_div(Index{extent.width} * extent.height, kTableThreads), .threads = kTableThreads};
-  builder_->run(grid, entries_.memory.get(), extent, pitch, gpu);
-  if (is_texture(facts.storage)) {
-    texture_.emplace(gpu, facts.storage, entries_);
-    if (texture_->has_own_copy()) entries_.memory.reset();
-  }
+  build(gpu, facts.storage, extent, facts.entry_bytes, [&](void* entries, Index pitch, Stream stream) {
+    builder_->kernel->launch(grid, stream, entries, extent, pitch);
+  });
   build_milliseconds_ = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
@@ -120,14 +108,14 @@ std::shared_ptr<const Kernel> Table::load_reader(const KernelSource& source) con
   std::shared_ptr<const Kernel> kernel = Kernel::load(source, gpu_);
   // A kernel that is shared, and perhaps running, gets the same bytes again.
   if (builder_->facts.storage == Storage::constant) {
-    copy_now(gpu_, kernel->variable("texfft_constant_bank"), entries_.memory.get(), bytes());
+    copy_now(gpu_, kernel->variable("texfft_constant_bank"), handle().memory, bytes());
   }
   return kernel;
 }
 
 Storage Table::storage() const { return builder_->facts.storage; }
 
-Index Table::shared_bytes() const { return shared_bytes_of(builder_->facts, entries_.extent); }
+Index Table::shared_bytes() const { return shared_bytes_of(builder_->facts, extent_); }
 
 KernelSource table_builder(const Source& source, Precision precision) {
   return source.added_to({{"texfft/lut/device/kernels.cuh"}, concat("build_table<", source.type(precision), ">")});

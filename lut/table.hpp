@@ -1,11 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include <texfft/core/kernel.hpp>
 #include <texfft/lut/catalogue.hpp>
-#include <texfft/lut/texture.hpp>
+#include <texfft/lut/table_memory.hpp>
 
 namespace texfft::detail {
 
@@ -19,7 +18,7 @@ struct TableRoom {
 };
 
 /// A source's table in one context, shared by every plan that needs the same entries.
-class Table {
+class Table : public TableMemory {
  public:
   /// The table that serves stages below `stages`. Throws Unsupported, with the reason, if the source cannot.
   static std::shared_ptr<const Table> get(const Source& source, Precision precision, int stages, int gpu);
@@ -31,9 +30,7 @@ class Table {
   /// Loads a kernel that reads this table, whose source includes the twiddle source's.
   [[nodiscard]] std::shared_ptr<const Kernel> load_reader(const KernelSource& source) const;
 
-  [[nodiscard]] TableHandle handle() const { return {entries_.memory.get(), texture_ ? texture_->handle() : 0}; }
   [[nodiscard]] Storage storage() const;
-  [[nodiscard]] Index bytes() const { return entries_.bytes(); }
   /// What each block must set aside for the table: `Twiddles::kSharedBytes`.
   [[nodiscard]] Index shared_bytes() const;
   /// Allocating and filling, without compiling.
@@ -42,8 +39,7 @@ class Table {
  private:
   std::shared_ptr<const TableBuilder> builder_;
   int gpu_;
-  Entries entries_;
-  std::optional<Texture> texture_;
+  Extent extent_;
   double build_milliseconds_ = 0;
 };
 

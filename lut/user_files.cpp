@@ -26,9 +26,7 @@ struct Include {
 
 std::vector<Include> includes_in(std::string_view text) {
   std::vector<Include> includes;
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find('\n', start), text.size());
-    std::string_view line = text.substr(start, end - start);
+  for (std::string_view line : split(text, '\n')) {
     const auto take = [&](std::string_view word) {
       line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
       const bool found = line.starts_with(word);
@@ -40,7 +38,7 @@ std::vector<Include> includes_in(std::string_view text) {
       includes.push_back({});
       continue;
     }
-    const std::size_t at = end - line.size();
+    const std::size_t at = line.data() - text.data();
     const bool quoted = text[at - 1] == '"';
     const std::size_t length = line.find(quoted ? '"' : '>');
     if (length != std::string_view::npos) includes.push_back({std::string(line.substr(0, length)), at, quoted});
@@ -96,8 +94,21 @@ std::string digest_of_cuda_headers(const std::vector<std::string>& names, const 
   return digest(digests);
 }
 
-UserFiles with_includes(const std::string& first_text, const std::string& path,
-                        const std::vector<std::string>& cuda_folders, const std::string& prefix) {
+}  // namespace
+
+std::string UserFiles::text() const {
+  std::string all;
+  for (const Header& header : headers) all += header.text;
+  return all;
+}
+
+UserFiles read_user_files(const std::string& path, const std::vector<std::string>& cuda_folders,
+                          const std::string& prefix) {
+  return read_user_text(read_text_file(path), path, cuda_folders, prefix);
+}
+
+UserFiles read_user_text(const std::string& first_text, const std::string& path,
+                         const std::vector<std::string>& cuda_folders, const std::string& prefix) {
   // The user's files get plain names of ours, by which they then include each other.
   const auto header_name = [&](std::size_t number) { return concat(prefix, number, ".cuh"); };
   std::vector<fs::path> paths = {path};
@@ -131,24 +142,6 @@ UserFiles with_includes(const std::string& first_text, const std::string& path,
   }
   if (!foreign.empty()) files.cuda_headers = {cuda_folders, digest_of_cuda_headers(foreign, cuda_folders)};
   return files;
-}
-
-}  // namespace
-
-std::string UserFiles::text() const {
-  std::string all;
-  for (const Header& header : headers) all += header.text;
-  return all;
-}
-
-UserFiles read_user_files(const std::string& path, const std::vector<std::string>& cuda_folders,
-                          const std::string& prefix) {
-  return with_includes(read_text_file(path), path, cuda_folders, prefix);
-}
-
-UserFiles read_user_text(const std::string& text, const std::string& name, const std::vector<std::string>& cuda_folders,
-                         const std::string& prefix) {
-  return with_includes(text, name, cuda_folders, prefix);
 }
 
 }  // namespace texfft::detail

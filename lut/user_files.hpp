@@ -23,8 +23,8 @@ UserFiles read_user_files(const std::string& path,
                           const std::vector<std::string>& cuda_folders = cuda_include_folders(),
                           const std::string& prefix = "user_twiddles_");
 
-/// The same for a text that stands in no file. The compiler's messages call it `name`.
-UserFiles read_user_text(const std::string& text, const std::string& name, const std::vector<std::string>& cuda_folders,
-                         const std::string& prefix);
+/// The same for a text that stands in no file. The compiler's messages call it `path`.
+UserFiles read_user_text(const std::string& first_text, const std::string& path,
+                         const std::vector<std::string>& cuda_folders, const std::string& prefix);
 
 }  // namespace texfft::detail

@@ -50,10 +50,6 @@ struct RootRow {
   Index step;
   Index order;
   bool squared = false;
-
-#if __cplusplus >= 202002L  // twiddle_table.hpp brings this file into C++17
-  bool operator==(const RootRow&) const = default;
-#endif
 };
 
 /// A block copies a table of `Storage::shared` in pieces of this size.

@@ -4,7 +4,7 @@
 #include <complex>
 #include <numbers>
 
-#include <texfft/lut/texture.hpp>
+#include <texfft/lut/table_memory.hpp>
 #include <texfft/tests/emulator/fixture.hpp>
 
 namespace texfft::emulator {
@@ -20,11 +20,17 @@ std::vector<float> sample(Storage storage, const std::vector<Point>& places) {
       out[thread_index()] = texture_sample<float>(texture, at[thread_index()].re, at[thread_index()].im);
     })");
   const std::vector<float> texels = {0, 1, 2, 3, 4, 5, 6, 7, 100, 101, 102, 103, 104, 105, 106, 107};
-  const detail::Entries entries = {to_gpu(texels), {8, 2}, sizeof(float), 8 * sizeof(float)};
-  const detail::Texture texture(0, storage, entries);
+  struct Texture : detail::TableMemory {
+    using TableMemory::build;
+  } texture;
+  texture.build(0, storage, {8, 2}, sizeof(float), [&](void* entries, Index pitch, Stream stream) {
+    constexpr Index kRow = 8 * sizeof(float);
+    detail::check(cudaMemcpy2DAsync(entries, pitch, texels.data(), kRow, kRow, 2, cudaMemcpyDefault, stream),
+                  "filling");
+  });
   const auto at = to_gpu(places);
   const auto out = detail::allocate(0, places.size() * sizeof(float));
-  kernel->launch({.threads = static_cast<int>(places.size())}, nullptr, texture.handle(), at.get(), out.get());
+  kernel->launch({.threads = static_cast<int>(places.size())}, nullptr, texture.handle().texture, at.get(), out.get());
   return to_host<float>(out.get(), places.size());
 }
 
