@@ -20,8 +20,6 @@ struct Registry {
   }
 };
 
-Registry& registry() { return immortal<Registry>(); }
-
 }  // namespace
 
 Transform& Handle::planned() {
@@ -30,7 +28,7 @@ Transform& Handle::planned() {
 }
 
 cufftHandle add_handle(std::shared_ptr<Handle> handle) {
-  Registry& all = registry();
+  Registry& all = immortal<Registry>();
   const std::scoped_lock lock(all.mutex);
   if (all.last == std::numeric_limits<cufftHandle>::max()) fail(CUFFT_ALLOC_FAILED, "every handle has been used");
   all.handles.emplace(++all.last, std::move(handle));
@@ -38,13 +36,13 @@ cufftHandle add_handle(std::shared_ptr<Handle> handle) {
 }
 
 std::shared_ptr<Handle> find_handle(cufftHandle number) {
-  Registry& all = registry();
+  Registry& all = immortal<Registry>();
   const std::scoped_lock lock(all.mutex);
   return all.find(number)->second;
 }
 
 void remove_handle(cufftHandle number) {
-  Registry& all = registry();
+  Registry& all = immortal<Registry>();
   std::unique_lock lock(all.mutex);
   const auto removed = all.handles.extract(all.find(number));
   lock.unlock();  // the plan's destructor may wait for the GPU

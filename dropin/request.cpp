@@ -1,8 +1,6 @@
 #include <texfft/dropin/request.hpp>
 
 #include <algorithm>
-#include <span>
-#include <tuple>
 
 #include <texfft/core/error.hpp>
 #include <texfft/dropin/scratch.hpp>
@@ -14,26 +12,33 @@ namespace {
 
 constexpr int kMaxRank = 3;
 
-/// A problem with its kind and its element types. This is the one place that knows cudaDataType.
+constexpr Kind kKinds[] = {Kind::complex, Kind::real_to_complex, Kind::complex_to_real};
+
+/// The reals and the complex numbers of one format. This is the one place that knows cudaDataType.
+struct Family {
+  cudaDataType real;
+  cudaDataType complex;
+  Precision precision;
+  ElementFormat format;
+
+  [[nodiscard]] DataTypes types(Kind kind) const {
+    return {kind == Kind::real_to_complex ? real : complex, kind == Kind::complex_to_real ? real : complex, complex};
+  }
+};
+
+constexpr Family kFamilies[] = {{CUDA_R_32F, CUDA_C_32F, Precision::f32, ElementFormat::native},
+                                {CUDA_R_64F, CUDA_C_64F, Precision::f64, ElementFormat::native},
+                                {CUDA_R_16F, CUDA_C_16F, Precision::f32, ElementFormat::f16},
+                                {CUDA_R_16BF, CUDA_C_16BF, Precision::f32, ElementFormat::bf16}};
+
+/// A problem with its kind and its element types.
 Problem typed_problem(DataTypes types) {
-  struct Family {
-    cudaDataType real;
-    cudaDataType complex;
-    Precision precision;
-    ElementFormat format;
-  };
-  const Family families[] = {{CUDA_R_32F, CUDA_C_32F, Precision::f32, ElementFormat::native},
-                             {CUDA_R_64F, CUDA_C_64F, Precision::f64, ElementFormat::native},
-                             {CUDA_R_16F, CUDA_C_16F, Precision::f32, ElementFormat::f16},
-                             {CUDA_R_16BF, CUDA_C_16BF, Precision::f32, ElementFormat::bf16}};
-  for (const auto& [real, complex, precision, format] : families) {
-    if (types.execution != complex && types.execution != real) continue;
-    const std::tuple<Kind, cudaDataType, cudaDataType> kinds[] = {{Kind::complex, complex, complex},
-                                                                  {Kind::real_to_complex, real, complex},
-                                                                  {Kind::complex_to_real, complex, real}};
-    for (const auto& [kind, input, output] : kinds) {
-      if (input != types.input || output != types.output) continue;
-      return {.precision = precision, .kind = kind, .input_format = format, .output_format = format};
+  for (const Family& family : kFamilies) {
+    if (types.execution != family.complex && types.execution != family.real) continue;
+    for (const Kind kind : kKinds) {
+      if (family.types(kind).input != types.input || family.types(kind).output != types.output) continue;
+      return {
+          .precision = family.precision, .kind = kind, .input_format = family.format, .output_format = family.format};
     }
   }
   fail(CUFFT_INVALID_TYPE, "no transform has the cudaDataTypes ", types.input, " for its input, ", types.output,
@@ -86,30 +91,19 @@ std::optional<std::string> objection_to(const Problem& problem) {
 }  // namespace
 
 DataTypes DataTypes::of(cufftType type) {
-  switch (type) {
-    case CUFFT_C2C:
-      return {CUDA_C_32F, CUDA_C_32F, CUDA_C_32F};
-    case CUFFT_R2C:
-      return {CUDA_R_32F, CUDA_C_32F, CUDA_C_32F};
-    case CUFFT_C2R:
-      return {CUDA_C_32F, CUDA_R_32F, CUDA_C_32F};
-    case CUFFT_Z2Z:
-      return {CUDA_C_64F, CUDA_C_64F, CUDA_C_64F};
-    case CUFFT_D2Z:
-      return {CUDA_R_64F, CUDA_C_64F, CUDA_C_64F};
-    case CUFFT_Z2D:
-      return {CUDA_C_64F, CUDA_R_64F, CUDA_C_64F};
+  // For the first two families, and each kind.
+  constexpr cufftType kTypes[2][3] = {{CUFFT_C2C, CUFFT_R2C, CUFFT_C2R}, {CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D}};
+  for (int family = 0; family < 2; ++family) {
+    for (const Kind kind : kKinds) {
+      if (kTypes[family][static_cast<int>(kind)] == type) return kFamilies[family].types(kind);
+    }
   }
   fail(CUFFT_INVALID_TYPE, static_cast<int>(type), " is no cufftType");
 }
 
 DataTypes DataTypes::in(ElementFormat format) const {
   if (format == ElementFormat::native) return *this;
-  const auto narrowed = [&](cudaDataType type) {
-    if (format == ElementFormat::f16) return type == CUDA_R_32F ? CUDA_R_16F : CUDA_C_16F;
-    return type == CUDA_R_32F ? CUDA_R_16BF : CUDA_C_16BF;
-  };
-  return {narrowed(input), narrowed(output), narrowed(execution)};
+  return std::ranges::find(kFamilies, format, &Family::format)->types(typed_problem(*this).kind);
 }
 
 void check_rank(int rank) {

@@ -3,6 +3,7 @@
 #include <cufft.h>
 
 #include <optional>
+#include <span>
 
 #include <texfft/fft/problem.hpp>
 
@@ -15,6 +16,7 @@ struct DataTypes {
   cudaDataType execution;
 
   static DataTypes of(cufftType type);
+  static DataTypes of(DataTypes types) { return types; }
   /// The same in fp16 or bf16, if these are of single precision.
   [[nodiscard]] DataTypes in(ElementFormat format) const;
 };
@@ -37,13 +39,18 @@ struct Request {
 
 void check_rank(int rank);
 
-/// The arguments of the calls that end in `Many`.
+inline Request request_of(std::span<const int> lengths, cufftType type, int batch = 1) {
+  return {Shape(lengths.begin(), lengths.end()), DataTypes::of(type), batch};
+}
+
+/// The arguments of the calls that end in `Many`, whose `types` are a cufftType or DataTypes.
 template <class Integer>
 Request request_of(int rank, const Integer* n, const Integer* inembed, Integer istride, Integer idist,
-                   const Integer* onembed, Integer ostride, Integer odist, DataTypes types, Integer batch) {
+                   const Integer* onembed, Integer ostride, Integer odist, auto types, Integer batch) {
+  const DataTypes known = DataTypes::of(types);
   check_rank(rank);
   const auto listed = [rank](const Integer* values) { return values ? Shape(values, values + rank) : Shape(); };
-  return {listed(n), types, batch, {listed(inembed), istride, idist}, {listed(onembed), ostride, odist}};
+  return {listed(n), known, batch, {listed(inembed), istride, idist}, {listed(onembed), ostride, odist}};
 }
 
 /// An axis or a batch of FFTW's guru interface.

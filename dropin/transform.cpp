@@ -45,7 +45,7 @@ Transform::Transform(const Request& request)
 }
 
 void Transform::run(const void* input, void* output, Direction direction, Stream stream, WorkArea& area) {
-  const Call call = {input, output, stream, direction};
+  const Invocation call = {.stream = stream, .direction = direction};
   const DeviceGuard current(context_);
   if (capturing(stream)) {
     keep_for_graph(stream, shared_from_this());
@@ -55,25 +55,26 @@ void Transform::run(const void* input, void* output, Direction direction, Stream
   const Index gap = reinterpret_cast<std::intptr_t>(output) - reinterpret_cast<std::intptr_t>(input);
   if (gap == 0 && problems_.in_place) {
     if (!in_place_) in_place_.emplace(graph_of(*problems_.in_place), lending(device()));
-    run_in_workspace(*in_place_, call, area);
+    run_in_workspace(*in_place_, input, output, call, area);
     return calls_in_place_.count(request_, *problems_.in_place);
   }
   if (input_bytes_.begin < gap + output_bytes_.end && gap + output_bytes_.begin < input_bytes_.end) {
-    run_on_a_copy(call, area);
+    run_on_a_copy(input, output, call, area);
   } else {
-    run_in_workspace(apart_, call, area);
+    run_in_workspace(apart_, input, output, call, area);
   }
   calls_apart_.count(request_, problems_.apart);
 }
 
-void Transform::run_in_workspace(const Executable& plan, const Call& call, WorkArea& area) {
+void Transform::run_in_workspace(const Executable& plan, const void* input, void* output, Invocation call,
+                                 WorkArea& area) {
   const std::size_t bytes = plan.workspace_bytes();
   const auto run_in = [&](void* workspace) {
-    const std::array<InputPointer, 2> arrays = {call.input, call.output};
-    const Invocation invocation = {call.stream, {workspace, bytes}, call.direction};
-    const Addresses addresses = {call.input, call.output, workspace};
-    if (std::ranges::count(accepted_, addresses) > 0) return plan.run_unchecked(arrays, invocation);
-    plan.run(arrays, invocation);
+    const std::array<InputPointer, 2> arrays = {input, output};
+    call.workspace = {workspace, bytes};
+    const Addresses addresses = {input, output, workspace};
+    if (std::ranges::count(accepted_, addresses) > 0) return plan.run_unchecked(arrays, call);
+    plan.run(arrays, call);
     accepted_[accepted_calls_++ % accepted_.size()] = addresses;
   };
   if (bytes == 0) return run_in(nullptr);
@@ -83,14 +84,13 @@ void Transform::run_in_workspace(const Executable& plan, const Call& call, WorkA
 }
 
 /// For arrays that overlap in a way that no plan serves. Few programs do that, so the copy is no part of the work area.
-void Transform::run_on_a_copy(Call call, WorkArea& area) {
+void Transform::run_on_a_copy(const void* input, void* output, const Invocation& call, WorkArea& area) {
   const auto bytes = static_cast<std::size_t>(input_bytes_.end - input_bytes_.begin);
   if (!input_copy_) input_copy_.emplace(device(), bytes, WorkspaceOwner::plan);
   input_copy_->use({}, call.stream, [&](void* copy) {
-    const std::byte* first = static_cast<const std::byte*>(call.input) + input_bytes_.begin;
+    const std::byte* first = static_cast<const std::byte*>(input) + input_bytes_.begin;
     check(cudaMemcpyAsync(copy, first, bytes, cudaMemcpyDefault, call.stream), "copying the input");
-    call.input = static_cast<std::byte*>(copy) - input_bytes_.begin;
-    run_in_workspace(apart_, call, area);
+    run_in_workspace(apart_, static_cast<std::byte*>(copy) - input_bytes_.begin, output, call, area);
   });
 }
 

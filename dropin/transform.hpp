@@ -42,15 +42,8 @@ class Transform : public std::enable_shared_from_this<Transform> {
   /// Of a call's input, output and workspace.
   using Addresses = std::array<const void*, 3>;
 
-  struct Call {
-    const void* input;
-    void* output;
-    Stream stream;
-    Direction direction;
-  };
-
-  void run_in_workspace(const Executable& plan, const Call& call, WorkArea& area);
-  void run_on_a_copy(Call call, WorkArea& area);
+  void run_in_workspace(const Executable& plan, const void* input, void* output, Invocation call, WorkArea& area);
+  void run_on_a_copy(const void* input, void* output, const Invocation& call, WorkArea& area);
 
   Request request_;
   Problems problems_;
