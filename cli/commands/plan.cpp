@@ -4,7 +4,6 @@
 #include <texfft/cli/compute/compute.hpp>
 #include <texfft/cli/messages.hpp>
 #include <texfft/conv/graph_of.hpp>
-#include <texfft/fft/codegen/kernel_report.hpp>
 #include <texfft/fft/graph_of.hpp>
 #include <texfft/fft/runtime/executable.hpp>
 #include <texfft/fft/runtime/program.hpp>
@@ -34,16 +33,27 @@ Convolution convolution_of(const PlanFlags& flags) {
   return convolution;
 }
 
+/// Compiles every kernel that the section needs, and gives a line for each launch.
+std::string kernels_of(const detail::Section& section, const detail::Source& source, int architecture) {
+  std::string text;
+  for (const auto& [schedule, label] : schedules_of(section)) {
+    compile(table_builder(source, schedule->precision), architecture);  // no launch instantiates the source's `fill`
+    for (int number = 0; const detail::Launch& launch : schedule->launches) {
+      const detail::RegisterUse use = register_use(render(*schedule, launch, source).kernel, architecture);
+      text += detail::concat(label, " ", ++number, " on sm_", architecture, ": ", use.registers, " registers, ",
+                             use.spilled_bytes, " bytes spilled, ", use.stack_bytes, " bytes of stack\n");
+    }
+  }
+  return text;
+}
+
 /// The planner's answer, and the compiler's if it is asked for. Neither needs a GPU.
 std::string routine_on(const detail::Limits& gpu, const detail::Graph& graph, const PlanFlags& flags) {
   const Options options = {.twiddles = flags.engine.twiddles, .tuning = flags.engine.tuning};
   const detail::Routine routine = plan(graph, detail::target_for(graph.precision, options, gpu));
   std::string text = detail::concat(routine.describe(), "workspace: ", routine.workspace_bytes(), " bytes\n");
-  if (!flags.compile) return text;
   for (const detail::Section& section : routine.sections) {
-    for (const auto& [schedule, label] : schedules_of(section)) {
-      text += report_kernels(*schedule, detail::find_source(options.twiddles), gpu.architecture, label);
-    }
+    if (flags.compile) text += kernels_of(section, detail::find_source(options.twiddles), gpu.architecture);
   }
   return text;
 }

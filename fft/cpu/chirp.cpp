@@ -24,14 +24,9 @@ void fill_chirp(Complex<Real>* values, Index length, int threads) {
 }  // namespace
 
 template <class Real>
-std::vector<Complex<Real>> chirp(Index length, int threads) {
-  auto values = cpu::host_vector<Complex<Real>>(length);
+Chirp<Real>::Chirp(Index length, Index padded, int threads)
+    : values(cpu::host_vector<Complex<Real>>(length)), spectrum(cpu::host_vector<Complex<Real>>(padded)) {
   fill_chirp(values.data(), length, threads);
-  return values;
-}
-
-template <class Real>
-std::vector<Complex<Real>> chirp_spectrum(Index length, Index padded, int threads) {
   Graph graph = dense_transform(Kind::complex, {padded}, 1, Precision::f64, 1 / static_cast<double>(padded));
   graph.in_place = true;
   const Executable transform(graph, {.device = Device::cpu(), .threads = threads});
@@ -39,15 +34,10 @@ std::vector<Complex<Real>> chirp_spectrum(Index length, Index padded, int thread
   fill_chirp(wrapped.data(), length, threads);
   for (Index m = 0; m < length; ++m) wrapped[m] = wrapped[(padded - m) % padded] = conjugate(wrapped[m]);
   transform.run({{wrapped.data(), wrapped.data()}}, {});
-
-  auto spectrum = cpu::host_vector<Complex<Real>>(padded);
-  for (Index k = 0; k < padded; ++k) spectrum[k] = {static_cast<Real>(wrapped[k].re), static_cast<Real>(wrapped[k].im)};
-  return spectrum;
+  std::ranges::transform(wrapped, spectrum.begin(), [](Complex<double> z) { return converted<Complex<Real>>(z); });
 }
 
-template std::vector<Complex<float>> chirp(Index, int);
-template std::vector<Complex<double>> chirp(Index, int);
-template std::vector<Complex<float>> chirp_spectrum(Index, Index, int);
-template std::vector<Complex<double>> chirp_spectrum(Index, Index, int);
+template struct Chirp<float>;
+template struct Chirp<double>;
 
 }  // namespace texfft::detail

@@ -8,13 +8,16 @@
 /// any length into a convolution: X[k] = c[k] sum over n of (x[n] c[n]) conj(c[k - n]).
 namespace texfft::detail {
 
-/// c[m] = exp(-j pi m^2 / length) for m < length, rounded once.
 template <class Real>
-std::vector<Complex<Real>> chirp(Index length, int threads);
+struct Chirp {
+  /// `padded` is a power of two, at least 2 length - 2.
+  Chirp(Index length, Index padded, int threads);
 
-/// The forward transform of conj(c[|m|]), |m| < length, wrapped cyclically to `padded` points and divided by `padded`:
-/// in natural order, computed in double. `padded` is a power of two, at least 2 length - 2.
-template <class Real>
-std::vector<Complex<Real>> chirp_spectrum(Index length, Index padded, int threads);
+  /// c[m] = exp(-j pi m^2 / length) for m < length, rounded once.
+  std::vector<Complex<Real>> values;
+  /// The forward transform of conj(c[|m|]), |m| < length, wrapped cyclically to `padded` points and divided by
+  /// `padded`: in natural order, computed in double.
+  std::vector<Complex<Real>> spectrum;
+};
 
 }  // namespace texfft::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 #include <texfft/core/integers.hpp>
 
@@ -23,24 +24,20 @@ constexpr double kCachedStages = 14;
 
 Tiling::Tiling(const Geometry& geometry) : border_(geometry.border), correlates_(geometry.correlates) {
   std::ranges::copy_backward(geometry.convolved, axes_.end());
-  Triple best = extents_;
-  double least_cost = std::numeric_limits<double>::infinity();
-  choose_extents(0, best, least_cost);
-  extents_ = best;
-}
-
-void Tiling::choose_extents(int axis, Triple& best, double& least_cost) {
-  if (axis == 3) {
-    if (cost() < least_cost) best = extents_;
-    least_cost = std::min(least_cost, cost());
-    return;
+  const auto stages_of = [](const ConvAxis& axis) {
+    const Index enough = std::min(axis.output + axis.filter - 1, std::max(kMostFilters * axis.filter, kAmpleExtent));
+    return std::views::iota(ceil_log2(axis.filter), ceil_log2(enough) + 1);
+  };
+  std::pair<double, Triple> best = {std::numeric_limits<double>::infinity(), {}};
+  for (const int z : stages_of(axes_[0])) {
+    for (const int y : stages_of(axes_[1])) {
+      for (const int x : stages_of(axes_[2])) {
+        extents_ = {power_of_two(z), power_of_two(y), power_of_two(x)};
+        best = std::min(best, {cost(), extents_});
+      }
+    }
   }
-  const Index taps = axes_[axis].filter;
-  const Index enough = std::min(axes_[axis].output + taps - 1, std::max(kMostFilters * taps, kAmpleExtent));
-  for (int stages = ceil_log2(taps); stages <= ceil_log2(enough); ++stages) {
-    extents_[axis] = power_of_two(stages);
-    choose_extents(axis + 1, best, least_cost);
-  }
+  extents_ = best.second;
 }
 
 double Tiling::cost() const {

@@ -38,7 +38,6 @@ class Tiling {
   [[nodiscard]] Index tiles_along(int axis) const;
   [[nodiscard]] Triple first_output(Index index) const;
   [[nodiscard]] double cost() const;
-  void choose_extents(int axis, Triple& best, double& least_cost);
 
   std::array<ConvAxis, 3> axes_;
   Border border_;

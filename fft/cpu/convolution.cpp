@@ -2,7 +2,6 @@
 
 #include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/conv_tiles.hpp>
-#include <texfft/fft/cpu/host_port.hpp>
 #include <texfft/fft/cpu/lanes.hpp>
 #include <texfft/fft/cpu/memory.hpp>
 #include <texfft/fft/cpu/threads.hpp>
@@ -61,14 +60,12 @@ class Entries {
 template <class Real, class T>
 class CpuConvolver final : public Engine {
  public:
-  CpuConvolver(const OverlapSave& work, const Geometry& geometry, Options options)
-      : signal_type_(work.signal_type),
-        filter_type_(work.filter_type),
-        output_type_(work.output_type),
-        tiling_(geometry),
-        signals_(geometry.batch, [](const ConvAxis& axis) { return axis.signal > 1; }),
-        bank_(geometry.batch, [](const ConvAxis& axis) { return axis.signal == 1; }),
-        filters_(geometry.batch, [](const ConvAxis& axis) { return axis.filter > 1; }),
+  CpuConvolver(const OverlapSave& work, Options options)
+      : work_(work),
+        tiling_(work.geometry),
+        signals_(work.geometry.batch, [](const ConvAxis& axis) { return axis.signal > 1; }),
+        bank_(work.geometry.batch, [](const ConvAxis& axis) { return axis.signal == 1; }),
+        filters_(work.geometry.batch, [](const ConvAxis& axis) { return axis.filter > 1; }),
         tiles_(signals_.count() * tiling_.count()),
         bundle_(std::clamp<Index>(kBundlePoints / element_count(tiling_.shape(), "tile"), 1, tiles_)) {
     const int threads =
@@ -78,7 +75,7 @@ class CpuConvolver final : public Engine {
 
     constexpr bool real = std::is_same_v<T, Real>;
     const auto graph = [&](Kind halving) {
-      return dense_transform(real ? halving : Kind::complex, tiling_.shape(), bundle_, geometry.type.precision);
+      return dense_transform(real ? halving : Kind::complex, tiling_.shape(), bundle_, work.geometry.type.precision);
     };
     forward_ = make_cpu_engine(decompose(graph(Kind::real_to_complex)), options);
     inverse_ = make_cpu_engine(decompose(graph(Kind::complex_to_real)), options);
@@ -89,7 +86,7 @@ class CpuConvolver final : public Engine {
   void transform_filter(const void* filter, const Call& call) const override {
     for_bundles(filters_.count(), call, [&](const Buffers& buffers, Index first, Index count) {
       for (Index i = 0; i < count; ++i) {
-        tiling_.load_filter(Samples<T>(filter, filter_type_) + filters_[first + i].filter,
+        tiling_.load_filter(Samples<T>(filter, work_.filter_type) + filters_[first + i].filter,
                             buffers.tiles + i * tiling_.points());
       }
       transform(buffers, count, 1 / static_cast<double>(tiling_.points()));
@@ -100,13 +97,14 @@ class CpuConvolver final : public Engine {
   void run(const Call& call) const override {
     for_bundles(tiles_, call, [&](const Buffers& buffers, Index first, Index count) {
       for (Index i = 0; i < count; ++i) {
-        const Samples<T> signal = Samples<T>(call.input, signal_type_) + signals_[(first + i) / tiling_.count()].signal;
+        const Samples<T> signal =
+            Samples<T>(call.input, work_.signal_type) + signals_[(first + i) / tiling_.count()].signal;
         tiling_.load_signal(signal, (first + i) % tiling_.count(), buffers.tiles + i * tiling_.points());
       }
       transform(buffers, count, 1);
       for (Index filter = 0; filter < bank_.count(); ++filter) {
         filter_and_store(buffers, first, count, bank_[filter], static_cast<const Complex<Real>*>(call.spectrum),
-                         Samples<T>(call.output, output_type_));
+                         Samples<T>(call.output, work_.output_type));
       }
     });
   }
@@ -173,9 +171,7 @@ class CpuConvolver final : public Engine {
     }
   }
 
-  ElementType signal_type_;
-  ElementType filter_type_;
-  ElementType output_type_;
+  OverlapSave work_;
   Tiling tiling_;
   Entries signals_;
   Entries bank_;  ///< the filters that share one signal
@@ -191,16 +187,14 @@ class CpuConvolver final : public Engine {
 
 template <class Real>
 std::unique_ptr<Engine> make_convolver(const OverlapSave& work, const Options& options) {
-  const Geometry& geometry = work.geometry;
-  if (geometry.type.domain == Domain::real) return std::make_unique<CpuConvolver<Real, Real>>(work, geometry, options);
-  return std::make_unique<CpuConvolver<Real, std::complex<Real>>>(work, geometry, options);
+  if (work.geometry.type.domain == Domain::real) return std::make_unique<CpuConvolver<Real, Real>>(work, options);
+  return std::make_unique<CpuConvolver<Real, std::complex<Real>>>(work, options);
 }
 
 }  // namespace
 }  // namespace cpu
 
 std::unique_ptr<Engine> make_cpu_engine(const OverlapSave& work, const Options& options) {
-  if (work.on_load || work.on_store) cpu::refuse_hook(work.on_load ? *work.on_load : *work.on_store);
   return work.geometry.type.precision == Precision::f32 ? cpu::make_convolver<float>(work, options)
                                                         : cpu::make_convolver<double>(work, options);
 }

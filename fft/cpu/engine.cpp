@@ -77,9 +77,7 @@ template <class Real>
 class CpuEngine final : public Engine {
  public:
   CpuEngine(const Steps& steps, int threads)
-      : round_trip_(steps.round_trip),
-        chirp_bytes_(steps.chirp_bytes()),
-        staging_bytes_(steps.staging_elements * sizeof(Complex<Real>)) {
+      : round_trip_(steps.round_trip), staging_bytes_(steps.staging_elements * sizeof(Complex<Real>)) {
     for (const Step& step : steps.steps) {
       const Stage<Real>& stage = stages_.emplace_back(step, threads);
       if (stage.load) load_bytes_ = std::max(load_bytes_, round_up(stage.load->buffer_bytes(), kScratchAlignment));
@@ -114,8 +112,6 @@ class CpuEngine final : public Engine {
     return arrays_bytes() + kScratchAlignment + packs * sizeof(Pack<Real>);
   }
 
-  [[nodiscard]] std::size_t held_bytes() const override { return chirp_bytes_; }
-
   [[nodiscard]] std::string describe() const override {
     std::string text = "twiddles: read from a table in host memory\n";
     for (const Stage<Real>& stage : stages_) text += concat(text_of(stage.step), "; ", stage.runner->describe(), "\n");
@@ -126,7 +122,6 @@ class CpuEngine final : public Engine {
   [[nodiscard]] std::size_t arrays_bytes() const { return staging_bytes_ + load_bytes_ + store_bytes_; }
 
   bool round_trip_;
-  std::size_t chirp_bytes_;
   std::size_t staging_bytes_;
   Index load_bytes_ = 0;
   Index store_bytes_ = 0;

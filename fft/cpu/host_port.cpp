@@ -4,8 +4,6 @@
 #include <ranges>
 
 #include <texfft/core/elements.hpp>
-#include <texfft/core/error.hpp>
-#include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/threads.hpp>
 #include <texfft/fft/graph/layout.hpp>
 #include <texfft/lut/device/roots.cuh>
@@ -29,17 +27,7 @@ View buffer_for(const Step& step, bool loads) {
   return {Place::staging, shape, strides};
 }
 
-template <class Real>
-ElementType type_of(const Port& port, int parts) {
-  const Precision precision = sizeof(Real) == sizeof(float) ? Precision::f32 : Precision::f64;
-  return port.stored.value_or(ElementType{precision, parts == 1 ? Domain::real : Domain::complex});
-}
-
 }  // namespace
-
-void refuse_hook(const UserCode& code) {
-  throw Unsupported(concat("the hook ", code.function, " needs a GPU: the CPU engine runs no code of the user's"));
-}
 
 template <class Real>
 HostPort<Real>::HostPort(const Step& step, bool loads, int threads)
@@ -48,10 +36,10 @@ HostPort<Real>::HostPort(const Step& step, bool loads, int threads)
       parts_(step.kind == (loads ? Kind::real_to_complex : Kind::complex_to_real) ? 1 : 2),
       buffer_(buffer_for(step, loads)),
       threads_(reserve_threads(threads, element_count(buffer_.shape))),
-      stored_(type_of<Real>(view_.port, parts_)),
+      stored_(view_.port.stored.value_or(ElementType{sizeof(Real) == sizeof(float) ? Precision::f32 : Precision::f64,
+                                                     parts_ == 1 ? Domain::real : Domain::complex})),
       multiplier_strides_(view_.shape.size()) {
   for (const Adaptor& adaptor : view_.port.adaptors) {
-    if (const auto* code = std::get_if<UserCode>(&adaptor)) refuse_hook(*code);
     if (const auto* multiplier = std::get_if<Multiplier>(&adaptor))
       std::ranges::copy(multiplier->strides, multiplier_strides_.begin());
   }

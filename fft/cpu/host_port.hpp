@@ -9,14 +9,11 @@
 
 namespace texfft::detail::cpu {
 
-/// Throws Unsupported.
-[[noreturn]] void refuse_hook(const UserCode& code);
-
 /// One end of a step whose port is not plain. The CPU passes its elements through a dense buffer, line after line.
 template <class Real>
 class HostPort {
  public:
-  /// Throws Unsupported for a user's hook.
+  /// The port has no hook of the user's.
   HostPort(const Step& step, bool loads, int threads);
 
   /// Plain, and of the type that the step computes with.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include <texfft/fft/cpu/chirp.hpp>
 #include <texfft/fft/cpu/lanes.hpp>
@@ -40,9 +39,7 @@ class Recipe {
   Recipe(const Step& step, int threads)
       : kind_(step.kind), domain_(transformed_domain(step)), length_(step.algorithm.points) {
     if (step.algorithm.paired) roots_.emplace(step.length, length_ / 2 + 1);
-    if (!step.algorithm.bluestein) return;
-    chirp_ = chirp<Real>(length_, threads);
-    spectrum_ = chirp_spectrum<Real>(length_, step.algorithm.transformed, threads);
+    if (step.algorithm.bluestein) chirp_.emplace(length_, step.algorithm.transformed, threads);
   }
 
   /// Paired `real_to_complex` stores twice the spectrum.
@@ -50,8 +47,8 @@ class Recipe {
   void apply(Points& points) const {
     if (kind_ == Kind::complex_to_real && domain_ == Domain::real) return go_by_hartley(points);
     if (kind_ == Kind::complex_to_real) unfold_spectrum(points);
-    if (chirp_.empty() && kind_ != Kind::real_to_complex) return points.transform_and_store();
-    chirp_.empty() ? points.transform() : convolve_with_chirp(points);
+    if (!chirp_ && kind_ != Kind::real_to_complex) return points.transform_and_store();
+    chirp_ ? convolve_with_chirp(points) : points.transform();
     if (kind_ == Kind::real_to_complex) finish_spectrum(points);
     points.store();
   }
@@ -92,11 +89,11 @@ class Recipe {
   /// Bluestein's method. The second transform is an inverse one, through conjugation on both sides.
   template <class Points>
   void convolve_with_chirp(Points& points) const {
-    const Complex<Real>* chirp = chirp_.data();
-    const Complex<Real>* spectrum = spectrum_.data();
+    const Complex<Real>* chirp = chirp_->values.data();
+    const Complex<Real>* spectrum = chirp_->spectrum.data();
     points.each(length_, [=](auto* x, Index n) { x[n] = times(x[n], chirp[n]); });
     points.transform();
-    points.each(std::ssize(spectrum_), [=](auto* x, Index k) { x[k] = conjugate(times(x[k], spectrum[k])); });
+    points.each(std::ssize(chirp_->spectrum), [=](auto* x, Index k) { x[k] = conjugate(times(x[k], spectrum[k])); });
     points.transform();
     points.each(length_, [=](auto* x, Index k) { x[k] = times(conjugate(x[k]), chirp[k]); });
   }
@@ -105,8 +102,7 @@ class Recipe {
   Domain domain_;
   Index length_;
   std::optional<Roots<Real>> roots_;  ///< if paired
-  std::vector<Complex<Real>> chirp_;  ///< empty unless by Bluestein's method
-  std::vector<Complex<Real>> spectrum_;
+  std::optional<Chirp<Real>> chirp_;  ///< if by Bluestein's method
 };
 
 }  // namespace texfft::detail::cpu

@@ -36,8 +36,6 @@ class Engine {
 
   [[nodiscard]] virtual std::size_t workspace_bytes() const { return 0; }
   [[nodiscard]] virtual std::size_t spectrum_bytes() const { return 0; }
-  /// Of the tables that it keeps, as far as they grow in proportion to a length.
-  [[nodiscard]] virtual std::size_t held_bytes() const { return 0; }
   /// What the routine's own description leaves out. Each line ends in a newline.
   [[nodiscard]] virtual std::string describe() const { return {}; }
   /// The kernels and tables of its schedule, if it has one.

@@ -17,6 +17,14 @@ constexpr ElementType kBytes = {Precision::f32, Domain::real, ElementFormat::i8}
 /// Only the hook knows how far its array reaches, so the first byte stands for it.
 Operand hook_array() { return {"array of a hook", kBytes, {0, 1}}; }
 
+void refuse_hooks(const Graph& graph) {
+  for (const Node& node : graph.nodes) {
+    if (const auto* code = std::get_if<UserCode>(&node.action)) {
+      throw Unsupported(concat("the hook ", code->function, " needs a GPU: the CPU engine runs no code of the user's"));
+    }
+  }
+}
+
 std::size_t aligned(std::size_t bytes) { return round_up(bytes, kRegionAlignment); }
 
 }  // namespace
@@ -57,6 +65,7 @@ void Executable::load(const Scheduler& scheduler) {
   if (device().is_gpu()) gpu = target_on_device(graph_.precision, options_, source);
   while (true) {
     routine_ = plan(graph_, gpu, scheduler);
+    if (!gpu && !routine_.sections.empty()) refuse_hooks(graph_);
     loaded_.clear();
     try {
       for (const Section& section : routine_.sections) {
@@ -181,8 +190,12 @@ void Executable::keep_now(InputPointer elements) const {
 
 std::size_t Executable::held_bytes() const {
   std::size_t bytes = 0;
-  for (const auto& [engine, spectrum] : loaded_)
-    bytes += engine->held_bytes() + (spectrum ? engine->spectrum_bytes() : 0);
+  for (const Section& section : routine_.sections) {
+    if (const auto* steps = std::get_if<Steps>(&section.work)) bytes += steps->chirp_bytes();
+  }
+  for (const auto& [engine, spectrum] : loaded_) {
+    bytes += (engine->program() ? engine->program()->table().bytes() : 0) + (spectrum ? engine->spectrum_bytes() : 0);
+  }
   for (const Operand& operand : graph_.operands) bytes += operand.elements ? operand.bytes().end : 0;
   return bytes;
 }

@@ -1,9 +1,11 @@
 // The engines of a GPU. Each puts a call into its kernels' arguments.
 
 #include <array>
+#include <ranges>
 
+#include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/runtime/conv_arguments.hpp>
+#include <texfft/fft/device/conv/arguments.cuh>
 #include <texfft/fft/runtime/engine.hpp>
 #include <texfft/fft/runtime/program.hpp>
 
@@ -15,7 +17,6 @@ class Scheduled : public Engine {
   Scheduled(const Schedule& schedule, const Options& options) : program_(schedule, options) {}
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return program_.schedule().region_start(Slot::count); }
-  [[nodiscard]] std::size_t held_bytes() const override { return program_.table().bytes(); }
   [[nodiscard]] std::string describe() const override { return program_.describe_tables(); }
   [[nodiscard]] const Program* program() const override { return &program_; }
 
@@ -27,7 +28,6 @@ class StepsEngine final : public Scheduled {
  public:
   StepsEngine(const Steps& steps, const Schedule& schedule, const Options& options)
       : Scheduled(schedule, options),
-        chirp_bytes_(steps.chirp_bytes()),
         complex_output_(steps.steps.back().kind != Kind::complex_to_real),
         round_trip_(steps.round_trip) {}
 
@@ -39,13 +39,66 @@ class StepsEngine final : public Scheduled {
     program()->run(arguments, call.workspace, call.stream);
   }
 
-  [[nodiscard]] std::size_t held_bytes() const override { return chirp_bytes_ + Scheduled::held_bytes(); }
-
  private:
-  std::size_t chirp_bytes_;
   bool complex_output_;
   bool round_trip_;
 };
+
+ConvArguments signal_arguments(const OverlapSave& work) {
+  const Geometry& geometry = work.geometry;
+  const Tiles& tiles = work.tiles;
+  ConvArguments arguments{};
+  arguments.border = geometry.border;
+  for (std::size_t i = 0; i < tiles.axes.size(); ++i) {
+    const ConvAxis& axis = geometry.convolved[i];
+    const AxisTiles& cut = tiles.axes[i];
+    arguments.axes[i] = {.tiles = FastDivisor::of(cut.count),
+                         .step = static_cast<int>(cut.step),
+                         .lead = static_cast<int>(cut.lead),
+                         .origin = axis.shift - cut.lead,
+                         .signal = axis.signal,
+                         .output = axis.output,
+                         .signal_stride = static_cast<int>(axis.signal_stride),
+                         .output_stride = static_cast<int>(axis.output_stride)};
+  }
+  BatchAxis* next = arguments.batch;
+  for (const bool bank : {false, true}) {
+    Index spectrum_stride = tiles.tile_points();
+    for (const ConvAxis& axis : geometry.batch | std::views::reverse) {
+      if (is_bank(axis) == bank) {
+        *next++ = {FastDivisor::of(axis.output), axis.signal_stride, axis.output_stride,
+                   axis.filter > 1 ? spectrum_stride : 0};
+      }
+      spectrum_stride *= axis.filter;
+    }
+  }
+  return arguments;
+}
+
+/// Reads each filter at `filter` as the one tile of a signal.
+ConvArguments filter_arguments(const OverlapSave& work, const void* filter) {
+  const Geometry& geometry = work.geometry;
+  const Tiles& tiles = work.tiles;
+  const bool reversed = geometry.correlates;
+  ConvArguments arguments{};
+  arguments.border = Border::zero;
+  const double scale = 1 / static_cast<double>(tiles.tile_points());
+  arguments.set_factors({reversed ? -1.0 : 1.0, scale, scale});
+  Index first = 0;
+  for (std::size_t i = 0; i < tiles.axes.size(); ++i) {
+    const ConvAxis& axis = geometry.convolved[i];
+    arguments.axes[i] = {.signal = axis.filter,
+                         .signal_stride = static_cast<int>(reversed ? -axis.filter_stride : axis.filter_stride)};
+    if (reversed) first += (axis.filter - 1) * axis.filter_stride;
+  }
+  BatchAxis* next = arguments.batch;
+  for (const ConvAxis& axis : geometry.batch | std::views::reverse) {
+    if (axis.filter > 1) *next++ = {.extent = FastDivisor::of(axis.filter), .signal_stride = axis.filter_stride};
+  }
+  arguments.array(Slot::input) =
+      const_cast<std::byte*>(static_cast<const std::byte*>(filter)) + first * work.filter_type.bytes();
+  return arguments;
+}
 
 class ConvolutionEngine final : public Scheduled {
  public:
@@ -78,6 +131,26 @@ class ConvolutionEngine final : public Scheduled {
   Program transform_filters_;
   ConvArguments arguments_ = signal_arguments(work_);
 };
+
+/// But for the arrays.
+CausalArguments causal_arguments(const CausalSchedule& work) {
+  const auto& [problem, segments, turns, schedule] = work;
+  CausalArguments arguments{};
+  for (int array = 0; array < kCausalArrays; ++array) {
+    if (!problem.formats[array]) continue;
+    const Shape strides = problem.operand(static_cast<CausalArray>(array)).strides;
+    arguments.rows[array] = {.batch_stride = strides[0], .channel_stride = strides[1]};
+  }
+  arguments.length = problem.length;
+  arguments.taps = static_cast<int>(problem.taps);
+  arguments.step = static_cast<int>(segments.step);
+  arguments.lead = problem.is_forward() ? static_cast<int>(segments.lead) : 0;  // a correlation looks ahead
+  arguments.turns = static_cast<int>(turns);
+  arguments.row_segments = FastDivisor::of(segments.per_row);
+  arguments.channel_segments = FastDivisor::of(segments.per_channel);
+  arguments.slices = FastDivisor::of(ceil_div(segments.per_channel, turns));
+  return arguments;
+}
 
 class CausalEngine final : public Scheduled {
  public:

@@ -60,7 +60,6 @@ Program::Program(Schedule schedule, const Options& options)
 void Program::load() {
   const Limits& limits = limits_of(gpu_);
   const Index available = limits.shared_bytes_per_block;
-  std::vector<Loaded> loaded;
   for (const Launch& launch : schedule_.launches) {
     Grid grid = launch.grid;
     grid.shared_bytes += table_->shared_bytes();
@@ -69,22 +68,21 @@ void Program::load() {
                                table_->shared_bytes(), " bytes of shared memory and the transform ",
                                launch.grid.shared_bytes, ", but a block has ", available));
     }
-    if (limits.architecture >= 90 && !loaded.empty() && !launch.trails())
-      grid = as_dependent(grid, loaded.back().grid, limits);
-    loaded.push_back({grid, render(schedule_, launch, source_)});
+    if (limits.architecture >= 90 && !loaded_.empty() && !launch.trails())
+      grid = as_dependent(grid, loaded_.back().grid, limits);
+    loaded_.push_back({grid, render(schedule_, launch, source_)});
   }
   std::vector<std::future<void>> compiling;
-  compiling.reserve(loaded.size());
-  for (Loaded& one : loaded) {
+  compiling.reserve(loaded_.size());
+  for (Loaded& one : loaded_) {
     compiling.push_back(std::async(std::launch::async, [&] {
       const ContextGuard guard(context_);
       const RelaxedCapture relaxed;
       one.kernel = table_->load_reader(one.rendered.kernel);
     }));
   }
-  for (std::size_t i = 0; i < loaded.size(); ++i) build_tables(schedule_.launches[i], loaded[i]);
+  for (std::size_t i = 0; i < loaded_.size(); ++i) build_tables(schedule_.launches[i], loaded_[i]);
   for (std::future<void>& kernel : compiling) kernel.get();
-  loaded_ = std::move(loaded);
 }
 
 void Program::build_tables(const Launch& launch, Loaded& loaded) const {

@@ -33,16 +33,16 @@ struct DestroyJob {
 
 /// Python's class Job.
 struct BoundJob {
-  /// Calls `make(where)`, which returns a Job, without the GIL.
-  template <class Make>
-  BoundJob(const Where& where, const Make& make) : twiddle_file(detail::file_of_source(where.twiddles)) {
+  /// Calls `make` without the GIL.
+  BoundJob(const Where& where, const std::function<Job()>& make)
+      : twiddle_file(detail::file_of_source(where.options.twiddles)) {
     if (!twiddle_file.empty()) twiddle_digest = digest_now();
     detail::drop_what_graphs_left();
     {
       const Unlocked unlocked;
-      job.reset(new Job(make(where)));
+      job.reset(new Job(make()));
       for (const int gpu : where.shared) contexts.push_back(&detail::Context::of(gpu));
-      if (where.arrays.is_gpu()) contexts.push_back(detail::Context::of(where.arrays));
+      if (where.options.device.is_gpu()) contexts.push_back(detail::Context::of(where.options.device));
     }
     output_shape = nanobind::tuple(nanobind::cast(job->output_shape));
   }
@@ -69,6 +69,9 @@ struct BoundJob {
   nanobind::tuple output_shape;
 };
 
-inline Device device_of(int gpu) { return gpu < 0 ? Device::cpu() : Device::gpu(gpu); }
+/// Adds the values that describe a transform or a convolution: element types, hooks, and the problems themselves.
+void define_problems(nanobind::module_& module);
+/// Adds the functions that make jobs of the classes in spectral/, and of the causal convolution.
+void define_spectral(nanobind::module_& module);
 
 }  // namespace texfft::python

@@ -10,17 +10,13 @@
 #include <memory>
 #include <utility>
 
+#include <texfft/conv/streaming.hpp>
 #include <texfft/core/cuda.hpp>
 #include <texfft/core/gpus.hpp>
 #include <texfft/fft/fast_length.hpp>
 
 #include "bound_job.hpp"
 #include "errors.hpp"
-#include "job.hpp"
-#include "problems.hpp"
-#include "spectral.hpp"
-#include "streaming_job.hpp"
-#include "unlocked.hpp"
 #include "view.hpp"
 
 namespace texfft::python {
@@ -29,30 +25,11 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-struct BoundStreamingJob {
-  std::unique_ptr<StreamingJob, DestroyJob> job;
-};
-
 Stream stream_of(std::uintptr_t handle) { return reinterpret_cast<Stream>(handle); }
+void* address_of(std::uintptr_t number) { return reinterpret_cast<void*>(number); }
 
-BoundJob transform(const Problem& problem, int gpu, const std::vector<int>& gpus, const std::string& twiddles,
-                   int threads) {
-  return BoundJob({device_of(gpu), gpus, twiddles, threads},
-                  [&](const Where& where) { return transform_job(problem, where); });
-}
-
-/// Its type is set later, by `typed_as`. Throws InvalidArgument as a convolver would.
-Convolution checked_convolution(const Shape& signal, const Shape& filter, const std::vector<int>& axes, int mode,
-                                int boundary, const Shape& anchor, bool correlate) {
-  Convolution convolution = {.signal = signal,
-                             .filter = filter,
-                             .axes = axes,
-                             .mode = static_cast<Mode>(mode),
-                             .boundary = static_cast<Boundary>(boundary),
-                             .anchor = anchor,
-                             .operation = correlate ? Operation::correlate : Operation::convolve};
-  output_shape(convolution);
-  return convolution;
+BoundJob transform(const Problem& problem, const Where& where) {
+  return {where, [&] { return transform_job(problem, where); }};
 }
 
 Convolution typed_as(ElementType result, Convolution what) {
@@ -63,14 +40,12 @@ Convolution typed_as(ElementType result, Convolution what) {
 }
 
 BoundJob convolver(const Convolution& geometry, const View& filter, bool keeps_filter, int signal_format,
-                   ElementType result, int gpu, const std::vector<int>& gpus, const std::string& twiddles,
-                   int threads) {
+                   ElementType result, const Where& where) {
   Convolution what = typed_as(result, geometry);
   what.signal_format = static_cast<ElementFormat>(signal_format);
   what.filter_format = filter.type.format;
   const void* taps = keeps_filter ? filter.address() : nullptr;
-  return BoundJob({device_of(gpu), gpus, twiddles, threads},
-                  [&](const Where& where) { return convolution_job(what, taps, where); });
+  return {where, [&] { return convolution_job(what, taps, where); }};
 }
 
 bool capturing(int gpu, std::uintptr_t stream) {
@@ -82,7 +57,7 @@ bool capturing(int gpu, std::uintptr_t stream) {
 }
 
 detail::Invocation invocation_of(const BoundJob& bound, std::uintptr_t workspace, std::uintptr_t stream) {
-  return {stream_of(stream), {reinterpret_cast<void*>(workspace), workspace != 0 ? bound.job->workspace_bytes : 0}};
+  return {stream_of(stream), {address_of(workspace), workspace != 0 ? bound.job->workspace_bytes : 0}};
 }
 
 /// `operand` is a window, a multiplier or a filter. Returns whether the call went into a graph.
@@ -94,7 +69,7 @@ bool run(const BoundJob& bound, const View& input, std::uintptr_t output, std::u
   invocation.direction = inverse ? detail::Direction::inverse : detail::Direction::forward;
   invocation.hooks = hooks;
   const void* third = operand != nullptr ? operand->address() : nullptr;
-  bound.job->run(std::array<InputPointer, 3>{input.address(), reinterpret_cast<void*>(output), third}, invocation);
+  bound.job->run(std::array<InputPointer, 3>{input.address(), address_of(output), third}, invocation);
   return capturing(input.gpu, stream);
 }
 
@@ -102,7 +77,7 @@ bool run(const BoundJob& bound, const View& input, std::uintptr_t output, std::u
 void run_on(const BoundJob& bound, const std::vector<std::uintptr_t>& addresses, std::uintptr_t workspace,
             std::uintptr_t stream) {
   std::vector<InputPointer> arrays;
-  for (const std::uintptr_t address : addresses) arrays.emplace_back(reinterpret_cast<void*>(address));
+  for (const std::uintptr_t address : addresses) arrays.emplace_back(address_of(address));
   detail::drop_what_graphs_left();
   const Unlocked unlocked;
   bound.job->run(arrays, invocation_of(bound, workspace, stream));
@@ -113,27 +88,43 @@ void set_filter(const BoundJob& bound, const View& filter, std::uintptr_t worksp
   bound.job->set_filter(filter.address(), invocation_of(bound, workspace, stream));
 }
 
+/// A streaming convolver whose calls may come on any streams: each waits, on its own, for the one before. The caller
+/// keeps other threads out from asking for a count until the call that writes that many outputs has returned.
+struct Streaming {
+  void in_turn(Stream stream, const auto& work) const {
+    const Unlocked unlocked;
+    if (!convolver.device().is_gpu()) return work();
+    const detail::DeviceGuard current(context);
+    const detail::RelaxedCapture relaxed;  // a border waits for the stream, while another may be being captured
+    turns.take(stream, work);
+  }
+
+  StreamingConvolver convolver;
+  const detail::Context* context = detail::Context::of(convolver.device());
+  detail::Turns turns{convolver.device()};
+};
+
 void define_streaming(nb::module_& module) {
-  using Bound = BoundStreamingJob;
-  nb::class_<Bound>(module, "StreamingJob")
+  struct Owner : std::unique_ptr<Streaming, DestroyJob> {};
+  nb::class_<Owner>(module, "StreamingJob")
       .def("__init__",
-           [](Bound* bound, const Convolution& what, const View& filter, int gpu, const std::string& twiddles,
-              int threads) {
+           [](Owner* job, const Convolution& what, const View& filter, Where where) {
              const Unlocked unlocked;
-             const Options options = {.device = device_of(gpu), .twiddles = twiddles, .threads = threads};
-             auto* job = new StreamingJob(typed_as(filter.type, what), filter.address(), options);
-             new (bound) Bound{{job, DestroyJob()}};
+             where.options.workspace = WorkspaceOwner::plan;
+             auto* made =
+                 new Streaming{StreamingConvolver(typed_as(filter.type, what), filter.address(), where.options)};
+             new (job) Owner{{made, DestroyJob()}};
            })
-      .def("push_count", [](const Bound& bound, Index samples) { return bound.job->push_count(samples); })
+      .def("push_count", [](const Owner& job, Index samples) { return job->convolver.push_count(samples); })
       .def("push",
-           [](const Bound& bound, const View& piece, std::uintptr_t output, std::uintptr_t stream) {
-             const Unlocked unlocked;
-             bound.job->push(piece.address(), piece.shape.back(), reinterpret_cast<void*>(output), stream_of(stream));
+           [](const Owner& job, const View& piece, std::uintptr_t output, std::uintptr_t handle) {
+             const Stream stream = stream_of(handle);
+             job->in_turn(
+                 stream, [&] { job->convolver.push(piece.address(), piece.shape.back(), address_of(output), stream); });
            })
-      .def("finish_count", [](const Bound& bound) { return bound.job->finish_count(); })
-      .def("finish", [](const Bound& bound, std::uintptr_t output, std::uintptr_t stream) {
-        const Unlocked unlocked;
-        bound.job->finish(reinterpret_cast<void*>(output), stream_of(stream));
+      .def("finish_count", [](const Owner& job) { return job->convolver.finish_count(); })
+      .def("finish", [](const Owner& job, std::uintptr_t output, std::uintptr_t stream) {
+        job->in_turn(stream_of(stream), [&] { job->convolver.finish(address_of(output), stream_of(stream)); });
       });
 }
 
@@ -175,6 +166,15 @@ void define(nb::module_& module) {
       .def("as_pairs", &View::as_pairs)
       .def("as_bfloat16", &View::as_bfloat16);
 
+  nb::class_<Where>(module, "Where")
+      .def("__init__", [](Where* where, int gpu, std::vector<int> shared, std::string twiddles, int threads) {
+        new (where) Where{{.device = gpu < 0 ? Device::cpu() : Device::gpu(gpu),
+                           .twiddles = std::move(twiddles),
+                           .workspace = WorkspaceOwner::caller,
+                           .threads = threads},
+                          std::move(shared)};
+      });
+
   nb::class_<BoundJob>(module, "Job")
       .def("run", run, "input"_a, "output"_a, "workspace"_a, "stream"_a, "inverse"_a, "operand"_a.none(),
            "hooks"_a.none())
@@ -185,12 +185,6 @@ void define(nb::module_& module) {
       .def_rw("output_shape", &BoundJob::output_shape)
       .def_prop_ro("workspace_bytes", [](const BoundJob& bound) { return bound.job->workspace_bytes; })
       .def_prop_ro("held_bytes", [](const BoundJob& bound) { return bound.job->held_bytes; });
-
-  nb::class_<Convolution>(module, "Geometry")
-      .def_prop_ro("output_shape", [](const Convolution& what) { return output_shape(what); })
-      .def_rw("load_hook", &Convolution::load_hook)
-      .def_rw("store_hook", &Convolution::store_hook);
-  module.def("geometry", checked_convolution);
 
   define_problems(module);
   define_spectral(module);

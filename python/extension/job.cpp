@@ -21,20 +21,6 @@ using detail::Invocation;
 /// An allowance for kernels and twiddle tables, which jobs share and which grow as the root of the length.
 constexpr Index kSharedBytes = Index{1} << 20;
 
-Options options_of(const Where& where) {
-  return {.device = where.arrays,
-          .twiddles = where.twiddles,
-          .workspace = WorkspaceOwner::caller,
-          .threads = where.threads};
-}
-
-/// The pipeline has streams of its own, and knows nothing of the caller's.
-void finish(Device device, Stream stream) {
-  if (!device.is_gpu()) return;
-  const detail::DeviceGuard guard(device.ordinal());
-  detail::check(cudaStreamSynchronize(stream), "waiting for the caller's stream");
-}
-
 /// An estimate, since a pipeline allocates as it runs. Each GPU has four slots for a chunk in and out, and a chunk is
 /// at least a row. Their pinned twins take as much again, and the workspace is allowed the same.
 Index pipeline_bytes(Index total_bytes, Index row_bytes, const Where& where) {
@@ -52,17 +38,24 @@ Job without_batch(Job job) {
   return job;
 }
 
-void* output_of(Executable::Arrays arrays) { return const_cast<void*>(arrays[1].address); }
+/// `execute(input, output, inverse)` runs the pipeline, which has streams of its own and knows nothing of the caller's.
+auto after_callers_stream(const Where& where, const auto& execute) {
+  return [=](Executable::Arrays arrays, const Invocation& call) {
+    const detail::Planning first = on_first_shared(where);
+    if (where.options.device.is_gpu()) {
+      const detail::DeviceGuard guard(where.options.device);
+      detail::check(cudaStreamSynchronize(call.stream), "waiting for the caller's stream");
+    }
+    execute(arrays[0], const_cast<void*>(arrays[1].address), call.direction == detail::Direction::inverse);
+  };
+}
 
 Job shared_transform(const Problem& problem, const Where& where) {
   const detail::Planning first = on_first_shared(where);
-  const MultiPlan plan(problem, {where.shared}, options_of(where));
-  const auto run = [plan, where](Executable::Arrays arrays, const Invocation& call) {
-    const detail::Planning first = on_first_shared(where);
-    finish(where.arrays, call.stream);
-    call.direction == detail::Direction::inverse ? plan.inverse(arrays[0], output_of(arrays))
-                                                 : plan.forward(arrays[0], output_of(arrays));
-  };
+  const MultiPlan plan(problem, {where.shared}, where.options);
+  const auto run = after_callers_stream(where, [plan](InputPointer input, void* output, bool inverse) {
+    inverse ? plan.inverse(input, output) : plan.forward(input, output);
+  });
   const Problem rows = detail::multi::as_rows(problem);
   const Index row_bytes =
       bytes_of(rows.shape, detail::input_type(rows)) + bytes_of(output_shape(rows), detail::output_type(rows));
@@ -74,12 +67,9 @@ Job shared_transform(const Problem& problem, const Where& where) {
 
 Job shared_convolution(const Convolution& convolution, const void* filter, const Where& where) {
   const detail::Planning first = on_first_shared(where);
-  const MultiConvolver convolver(convolution, filter, {where.shared}, options_of(where));
-  const auto run = [convolver, where](Executable::Arrays arrays, const Invocation& call) {
-    const detail::Planning first = on_first_shared(where);
-    finish(where.arrays, call.stream);
-    convolver.execute(arrays[0], output_of(arrays));
-  };
+  const MultiConvolver convolver(convolution, filter, {where.shared}, where.options);
+  const auto run = after_callers_stream(
+      where, [convolver](InputPointer signal, void* output, bool /*inverse*/) { convolver.execute(signal, output); });
   const ElementType type = {convolution.precision, convolution.domain};
   const Shape output = output_shape(convolution);
   // A stretch, like a filter's spectrum, is some eight filters long.
@@ -93,12 +83,12 @@ Job shared_convolution(const Convolution& convolution, const void* filter, const
 }  // namespace
 
 Job job_of(detail::Graph graph, const Where& where, const void* filter) {
-  const auto executable = std::make_shared<const Executable>(std::move(graph), options_of(where));
+  const auto executable = std::make_shared<const Executable>(std::move(graph), where.options);
   Job job = {std::bind_front(&Executable::run, executable), std::bind_front(&Executable::describe, executable),
              executable->graph().operands[1].shape, executable->workspace_bytes(),
              kSharedBytes + executable->held_bytes()};
   if (filter != nullptr) executable->keep_now(filter);
-  if (filter == nullptr || !where.arrays.is_gpu()) return job;
+  if (filter == nullptr || !where.options.device.is_gpu()) return job;
 
   // Either call may be several launches, and two threads that share a stream must not interleave theirs.
   const auto enqueuing = std::make_shared<std::shared_mutex>();

@@ -13,10 +13,8 @@ namespace texfft::python {
 /// Where a job runs. With `shared` GPUs, its arrays go through their pipeline and a call waits for its output.
 /// Otherwise it runs where its arrays are.
 struct Where {
-  Device arrays = Device::cpu();
+  Options options;  ///< with the device of the arrays; each call brings a workspace
   std::vector<int> shared;
-  std::string twiddles;
-  int threads = 0;
 };
 
 /// A plan or a convolver of any sort, as Python sees it. Any number of threads and streams may run it at once.

@@ -1,5 +1,3 @@
-#include "problems.hpp"
-
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -9,6 +7,7 @@
 #include <texfft/fft/problem.hpp>
 #include <texfft/lut/user_files.hpp>
 
+#include "bound_job.hpp"
 #include "view.hpp"
 
 namespace texfft::python {
@@ -22,8 +21,6 @@ Problem problem_of(const View& input, const View* output, ElementType result, in
                    const std::vector<int>& axes, const Shape& lengths, int norm) {
   const auto kind = static_cast<Kind>(kind_number);
   const bool in_place = output != nullptr && output->address() == input.address() && input.array.size() > 0;
-  const bool reads_complex = kind == Kind::complex || kind == Kind::complex_to_real;
-  const bool writes_complex = kind == Kind::complex || kind == Kind::real_to_complex;
   return {.shape = input.shape,
           .precision = result.precision,
           .kind = kind,
@@ -35,13 +32,27 @@ Problem problem_of(const View& input, const View* output, ElementType result, in
           .output_strides = output != nullptr ? batch_strides(*output) : Shape{},
           .input_format = input.type.format,
           .output_format = result.format,
-          .real_input = reads_complex && input.type.domain == Domain::real,
-          .real_output = writes_complex && result.domain == Domain::real};
+          .real_input = input.type.domain < detail::loaded_by(kind),
+          .real_output = result.domain < detail::stored_by(kind)};
 }
 
 void set_trigonometric(Problem& problem, int number, std::optional<bool> orthogonalize) {
   problem.trigonometric = {static_cast<Trigonometric>(number)};
   problem.orthogonalize = orthogonalize;
+}
+
+/// Its types are set when its job is made. Throws InvalidArgument as a convolver would.
+Convolution convolution_of(const Shape& signal, const Shape& filter, const std::vector<int>& axes, int mode,
+                           int boundary, const Shape& anchor, bool correlate) {
+  Convolution convolution = {.signal = signal,
+                             .filter = filter,
+                             .axes = axes,
+                             .mode = static_cast<Mode>(mode),
+                             .boundary = static_cast<Boundary>(boundary),
+                             .anchor = anchor,
+                             .operation = correlate ? Operation::correlate : Operation::convolve};
+  output_shape(convolution);
+  return convolution;
 }
 
 HookArguments hook_arguments(const std::vector<std::uintptr_t>& arrays, const std::vector<double>& scalars) {
@@ -82,6 +93,12 @@ void define_problems(nb::module_& module) {
       .def_rw("store_hook", &Problem::store_hook);
   module.def("problem", problem_of, "input"_a, "output"_a.none(), "result"_a, "kind"_a, "axes"_a, "lengths"_a,
              "norm"_a);
+
+  nb::class_<Convolution>(module, "Geometry")
+      .def_prop_ro("output_shape", [](const Convolution& what) { return output_shape(what); })
+      .def_rw("load_hook", &Convolution::load_hook)
+      .def_rw("store_hook", &Convolution::store_hook);
+  module.def("geometry", convolution_of);
 }
 
 }  // namespace texfft::python

@@ -1,9 +1,6 @@
-#include "spectral.hpp"
-
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <texfft/spectral/graph_of.hpp>
@@ -17,8 +14,8 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-BoundJob bound(const detail::Graph& graph, int gpu, const std::string& twiddles, int threads) {
-  return {{device_of(gpu), {}, twiddles, threads}, [&](const Where& where) { return job_of(graph, where); }};
+BoundJob bound(const detail::Graph& graph, const Where& where) {
+  return {where, [&] { return job_of(graph, where); }};
 }
 
 /// `signals` is one signal, or a batch of them.
@@ -32,31 +29,30 @@ Frames frames_of(const View& signals, Precision precision, Index length, Index h
           .strides = one ? batch_strides(signals) : signals.strides};
 }
 
-BoundJob spectral_operator(Problem problem, const View* multiplier, const Hook& hook, int gpu,
-                           const std::string& twiddles, int threads) {
+BoundJob spectral_operator(Problem problem, const View* multiplier, const Hook& hook, const Where& where) {
   if (problem.kind != Kind::complex) problem.real_output = false;  // the kind says so already
   SpectralOperation operation = {.hook = hook};
   if (multiplier != nullptr) {
     operation.multiplier = multiplier->shape;
     operation.multiplier_domain = multiplier->type.domain;
   }
-  return bound(detail::graph_of(problem, operation), gpu, twiddles, threads);
+  return bound(detail::graph_of(problem, operation), where);
 }
 
 BoundJob stft(const View& signals, ElementType result, Index length, Index hop, int centring, bool one_sided,
-              double scale, double power, const std::string& twiddles, int threads) {
+              double scale, double power, const Where& where) {
   const StftProblem problem = {.frames = frames_of(signals, result.precision, length, hop),
                                .centring = static_cast<Centring>(centring),
                                .one_sided = one_sided,
                                .scale = scale,
                                .power = power,
                                .output_format = result.format};
-  return bound(detail::graph_of(problem), signals.gpu, twiddles, threads);
+  return bound(detail::graph_of(problem), where);
 }
 
 /// `spectra` has torch.istft's axes: the batch if there is one, the bins, and the frames.
 BoundJob istft(const View& spectra, ElementType result, Index length, Index hop, Index samples, bool centred,
-               double scale, const std::string& twiddles, int threads) {
+               double scale, const Where& where) {
   const bool one = spectra.shape.size() == 2;
   const Shape strides = one ? batch_strides(spectra) : spectra.strides;
   const IstftProblem problem = {
@@ -66,12 +62,12 @@ BoundJob istft(const View& spectra, ElementType result, Index length, Index hop,
       .scale = scale,
       .spectrum_format = spectra.type.format,
       .spectrum_strides = {strides.at(0), strides.at(2), strides.at(1)}};
-  return bound(detail::graph_of(problem), spectra.gpu, twiddles, threads);
+  return bound(detail::graph_of(problem), where);
 }
 
 BoundJob welch(const View& signals, ElementType result, Index length, Index hop, const std::vector<double>& window,
                Index transform_length, int detrend, bool one_sided, int scaling, double sample_rate, bool averaged,
-               const std::string& twiddles, int threads) {
+               const Where& where) {
   const WelchProblem problem = {.frames = frames_of(signals, result.precision, length, hop),
                                 .window = window,
                                 .transform_length = transform_length,
@@ -80,28 +76,27 @@ BoundJob welch(const View& signals, ElementType result, Index length, Index hop,
                                 .scaling = static_cast<Scaling>(scaling),
                                 .sample_rate = sample_rate,
                                 .averaged = averaged};
-  return bound(detail::graph_of(problem), signals.gpu, twiddles, threads);
+  return bound(detail::graph_of(problem), where);
 }
 
 /// `shape` is the batch, the channels, the length and the taps. Each array of `detail::CausalArray` that is there has
 /// its format, and its strides along the batch and the channels.
 BoundJob causal(const std::array<Index, 4>& shape, bool is_double,
-                const std::array<std::optional<std::pair<int, Shape>>, detail::kCausalArrays>& arrays, int gpu,
-                const std::string& twiddles, int threads) {
+                const std::array<std::optional<std::pair<int, Shape>>, detail::kCausalArrays>& arrays,
+                const Where& where) {
   detail::CausalProblem problem = {shape[0], shape[1], shape[2], shape[3], is_double ? Precision::f64 : Precision::f32};
   for (int i = 0; i < detail::kCausalArrays; ++i) {
     if (!arrays[i]) continue;
     problem.formats[i] = static_cast<ElementFormat>(arrays[i]->first);
     problem.strides[i] = arrays[i]->second;
   }
-  return bound(graph_of(problem), gpu, twiddles, threads);
+  return bound(graph_of(problem), where);
 }
 
 }  // namespace
 
 void define_spectral(nb::module_& module) {
-  module.def("spectral_operator", spectral_operator, "problem"_a, "multiplier"_a.none(), "hook"_a, "gpu"_a,
-             "twiddles"_a, "threads"_a);
+  module.def("spectral_operator", spectral_operator, "problem"_a, "multiplier"_a.none(), "hook"_a, "where"_a);
   module.def("stft", stft);
   module.def("istft", istft);
   module.def("welch", welch);

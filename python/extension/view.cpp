@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <texfft/core/error.hpp>
+#include <texfft/fft/graph/layout.hpp>
 
 namespace texfft::python {
 namespace {
@@ -40,13 +41,9 @@ Index signed_stride(Index stride, std::size_t element_bytes) {
 /// The addresses of the view's first byte, and of the one after its last.
 std::pair<std::intptr_t, std::intptr_t> span_of(const View& view) {
   const auto bytes = static_cast<Index>(view.type.bytes());
-  auto first = reinterpret_cast<std::intptr_t>(view.address());
-  std::intptr_t end = first + bytes;
-  for (std::size_t axis = 0; axis < view.shape.size(); ++axis) {
-    const Index reach = (view.shape[axis] - 1) * view.strides[axis] * bytes;
-    (reach < 0 ? first : end) += reach;
-  }
-  return {first, end};
+  const auto first = reinterpret_cast<std::intptr_t>(view.address());
+  const detail::Reach reach = detail::reach_of(view.shape, view.strides, "array");
+  return {first + reach.begin * bytes, first + reach.end * bytes};
 }
 
 }  // namespace

@@ -39,6 +39,9 @@ class Problem:
     load_hook: Hook
     store_hook: Hook
 
+class Where:
+    def __init__(self, gpu: int, shared: Sequence[int], twiddles: str, threads: int, /) -> None: ...
+
 class Job:
     def run(
         self,
@@ -64,7 +67,7 @@ class Geometry:
     store_hook: Hook
 
 class StreamingJob:
-    def __init__(self, geometry: Geometry, filter: View, gpu: int, twiddles: str, threads: int, /) -> None: ...
+    def __init__(self, geometry: Geometry, filter: View, where: Where, /) -> None: ...
     def push_count(self, samples: int, /) -> int: ...
     def push(self, piece: View, output: int, stream: int, /) -> None: ...
     def finish_count(self) -> int: ...
@@ -80,10 +83,8 @@ def problem(
     lengths: Sequence[int],
     norm: int,
 ) -> Problem: ...
-def transform(problem: Problem, gpu: int, gpus: Sequence[int], twiddles: str, threads: int, /) -> Job: ...
-def spectral_operator(
-    problem: Problem, multiplier: View | None, hook: Hook, gpu: int, twiddles: str, threads: int
-) -> Job: ...
+def transform(problem: Problem, where: Where, /) -> Job: ...
+def spectral_operator(problem: Problem, multiplier: View | None, hook: Hook, where: Where) -> Job: ...
 def stft(
     signals: View,
     result: ElementType,
@@ -93,8 +94,7 @@ def stft(
     one_sided: bool,
     scale: float,
     power: float,
-    twiddles: str,
-    threads: int,
+    where: Where,
     /,
 ) -> Job: ...
 def istft(
@@ -105,8 +105,7 @@ def istft(
     samples: int,
     centred: bool,
     scale: float,
-    twiddles: str,
-    threads: int,
+    where: Where,
     /,
 ) -> Job: ...
 def welch(
@@ -121,8 +120,7 @@ def welch(
     scaling: int,
     sample_rate: float,
     averaged: bool,
-    twiddles: str,
-    threads: int,
+    where: Where,
     /,
 ) -> Job: ...
 def geometry(
@@ -136,23 +134,8 @@ def geometry(
     /,
 ) -> Geometry: ...
 def convolver(
-    geometry: Geometry,
-    filter: View,
-    keeps_filter: bool,
-    signal_format: int,
-    result: ElementType,
-    gpu: int,
-    gpus: Sequence[int],
-    twiddles: str,
-    threads: int,
-    /,
+    geometry: Geometry, filter: View, keeps_filter: bool, signal_format: int, result: ElementType, where: Where, /
 ) -> Job: ...
 def causal(
-    shape: Sequence[int],
-    is_double: bool,
-    layouts: Sequence[tuple[int, Sequence[int]] | None],
-    gpu: int,
-    twiddles: str,
-    threads: int,
-    /,
+    shape: Sequence[int], is_double: bool, layouts: Sequence[tuple[int, Sequence[int]] | None], where: Where, /
 ) -> Job: ...

@@ -26,8 +26,8 @@ class SpectralOperator(Transform):
     domains: ClassVar = {"complex": (True, True), "real_to_complex": (False, False)}
 
     def make(self, site: Site) -> _core.Job:
-        hook, where = compiled(site.options.on_spectrum), (site.source.gpu, site.twiddles, self.threads(site))
-        job = _core.spectral_operator(self.problem(site), site.operand, hook, *where)
+        hook, where = compiled(site.options.on_spectrum), site.where(self.threads())
+        job = _core.spectral_operator(self.problem(site), site.operand, hook, where)
         job.output_shape = job.output_shape[1:]
         return job
 

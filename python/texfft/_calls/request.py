@@ -6,7 +6,7 @@ from typing import ClassVar
 from .._arguments import Shape, twiddle_source
 from .._arrays.libraries import Array
 from .._arrays.operands import shape_with_pairs, shape_without_pairs
-from .._core import Job, View
+from .._core import Job, View, Where
 from .keywords import Options
 from .types import Types
 
@@ -32,9 +32,8 @@ class Site:
         """Of the source."""
         return shape_without_pairs(self.x.shape, self.options.iq)
 
-    @property
-    def twiddles(self) -> str:
-        return twiddle_source(self.options.twiddles)
+    def where(self, threads: int | None = None) -> Where:
+        return Where(self.source.gpu, self.gpus, twiddle_source(self.options.twiddles), threads or self.threads)
 
     @property
     def special_target(self) -> View | None:

@@ -29,11 +29,10 @@ class Framed(Request):
 
     title: str
     leading: Shape  # the axes that the batch stands for
-    arguments: tuple[Any, ...]  # those between the result's type and the twiddles
+    arguments: tuple[Any, ...]  # those between the result's type and `where`
 
     def make(self, site: Site) -> _core.Job:
-        maker = getattr(_core, self.title)
-        job: _core.Job = maker(site.source, site.types.element, *self.arguments, site.twiddles, site.threads)
+        job: _core.Job = getattr(_core, self.title)(site.source, site.types.element, *self.arguments, site.where())
         job.output_shape = self.leading + job.output_shape[1:]
         return job
 

@@ -62,8 +62,7 @@ class Geometry(Request):
         if site.has_hooks:
             geometry.load_hook, geometry.store_hook = compiled(options.on_load), compiled(options.on_store)
         stored = FORMATS[site.types.working if site.gpus else site.types.stored]
-        where = site.source.gpu, site.gpus, site.twiddles, site.threads
-        return _core.convolver(geometry, site.operand, site.keeps_operand, stored, site.types.element, *where)
+        return _core.convolver(geometry, site.operand, site.keeps_operand, stored, site.types.element, site.where())
 
 
 @lru_cache(maxsize=1024)

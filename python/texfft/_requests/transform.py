@@ -70,9 +70,9 @@ class Transform(Request):
         problem.load_hook, problem.store_hook = compiled(options.on_load), compiled(options.on_store)
         return problem
 
-    def threads(self, site: Site) -> int:
+    def threads(self) -> int | None:
         if self.workers is None:
-            return site.threads
+            return None
         workers, cores = operator.index(self.workers), os.cpu_count() or 1
         if workers == 0:
             raise ValueError("workers must not be zero")
@@ -81,7 +81,7 @@ class Transform(Request):
         return min(workers, cores) if workers > 0 else cores + 1 + workers
 
     def make(self, site: Site) -> _core.Job:
-        return _core.transform(self.problem(site), site.source.gpu, site.gpus, site.twiddles, self.threads(site))
+        return _core.transform(self.problem(site), site.where(self.threads()))
 
 
 def norm_number(norm: Norm) -> int:
