@@ -44,22 +44,10 @@ void transpose(const Array& from, const Array& to) {
 
 }  // namespace
 
-Index bytes_of(const Shape& shape, Index element_bytes) {
-  Index bytes = element_bytes;
-  bool empty = false;
-  for (const Index extent : shape) {
-    empty = empty || extent == 0;
-    if (extent != 0 && __builtin_mul_overflow(bytes, extent, &bytes)) {
-      throw InvalidArgument(detail::concat("the size of shape ", detail::shape_text(shape), " overflows"));
-    }
-  }
-  return empty ? 0 : bytes;
-}
-
 Array::Array(Shape shape, ElementType type)
     : shape_(std::move(shape)),
       type_(type),
-      bytes_(bytes_of(shape_, static_cast<Index>(type.bytes()))),
+      bytes_(element_count(shape_) * static_cast<Index>(type.bytes())),
       data_(new (std::nothrow) char[bytes_]) {
   if (!data_) {
     throw OutOfMemory(detail::concat("an array of shape ", detail::shape_text(shape_), " needs ", bytes_,

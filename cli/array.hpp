@@ -6,6 +6,7 @@
 #include <span>
 
 #include <texfft/core/types.hpp>
+#include <texfft/fft/graph/layout.hpp>
 #include <texfft/multigpu/sharing.hpp>
 
 namespace texfft::cli {
@@ -13,8 +14,10 @@ namespace texfft::cli {
 inline constexpr ElementType kFloat32{Precision::f32, Domain::real};
 inline constexpr ElementType kFloat64{Precision::f64, Domain::real};
 
-/// The bytes of a dense array. Throws InvalidArgument if they overflow.
-Index bytes_of(const Shape& shape, Index element_bytes);
+using detail::element_count;
+
+/// The product of all extents but the last.
+inline Index rows_of(const Shape& shape) { return element_count({shape.begin(), shape.end() - 1}); }
 
 /// A dense array in C order, in host memory.
 class Array {
@@ -57,7 +60,7 @@ Array converted(Array array, ElementType type);
 Array transposed(const Array& array);
 
 /// The share that is all of an array.
-inline Share all_of(const Shape& shape) { return {.extent = 1, .inner = bytes_of(shape, 1), .count = 1}; }
+inline Share all_of(const Shape& shape) { return {.extent = 1, .inner = element_count(shape), .count = 1}; }
 
 /// As a vector, a share of a whole array, of which `array` holds the elements from `offset` on.
 Array share_of(const Array& array, Index offset, const Share& share);

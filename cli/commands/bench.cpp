@@ -9,7 +9,6 @@
 #include <utility>
 
 #include <texfft/cli/compute/compute.hpp>
-#include <texfft/cli/io/output_file.hpp>
 #include <texfft/cli/ranks/launcher.hpp>
 #include <texfft/perf/counters/timing.hpp>
 #include <texfft/perf/harness/run_info.hpp>
@@ -115,12 +114,15 @@ void race_sources(const std::vector<perf::Finding>& findings, const BenchRequest
   perf::refuse_bad(record.rows);
 }
 
-void announce(Device device, const perf::RunInfo& run) {
+/// An empty record, after a line on where its rows will be measured.
+perf::Record announced(const BenchRequest& request, Device device) {
+  const perf::RunInfo run = perf::describe_run(device, command_words(), request.selection.seed);
   if (device.is_gpu()) {
     std::cout << "Measuring on " << device.name() << ", beside cuFFT " << run.cufft << ".\n" << std::flush;
   } else {
     std::cout << "Using no GPU: measuring only the CPU engine, on " << run.cores << " cores.\n" << std::flush;
   }
+  return {request.suite, run};
 }
 
 fs::path published_path(const perf::Record& record) {
@@ -143,8 +145,7 @@ void run_bench(const BenchRequest& request) {
   const auto suite = perf::parse_word<perf::Suite>(request.suite);
   const auto contests = perf::contests_of(suite, selection, device);
   refuse_readings_on_cpu(request, device);
-  perf::Record record{request.suite, perf::describe_run(device, command_words(), request.selection.seed)};
-  announce(device, record.run);
+  perf::Record record = announced(request, device);
 
   fs::path path = request.output.empty() ? concat("bench-", request.suite, ".json") : request.output;
   sweep_into(record, path, contests, {.device = device, .samples = request.samples, .meter_all = request.energy});
@@ -157,9 +158,7 @@ void run_bench(const BenchRequest& request) {
     save_text(published, perf::to_json(record));
     fs::remove(std::exchange(path, published));
   }
-  std::cout << "Wrote " << path.string() << ".\n" << std::flush;
-
-  perf::refuse_bad(record.rows);
+  conclude(record, path, record.rows);
 }
 
 void run_plans(const std::string& file, const BenchRequest& request) {
@@ -168,12 +167,10 @@ void run_plans(const std::string& file, const BenchRequest& request) {
   std::error_code missing;
   if (fs::equivalent(file, request.output, missing)) throw InvalidArgument(concat("the record would replace ", file));
   const auto contests = perf::contests_of(plans, device);
-  perf::Record record{request.suite, perf::describe_run(device, command_words(), request.selection.seed)};
-  announce(device, record.run);
+  perf::Record record = announced(request, device);
   sweep_into(record, request.output, contests, {.device = device, .samples = request.samples});
   std::cout << perf::results_table(record.rows) << perf::savings_table(plans, record.rows);
-  std::cout << "Wrote " << request.output << ".\n" << std::flush;
-  perf::refuse_bad(record.rows);
+  conclude(record, request.output, record.rows);
 }
 
 void run_tune(const BenchRequest& request) {
@@ -227,9 +224,7 @@ void run_study(const StudyFlags& flags) {
   const fs::path path = !flags.output.empty() ? fs::path(flags.output)
                         : whole               ? published_path(record)
                                               : "bench-multigpu.json";
-  save_text(path, perf::to_json(record));
-  std::cout << "Wrote " << path.string() << ".\n" << std::flush;
-  perf::refuse_bad(study.rows);
+  conclude(record, path, study.rows);
 }
 
 }  // namespace texfft::cli

@@ -103,8 +103,10 @@ void add_ranks(CLI::App& bench) {
       ranks.add_option("--log2-points", request.log2_points,
                        "For strong scaling; weak scaling gives each rank an eighth (default: 27 on GPUs, else 24)");
   size->check(CLI::Range(perf::kFewestLog2Points, perf::kMostLog2Points));
-  ranks.add_flag("--quick", flags->quick, "2^16 points")->excludes(size);
-  ranks.add_flag("--natural", flags->natural, "Split the spectrum like the signal, which takes one more exchange");
+  ranks.add_flag_callback("--quick", [&request] { request.log2_points = 16; }, "2^16 points")->excludes(size);
+  ranks.add_flag_callback(
+      "--natural", [&request] { request.spectrum = Spectrum::natural; },
+      "Split the spectrum like the signal, which takes one more exchange");
   ranks.add_option("--chunks", request.chunks, "Of each stage; 1 overlaps nothing (default: by size)")
       ->check(CLI::Range(1, detail::multi::kMostChunks));
   add_samples(ranks, request.samples, "Of each row");

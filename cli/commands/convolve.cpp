@@ -145,7 +145,7 @@ Array convolve_with_alpha(InputFile& signal, InputFile& filter, Convolution conv
   const auto rank = static_cast<int>(signal.shape().size());
   const auto is_channels = [&](int axis) { return axis == -3 || axis == rank - 3; };
   const bool one_filter = convolution.filter.size() <= 2 ||
-                          bytes_of(convolution.filter, 1) == convolution.filter.end()[-2] * convolution.filter.back();
+                          element_count(convolution.filter) == convolution.filter.end()[-2] * convolution.filter.back();
   Array image = signal.read(ElementType{convolution.precision, Domain::real});
   const bool opaque = is_opaque(image, white);
   const bool weighs = !opaque && one_filter && std::ranges::none_of(convolution.axes, is_channels);

@@ -35,7 +35,7 @@ std::optional<Frames> frames_for(const FftFlags& flags, const InputFile& input, 
   if (hop < 1) refuse("--hop ", hop, " is not positive");
   if (hop > frame) refuse("--hop ", hop, " is longer than a frame, of ", frame, ", and would skip samples");
   const Index size = flags.frame ? frame : std::clamp<Index>(length, 1, frame);
-  return Frames{bytes_of(Shape(shape.begin(), shape.end() - 1), 1), length, size, std::min(hop, size)};
+  return Frames{rows_of(shape), length, size, std::min(hop, size)};
 }
 
 Shape framed(Shape shape, const std::optional<Frames>& frames) {

@@ -43,7 +43,7 @@ class Cursor {
 };
 
 Side side_of(const Shape& shape, int axis, bool centred, Index max_pixels = kMaxSide) {
-  const Index stride = bytes_of(Shape(shape.begin() + axis + 1, shape.end()), 1);
+  const Index stride = detail::dense_strides(shape)[axis];
   return {shape[axis], stride, std::min(shape[axis], max_pixels), centred};
 }
 
@@ -76,7 +76,7 @@ Array graph_of(const Array& row) {
 SpectrumPicture::SpectrumPicture(const Problem& problem) {
   const Shape shape = output_shape(problem);
   const int rank = static_cast<int>(shape.size());
-  const Index elements = bytes_of(shape, 1);
+  const Index elements = element_count(shape);
   if (elements == 0) refuse("shape ", detail::shape_text(shape), " holds nothing to draw");
   std::vector<int> axes = problem.axes;
   for (int& axis : axes) axis += axis < 0 ? rank : 0;

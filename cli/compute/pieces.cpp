@@ -4,7 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include <texfft/cli/compute/window.hpp>
 #include <texfft/conv/graph_of.hpp>
 #include <texfft/conv/streaming.hpp>
 #include <texfft/fft/graph_of.hpp>
@@ -12,15 +11,10 @@
 namespace texfft::cli {
 namespace {
 
-using detail::element_count;
-
 /// Enough to keep a GPU busy between two copies, and a few tens of megabytes in all buffers together.
 constexpr Index kPieceElements = Index{1} << 21;
 /// Fewer elements than these are not worth reordering a job for.
 constexpr Index kFewElements = Index{1} << 16;
-
-/// The product of all extents but the last.
-Index rows_of(const Shape& shape) { return std::reduce(shape.begin(), shape.end() - 1, Index{1}, std::multiplies()); }
 
 /// How a transform's input is cut. A piece takes `step` frames from each of `band` runs, and is a batch of `problem`.
 struct Cutting {
@@ -39,13 +33,11 @@ Cutting one_piece(const InputFile& input, const FileTransform& job) {
   Cutting cut{frames, count, frames.rows, count, job.problem};
   if (job.frames || !input.reads_in_pieces()) return cut;
 
-  const detail::Arrays arrays = detail::arrays_of(job.problem);  // its axis 0 is the batch
-  const auto last = std::ranges::find(arrays.transform.axes, std::ssize(input.shape()));
-  if (last != arrays.transform.axes.end() &&
-      arrays.transform.lengths[last - arrays.transform.axes.begin()] + kFewElements < length) {
-    cut.problem.shape.back() = cut.frames.size = cut.frames.hop =
-        arrays.transform.lengths[last - arrays.transform.axes.begin()];
-    cut.problem.lengths = arrays.transform.lengths;
+  const detail::node::Transform transform = detail::arrays_of(job.problem).transform;  // its axis 0 is the batch
+  const std::size_t last = std::ranges::find(transform.axes, std::ssize(input.shape())) - transform.axes.begin();
+  if (last < transform.axes.size() && transform.lengths[last] + kFewElements < length) {
+    cut.problem.shape.back() = cut.frames.size = cut.frames.hop = transform.lengths[last];
+    cut.problem.lengths = transform.lengths;
   }
   return cut;
 }

@@ -19,6 +19,10 @@ struct FileTransform {
   bool inverse = false;
 };
 
+/// Multiplies the problem's input by the window along each transformed axis. The window spans the samples that the
+/// transform reads, and not the zeros that pad them.
+void apply_window(Window window, const Problem& problem, const Array& input);
+
 /// Takes a share of the output. One that starts in a later run has `first` past `extent`.
 using WriteShare = std::function<void(const Share&, const Array&)>;
 

@@ -1,4 +1,4 @@
-#include <texfft/cli/compute/window.hpp>
+#include <texfft/cli/compute/pieces.hpp>
 
 #include <algorithm>
 #include <array>

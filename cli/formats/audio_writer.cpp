@@ -64,7 +64,7 @@ AudioWriter::AudioWriter(std::ostream& stream, std::string_view extension, const
   }
   SF_INFO info{.samplerate = format.rate, .channels = shape.size() == 2 ? static_cast<int>(shape.front()) : 1};
   std::vector<int> speakers = format.layout.speakers;
-  int container = container_for(extension, bytes_of(shape, format.bits / 8));
+  int container = container_for(extension, element_count(shape) * (format.bits / 8));
   if (container == SF_FORMAT_WAV && !speakers.empty()) container = SF_FORMAT_WAVEX;
   const auto* encoding = std::ranges::find_if(kEncodings, [&](const Encoding& candidate) {
     info.format = container | candidate.code;

@@ -11,24 +11,12 @@
 #include <vector>
 
 #include <texfft/cli/messages.hpp>
+#include <texfft/core/device/narrow.cuh>
 
 namespace texfft::cli {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
-
-/// IEEE half precision: a sign, five bits of exponent and ten of fraction.
-struct Half {
-  std::uint16_t bits;
-
-  explicit operator float() const {
-    const int exponent = (bits >> 10) & 31;
-    const auto fraction = static_cast<float>(bits & 1023);
-    float magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-    if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
-    return bits >> 15 != 0 ? -magnitude : magnitude;
-  }
-};
 
 void read_bytes(std::istream& stream, void* target, Index bytes) {
   if (!stream.read(static_cast<char*>(target), bytes)) refuse("its data could not be read to the end");
@@ -46,7 +34,7 @@ void read_numbers(std::istream& stream, bool big_endian, void* target, Index cou
     read_bytes(stream, chunk.data(), chunk.size() * sizeof(Stored));
     for (auto& bytes : chunk) {
       if (big_endian) std::ranges::reverse(bytes);
-      *next++ = static_cast<Real>(std::bit_cast<Stored>(bytes));
+      *next++ = detail::converted<Real>(std::bit_cast<Stored>(bytes));
     }
   }
 }
@@ -54,7 +42,7 @@ void read_numbers(std::istream& stream, bool big_endian, void* target, Index cou
 template <class Real>
 auto number_reader(char kind, Index bytes) {
   if (kind == 'f') {
-    if (bytes == 2) return read_numbers<Half, float>;
+    if (bytes == 2) return read_numbers<detail::Float16, float>;
     if (bytes == 4) return read_numbers<float, float>;
     return bytes == 8 ? read_numbers<double, double> : read_numbers<long double, double>;
   }

@@ -91,7 +91,7 @@ NpyHeader read_npy_header(std::istream& stream) {
 
   NpyHeader header = parse_dictionary(take(text_bytes));
   header.data_offset = stream.tellg();
-  const Index data_bytes = bytes_of(header.shape, header.element_bytes());
+  const Index data_bytes = element_count(header.shape) * header.element_bytes();
   if (data_bytes > file_bytes - header.data_offset) {
     refuse("it is cut short: shape ", detail::shape_text(header.shape), " needs ", data_bytes,
            " bytes of data, and it has ", file_bytes - header.data_offset);

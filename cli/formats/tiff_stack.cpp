@@ -56,7 +56,7 @@ Claim claim_of_tifffile(const std::string& text, Index page_elements) {
        detail::split(std::string_view(text).substr(first, text.find_first_of("])") - first), ',')) {
     if (const Index value = std::strtoll(std::string(extent).c_str(), nullptr, 10); value > 1) shape.push_back(value);
   }
-  const Index planes = bytes_of(shape, 1) / page_elements;
+  const Index planes = element_count(shape) / page_elements;
   return {planes, planes <= 1 || (planes == shape.front() && text.find(R"("axes": "C)") == text.npos)};
 }
 
@@ -69,7 +69,7 @@ Claim claim_of(TIFF* tiff, Index pages) {
   if (text.find("OME>") != text.npos) return claim_of_ome(text, pages, samples);
   if (text.starts_with(R"({"shape":)") || text.starts_with("shape=")) {
     const Shape page = {tag<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH), tag<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH)};
-    return claim_of_tifffile(text, bytes_of(page, samples));
+    return claim_of_tifffile(text, element_count({page[0], page[1], samples}));
   }
   // These interleave channels or times, in an order that only their own headers give. "SI." is ScanImage.
   const bool interleaves = values_in(tiff, kFluoViewHeader) > 0 || values_in(tiff, kZeissLsmHeader) > 0 ||

@@ -112,7 +112,7 @@ Array InputFile::read_whole(Precision precision) {
 }
 
 Array InputFile::read_share(const Share& share, Precision precision) {
-  if (share.elements() == bytes_of(shape_, 1)) return read_whole(precision);
+  if (share.elements() == element_count(shape_)) return read_whole(precision);
   // In Fortran order a share of the last axis touches every row, and each next share would read them all again.
   if (npy_ && (!npy_->fortran_order || share.inner != 1)) return read_npy_share(stream_, *npy_, share);
   const bool is_stretch = recording_ && share.inner == 1 && share.extent == shape_.back();

@@ -3,8 +3,8 @@
 #include <iostream>
 #include <thread>
 
+#include <texfft/cli/commands/bench.hpp>
 #include <texfft/cli/compute/compute.hpp>
-#include <texfft/cli/io/output_file.hpp>
 #include <texfft/cli/ranks/job.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/perf/counters/timing.hpp>
@@ -12,27 +12,6 @@
 #include <texfft/perf/scaling/mpi/rank_study.hpp>
 
 namespace texfft::cli {
-namespace {
-
-using detail::concat;
-
-constexpr int kQuickLog2Points = 16;
-
-perf::RankRequest request_of(const RankFlags& flags) {
-  perf::RankRequest request = flags.request;
-  if (flags.quick) request.log2_points = kQuickLog2Points;
-  if (flags.natural) request.spectrum = Spectrum::natural;
-  return request;
-}
-
-void report(const perf::RankStudy& study, const perf::RunInfo& run, const std::string& path) {
-  std::cout << perf::study_text(study) << std::flush;
-  save_text(path, perf::to_json(perf::record_of(study, run)));
-  std::cout << "Wrote " << path << ".\n" << std::flush;
-  perf::refuse_bad(study.rows);
-}
-
-}  // namespace
 
 void run_ranks_bench(const RankFlags& flags, const std::vector<std::string>& command) {
   run_job("bench ranks", [&](const detail::multi::Ranks& ranks) {
@@ -49,13 +28,15 @@ void run_ranks_bench(const RankFlags& flags, const std::vector<std::string>& com
                 << std::flush;
     }
     const perf::Stopwatch stopwatch;
-    const perf::RankStudy study = perf::run_rank_study(ranks, request_of(flags), options);
+    const perf::RankStudy study = perf::run_rank_study(ranks, flags.request, options);
     if (ranks.rank() != 0) return;
     run.cores = static_cast<int>(std::thread::hardware_concurrency());  // the launcher may have bound this rank to one
     run.seconds = stopwatch.ms() / 1000;
     run.complete = true;
-    const std::string usual = concat("bench-ranks-", options.device.is_gpu() ? "gpu-" : "cpu-", ranks.size(), ".json");
-    report(study, run, flags.output.empty() ? usual : flags.output);
+    const std::string usual =
+        detail::concat("bench-ranks-", options.device.is_gpu() ? "gpu-" : "cpu-", ranks.size(), ".json");
+    std::cout << perf::study_text(study) << std::flush;
+    conclude(perf::record_of(study, run), flags.output.empty() ? usual : flags.output, study.rows);
   });
 }
 

@@ -10,8 +10,6 @@ namespace texfft::cli {
 /// The flags of `texfft bench ranks`.
 struct RankFlags {
   perf::RankRequest request;
-  bool natural = false;
-  bool quick = false;
   int threads = 1;
   std::string device = "auto";
   std::string output;

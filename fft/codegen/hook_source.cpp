@@ -1,4 +1,4 @@
-#include <texfft/fft/codegen/hook_source.hpp>
+#include <texfft/fft/codegen/port_text.hpp>
 
 #include <algorithm>
 #include <cctype>

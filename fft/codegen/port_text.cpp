@@ -1,7 +1,6 @@
 #include <texfft/fft/codegen/port_text.hpp>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/codegen/hook_source.hpp>
 
 namespace texfft::detail {
 

@@ -8,6 +8,10 @@
 
 namespace texfft::detail {
 
+/// Adds a hook's code to a kernel's, and returns the name of the type that calls it. Throws InvalidArgument for a file
+/// that cannot be read.
+std::string add_hook_source(const UserCode& code, Precision precision, KernelSource& kernel);
+
 /// Writes the adaptors of one kernel, and collects what they need.
 class PortText {
  public:

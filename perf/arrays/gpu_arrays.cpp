@@ -26,14 +26,6 @@ std::vector<T> download(const void* source, std::size_t count, Stream stream) {
 
 }  // namespace
 
-void Scratch::reserve(int gpu, std::size_t bytes) {
-  if (bytes <= bytes_) return;
-  buffer_.reset();
-  bytes_ = 0;
-  buffer_ = detail::allocate(gpu, aligned(bytes));
-  bytes_ = aligned(bytes);
-}
-
 GpuArrays::GpuArrays(int gpu)
     : gpu_(gpu),
       most_blocks_(kBlocksPerMultiprocessor * detail::limits_of(gpu).multiprocessors),

@@ -9,20 +9,6 @@
 
 namespace texfft::perf {
 
-/// Device memory that grows on demand, so that a sweep allocates only a few times.
-class Scratch {
- public:
-  /// What it held is lost if it must grow. The size is rounded up, so kernels may work in whole words.
-  void reserve(int gpu, std::size_t bytes);
-
-  [[nodiscard]] void* address() const { return buffer_.get(); }
-  [[nodiscard]] WorkspaceView view() const { return {buffer_.get(), bytes_}; }
-
- private:
-  detail::DeviceBuffer buffer_;
-  std::size_t bytes_ = 0;
-};
-
 /// What `cudaMalloc` aligns to, and so what every array that a contender sees is aligned to.
 inline std::size_t aligned(std::size_t bytes) { return detail::round_up(bytes, 256); }
 

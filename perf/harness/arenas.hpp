@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <texfft/multigpu/copies.hpp>
 #include <texfft/perf/arrays/exact.hpp>
 #include <texfft/perf/arrays/gpu_arrays.hpp>
 #include <texfft/perf/contenders/contender.hpp>
@@ -32,22 +33,26 @@ class GpuArena {
   void count(const Case& subject, const std::vector<Runner*>& runners, const Profiler& profiler);
 
  private:
+  using Store = detail::multi::Store;
+
   void reserve_arrays(const Case& subject);
   void compute_reference(const Case& subject, const Contender& wide);
   [[nodiscard]] Buffers buffers_for(const Row& row) const;
   [[nodiscard]] Trial trial_of(Runner& runner) const;
   [[nodiscard]] Accuracy check(const Runner& runner, const Trial& trial, const ExactSample& exact) const;
-  void overwrite(const Scratch& scratch, std::size_t bytes) const;
+  void restore(const Runner& runner) const;
+  void overwrite(const Store& store, std::size_t bytes) const;
+  void flush_cache() const { overwrite(cache_filler_, cache_filler_.view().bytes); }
 
   int gpu_;
   Sensors sensors_;
   detail::OwnedStream stream_;
   GpuArrays arrays_;
-  Scratch input_;
-  Scratch output_;
-  Scratch workspace_;
-  Scratch expected_;
-  Scratch cache_filler_;
+  Store input_{gpu_};
+  Store output_{gpu_};
+  Store workspace_{gpu_};
+  Store expected_{gpu_};
+  Store cache_filler_{gpu_};
   Stopwatch idle_;
 };
 

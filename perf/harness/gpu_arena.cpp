@@ -25,13 +25,16 @@ Timing method_for(const Case& subject) {
   return {Method::graph, static_cast<int>(std::clamp<std::size_t>(kGraphBytes / bytes, 1, kGraphCalls))};
 }
 
+/// The size is rounded up, so kernels may work in whole words.
+void reserve(detail::multi::Store& store, std::size_t bytes) { store.reserve(static_cast<Index>(aligned(bytes))); }
+
 ArraySize widened(ArraySize size) { return {{Precision::f64, size.type.domain}, size.elements}; }
 
 }  // namespace
 
 GpuArena::GpuArena(int gpu, Sensors sensors)
     : gpu_(gpu), sensors_(std::move(sensors)), stream_(detail::make_stream(gpu)), arrays_(gpu) {
-  cache_filler_.reserve(gpu, 2 * detail::limits_of(gpu).l2_bytes);
+  reserve(cache_filler_, 2 * detail::limits_of(gpu).l2_bytes);
 }
 
 void GpuArena::measure(const Case& subject, const Reference& reference, const std::vector<Runner*>& runners,
@@ -40,7 +43,7 @@ void GpuArena::measure(const Case& subject, const Reference& reference, const st
   reserve_arrays(subject);
   compute_reference(subject, *reference.wide);
   for (Runner* runner : runners) {  // before any graph captures the workspace's address
-    attempt(runner->row, [&] { workspace_.reserve(gpu_, runner->row.costs.workspace_bytes); });
+    attempt(runner->row, [&] { reserve(workspace_, runner->row.costs.workspace_bytes); });
   }
 
   std::vector<Runner*> right;
@@ -72,22 +75,18 @@ void GpuArena::measure(const Case& subject, const Reference& reference, const st
 
 void GpuArena::count(const Case& subject, const std::vector<Runner*>& runners, const Profiler& profiler) {
   reserve_arrays(subject);
-  for (const Runner* runner : runners) workspace_.reserve(gpu_, runner->row.costs.workspace_bytes);
+  for (const Runner* runner : runners) reserve(workspace_, runner->row.costs.workspace_bytes);
   std::vector<Trial> trials;
   for (const Runner* runner : runners) {
     const Buffers buffers = buffers_for(runner->row);
     const auto run = [=] { runner->contender->run(buffers); };
-    const auto restore = [=, this] {
-      arrays_.fill(buffers.input, input_of(subject), input_noise(subject), buffers.stream);
-      runner->contender->prepare(buffers);
-    };
-    restore();
+    restore(*runner);
     run();  // a first call may load code
     const auto start = [=, this] {
-      restore();
-      if (runner->row.timing.method == Method::events) return overwrite(cache_filler_, cache_filler_.view().bytes);
+      restore(*runner);
+      if (runner->row.timing.method == Method::events) return flush_cache();
       run();
-      if (consumes_input(subject)) restore();
+      if (consumes_input(subject)) restore(*runner);
     };
     trials.push_back({start, run});
   }
@@ -96,18 +95,18 @@ void GpuArena::count(const Case& subject, const std::vector<Runner*>& runners, c
 }
 
 void GpuArena::reserve_arrays(const Case& subject) {
-  input_.reserve(gpu_, input_of(subject).bytes());
-  if (subject.placement == Placement::in_place) input_.reserve(gpu_, output_of(subject).bytes());
-  output_.reserve(gpu_, output_of(subject).bytes());
+  reserve(input_, input_of(subject).bytes());
+  if (subject.placement == Placement::in_place) reserve(input_, output_of(subject).bytes());
+  reserve(output_, output_of(subject).bytes());
 }
 
 void GpuArena::compute_reference(const Case& subject, const Contender& wide) {
   const ArraySize input = widened(input_of(subject));
   const std::size_t workspace_bytes = wide.costs().workspace_bytes;
-  expected_.reserve(gpu_, widened(output_of(subject)).bytes());
-  workspace_.reserve(gpu_, aligned(input.bytes()) + workspace_bytes);
-  auto* start = static_cast<std::byte*>(workspace_.address());
-  const Buffers buffers{start, expected_.address(), {start + aligned(input.bytes()), workspace_bytes}, stream_.get()};
+  reserve(expected_, widened(output_of(subject)).bytes());
+  reserve(workspace_, aligned(input.bytes()) + workspace_bytes);
+  std::byte* start = workspace_.data();
+  const Buffers buffers{start, expected_.data(), {start + aligned(input.bytes()), workspace_bytes}, stream_.get()};
   arrays_.fill(buffers.input, input, input_noise(subject), buffers.stream);
   wide.prepare(buffers);
   wide.run(buffers);
@@ -117,12 +116,18 @@ void GpuArena::compute_reference(const Case& subject, const Contender& wide) {
 
 Buffers GpuArena::buffers_for(const Row& row) const {
   const bool in_place = row.subject.placement == Placement::in_place && row.label.contender != kCopy;
-  return {input_.address(), (in_place ? input_ : output_).address(), workspace_.view(), stream_.get()};
+  return {input_.data(), (in_place ? input_ : output_).data(), workspace_.view(), stream_.get()};
+}
+
+void GpuArena::restore(const Runner& runner) const {
+  const Buffers buffers = buffers_for(runner.row);
+  arrays_.fill(buffers.input, input_of(runner.row.subject), input_noise(runner.row.subject), buffers.stream);
+  runner.contender->prepare(buffers);
 }
 
 /// All bits set is NaN in both precisions.
-void GpuArena::overwrite(const Scratch& scratch, std::size_t bytes) const {
-  if (bytes > 0) detail::check(cudaMemsetAsync(scratch.address(), 0xff, bytes, stream_.get()), "overwriting a buffer");
+void GpuArena::overwrite(const Store& store, std::size_t bytes) const {
+  if (bytes > 0) detail::check(cudaMemsetAsync(store.data(), 0xff, bytes, stream_.get()), "overwriting a buffer");
 }
 
 /// A sample timed by events starts with L2 full of other data that has yet to be written back, as a long run leaves it.
@@ -133,28 +138,23 @@ Trial GpuArena::trial_of(Runner& runner) const {
   const Buffers buffers = buffers_for(runner.row);
   const Contender* contender = runner.contender.get();
   const auto run = [=] { contender->run(buffers); };
-  const auto flush = [this] { overwrite(cache_filler_, cache_filler_.view().bytes); };
-  const auto restore = [=, this, size = input_of(subject), noise = input_noise(subject)] {
-    arrays_.fill(buffers.input, size, noise, buffers.stream);
-    contender->prepare(buffers);
-  };
-  const auto start_cold = [=] {
-    restore();
-    flush();
+  const auto start_cold = [&runner, this] {
+    restore(runner);
+    flush_cache();
   };
   if (timing.method == Method::events) return {start_cold, run};
 
-  restore();
+  restore(runner);
   run();  // a first call may load code, which a capture does not allow
   const auto graph = std::make_shared<Graph>(buffers.stream, [&] {
     for (int call = 0; call < timing.calls; ++call) run();
   });
   const auto replay = [=] { graph->replay(buffers.stream); };
-  const auto rehearse = [=, consumed = consumes_input(subject)] {
-    flush();
-    restore();
+  const auto rehearse = [=, &runner, this] {
+    flush_cache();
+    restore(runner);
     replay();
-    if (consumed) restore();
+    if (consumes_input(runner.row.subject)) restore(runner);
   };
   return {rehearse, replay};
 }
@@ -178,7 +178,7 @@ Accuracy GpuArena::check(const Runner& runner, const Trial& trial, const ExactSa
   }
   const double limit = error_limit(runner.row);
   const double whole =
-      arrays_.distance(buffers.output, output, expected_.address(), Precision::f64, gain_of(subject), buffers.stream);
+      arrays_.distance(buffers.output, output, expected_.data(), Precision::f64, gain_of(subject), buffers.stream);
   if (subject.precision == Precision::f32) return {whole, limit, "cufft-f64", output.scalars()};
   Accuracy accuracy =
       accuracy_against(exact, arrays_.pick(buffers.output, subject.precision, exact.positions, buffers.stream), limit);

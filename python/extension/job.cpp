@@ -33,11 +33,6 @@ Index bytes_of(const Shape& shape, ElementType type) { return element_count(shap
 /// Leaves captures valid, and makes no context on a GPU that does not share the work.
 detail::Planning on_first_shared(const Where& where) { return detail::Planning(Device::gpu(where.shared.at(0))); }
 
-Job without_batch(Job job) {
-  job.output_shape.erase(job.output_shape.begin());
-  return job;
-}
-
 /// `execute(input, output, inverse)` runs the pipeline, which has streams of its own and knows nothing of the caller's.
 auto after_callers_stream(const Where& where, const auto& execute) {
   return [=](Executable::Arrays arrays, const Invocation& call) {
@@ -84,8 +79,11 @@ Job shared_convolution(const Convolution& convolution, const void* filter, const
 
 Job job_of(detail::Graph graph, const Where& where, const void* filter) {
   const auto executable = std::make_shared<const Executable>(std::move(graph), where.options);
-  Job job = {std::bind_front(&Executable::run, executable), std::bind_front(&Executable::describe, executable),
-             executable->graph().operands[1].shape, executable->workspace_bytes(),
+  const Shape& shape = executable->graph().operands[1].shape;
+  Job job = {std::bind_front(&Executable::run, executable),
+             std::bind_front(&Executable::describe, executable),
+             {shape.begin() + 1, shape.end()},
+             executable->workspace_bytes(),
              kSharedBytes + executable->held_bytes()};
   if (filter != nullptr) executable->keep_now(filter);
   if (filter == nullptr || !where.options.device.is_gpu()) return job;
@@ -104,14 +102,12 @@ Job job_of(detail::Graph graph, const Where& where, const void* filter) {
 }
 
 Job transform_job(const Problem& problem, const Where& where) {
-  return where.shared.empty() ? without_batch(job_of(detail::graph_of(problem), where))
-                              : shared_transform(problem, where);
+  return where.shared.empty() ? job_of(detail::graph_of(problem), where) : shared_transform(problem, where);
 }
 
 Job convolution_job(const Convolution& convolution, const void* filter, const Where& where) {
   if (filter != nullptr && !where.shared.empty()) return shared_convolution(convolution, filter, where);
-  return without_batch(
-      job_of(graph_of(convolution, filter != nullptr ? detail::Use::kept : detail::Use::read), where, filter));
+  return job_of(graph_of(convolution, filter != nullptr ? detail::Use::kept : detail::Use::read), where, filter);
 }
 
 }  // namespace texfft::python

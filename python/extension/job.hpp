@@ -21,7 +21,7 @@ struct Where {
 struct Job {
   std::function<void(detail::Executable::Arrays, const detail::Invocation&)> run;
   std::function<std::string()> describe;
-  Shape output_shape;
+  Shape output_shape;  ///< without the batch
   /// What each call must bring. It comes from the allocator of the caller's arrays, so that a cached job holds none.
   std::size_t workspace_bytes = 0;
   /// The memory that the job keeps.
@@ -30,7 +30,7 @@ struct Job {
   std::function<void(const void*, const detail::Invocation&)> set_filter;
 };
 
-/// On one device. `filter` is the kept operand, if there is one. The output's shape includes the batch.
+/// On one device. `filter` is the kept operand, if there is one.
 Job job_of(detail::Graph graph, const Where& where, const void* filter = nullptr);
 
 Job transform_job(const Problem& problem, const Where& where);

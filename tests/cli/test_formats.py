@@ -48,7 +48,7 @@ def test_npy_with_a_long_header_from_another_writer():
     ("descr", "shape", "cause"),
     [
         ("'<f8'", "(1000000000000,)", "cut short"),
-        ("'<f8'", "(4294967296, 4294967296)", "overflows"),
+        ("'<f8'", "(4294967296, 4294967296)", "over 2^52 elements"),
         ("'<f8'", "(-1,)", "(-1,)"),
         ("'<f8'", "()", "no axis"),
         ("'|O'", "(1,)", "'|O'"),

@@ -27,9 +27,7 @@ class SpectralOperator(Transform):
 
     def make(self, site: Site) -> _core.Job:
         hook, where = compiled(site.options.on_spectrum), site.where(self.threads())
-        job = _core.spectral_operator(self.problem(site), site.operand, hook, where)
-        job.output_shape = job.output_shape[1:]
-        return job
+        return _core.spectral_operator(self.problem(site), site.operand, hook, where)
 
 
 def spectral_operator(

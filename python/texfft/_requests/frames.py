@@ -33,7 +33,7 @@ class Framed(Request):
 
     def make(self, site: Site) -> _core.Job:
         job: _core.Job = getattr(_core, self.title)(site.source, site.types.element, *self.arguments, site.where())
-        job.output_shape = self.leading + job.output_shape[1:]
+        job.output_shape = self.leading + job.output_shape
         return job
 
     def run(self, library: Library, x: Array, types: Types, keywords: Keywords, window: Operand | None) -> Array:
