@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <texfft/cli/compute/compute.hpp>
+#include <texfft/cli/io/output_file.hpp>
 #include <texfft/cli/ranks/launcher.hpp>
 #include <texfft/perf/counters/timing.hpp>
 #include <texfft/perf/harness/run_info.hpp>
@@ -123,6 +124,13 @@ perf::Record announced(const BenchRequest& request, Device device) {
     std::cout << "Using no GPU: measuring only the CPU engine, on " << run.cores << " cores.\n" << std::flush;
   }
   return {request.suite, run};
+}
+
+/// Saves the record and says so. It then throws if any of `rows`, of any kind, is wrong or failed.
+void conclude(const perf::Record& record, const std::string& path, const auto& rows) {
+  save_text(path, perf::to_json(record));
+  std::cout << "Wrote " << path << ".\n" << std::flush;
+  perf::refuse_bad(rows);
 }
 
 fs::path published_path(const perf::Record& record) {

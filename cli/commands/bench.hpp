@@ -4,7 +4,6 @@
 #include <vector>
 
 #include <texfft/cli/commands/commands.hpp>
-#include <texfft/cli/io/output_file.hpp>
 #include <texfft/perf/scaling/study.hpp>
 #include <texfft/perf/suites/suites.hpp>
 
@@ -41,13 +40,6 @@ struct StudyFlags {
 
 /// Throws, after writing the table and the record, if any row is wrong or failed.
 void run_study(const StudyFlags& flags);
-
-/// Saves the record and says so. It then throws if any of `rows`, of any kind, is wrong or failed.
-void conclude(const perf::Record& record, const std::string& path, const auto& rows) {
-  save_text(path, perf::to_json(record));
-  std::cout << "Wrote " << path << ".\n" << std::flush;
-  perf::refuse_bad(rows);
-}
 
 /// The words of this process's command line, for a record.
 std::vector<std::string> command_words();

@@ -3,8 +3,8 @@
 #include <iostream>
 #include <thread>
 
-#include <texfft/cli/commands/bench.hpp>
 #include <texfft/cli/compute/compute.hpp>
+#include <texfft/cli/io/output_file.hpp>
 #include <texfft/cli/ranks/job.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/perf/counters/timing.hpp>
@@ -36,7 +36,10 @@ void run_ranks_bench(const RankFlags& flags, const std::vector<std::string>& com
     const std::string usual =
         detail::concat("bench-ranks-", options.device.is_gpu() ? "gpu-" : "cpu-", ranks.size(), ".json");
     std::cout << perf::study_text(study) << std::flush;
-    conclude(perf::record_of(study, run), flags.output.empty() ? usual : flags.output, study.rows);
+    const std::string path = flags.output.empty() ? usual : flags.output;
+    save_text(path, perf::to_json(perf::record_of(study, run)));
+    std::cout << "Wrote " << path << ".\n" << std::flush;
+    perf::refuse_bad(study.rows);
   });
 }
 

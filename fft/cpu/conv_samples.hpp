@@ -12,28 +12,28 @@ class Samples {
  public:
   /// Only an array that the caller may write is stored to.
   Samples(const void* array, ElementType type)
-      : address_(static_cast<std::byte*>(const_cast<void*>(array))), type_(type) {}
+      : address_(static_cast<std::byte*>(const_cast<void*>(array))), bytes_(static_cast<Index>(type.bytes())) {
+    with_number_type(type, [&]<class Number>(Number) {
+      load_ = load_row<Number>;
+      store_ = store_row<Number>;
+    });
+  }
 
-  Samples operator+(Index elements) const { return {address_ + elements * static_cast<Index>(type_.bytes()), type_}; }
+  Samples operator+(Index elements) const {
+    Samples moved = *this;
+    moved.address_ += elements * bytes_;
+    return moved;
+  }
 
   T operator[](Index element) const {
     T value;
-    (*this + element).load(1, 1, &value);
+    load_(address_ + element * bytes_, 1, 1, &value);
     return value;
   }
 
   /// `count` elements, `stride` apart in the array and dense in `row`.
-  void load(Index stride, Index count, T* row) const {
-    with_number_type(type_, [&]<class Number>(Number) {
-      convert(reinterpret_cast<const Number*>(address_), stride, reinterpret_cast<Real*>(row), 1, count);
-    });
-  }
-
-  void store(Index stride, Index count, const T* row) const {
-    with_number_type(type_, [&]<class Number>(Number) {
-      convert(reinterpret_cast<const Real*>(row), 1, reinterpret_cast<Number*>(address_), stride, count);
-    });
-  }
+  void load(Index stride, Index count, T* row) const { load_(address_, stride, count, row); }
+  void store(Index stride, Index count, const T* row) const { store_(address_, stride, count, row); }
 
  private:
   using Real = decltype(std::real(T{}));
@@ -52,8 +52,20 @@ class Samples {
     }
   }
 
+  template <class Number>
+  static void load_row(const void* first, Index stride, Index count, T* row) {
+    convert(static_cast<const Number*>(first), stride, reinterpret_cast<Real*>(row), 1, count);
+  }
+
+  template <class Number>
+  static void store_row(void* first, Index stride, Index count, const T* row) {
+    convert(reinterpret_cast<const Real*>(row), 1, static_cast<Number*>(first), stride, count);
+  }
+
   std::byte* address_;
-  ElementType type_;
+  Index bytes_;
+  void (*load_)(const void*, Index, Index, T*) = nullptr;
+  void (*store_)(void*, Index, Index, const T*) = nullptr;
 };
 
 }  // namespace texfft::detail::cpu
