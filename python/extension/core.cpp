@@ -77,6 +77,7 @@ bool run(const BoundJob& bound, const View& input, std::uintptr_t output, std::u
 void run_on(const BoundJob& bound, const std::vector<std::uintptr_t>& addresses, std::uintptr_t workspace,
             std::uintptr_t stream) {
   std::vector<InputPointer> arrays;
+  arrays.reserve(addresses.size());
   for (const std::uintptr_t address : addresses) arrays.emplace_back(address_of(address));
   detail::drop_what_graphs_left();
   const Unlocked unlocked;
