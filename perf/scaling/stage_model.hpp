@@ -23,7 +23,7 @@ struct StageRates {
   bool overlaps = true;
 };
 
-/// The time of a forward transform. It plays the executor's own stages on three clocks for each sharer: its host, its
+/// The time of a forward transform. It plays the library's own stages on three clocks for each sharer: its host, its
 /// processor and its link. A kernel waits for the processor, a block for its kernel and the link, and a `Wait` for the
 /// blocks that it names, from all sharers. The weights must be equal: all play the stages of the first, whose share
 /// is the largest.

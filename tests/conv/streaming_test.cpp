@@ -82,13 +82,14 @@ TEST_P(Streaming, AnswersAtOnceInFullMode) {
 }
 
 TEST_P(Streaming, MovesColumnsOfAPieceWiderThanTheLargestPitch) {
-  const Index width = Index{1} << 29;  // 2 GiB, of which one row's first columns alone are touched
-  const std::vector<float> piece = {1, 2, 3, 4};
-  std::vector<float> output(4);
-  const auto window = detail::Rows::allocate(device(), {1, 3}, {Precision::f32, Domain::real});
-  window.copy(0, window.like(piece.data(), width), 1, 3, nullptr);
-  window.like(output.data(), width).copy(1, window, 0, 3, nullptr);
-  EXPECT_EQ(output, (std::vector<float>{0, 2, 3, 4}));
+  const Index width = Index{1} << 29;  // 2 GiB, of which each row's first columns alone are touched
+  const auto piece = std::make_unique_for_overwrite<float[]>(width + 4);
+  for (int i = 0; i < 4; ++i) std::tie(piece[i], piece[width + i]) = std::pair(i + 1.0F, i + 5.0F);
+  std::vector<float> output(8);
+  const auto window = detail::Rows::allocate(device(), {2, 3}, {Precision::f32, Domain::real});
+  window.copy(0, window.like(piece.get(), width), 1, 3, nullptr);
+  window.like(output.data(), 4).copy(1, window, 0, 3, nullptr);
+  EXPECT_EQ(output, (std::vector<float>{0, 2, 3, 4, 0, 6, 7, 8}));
 }
 
 TEST_P(Streaming, RefusesWhatCannotStream) {
