@@ -98,8 +98,9 @@ void Executable::check(Arrays arrays, const Invocation& invocation) const {
       if (own != 0 || i != 1 || address != arrays[1].address) {
         check_apart(array, address, operands[i], arrays[i].address);
       } else if (!graph_.in_place) {
-        throw InvalidArgument(concat("the ", array.role, " overlaps the ", operands[1].role,
-                                     ": the output is the input, but the plan was not made with Placement::in_place"));
+        throw InvalidArgument(
+            concat("the ", array.role, " overlaps the ", operands[1].role,
+                   ": the output is the input, which only a Problem with Placement::in_place allows"));
       }
     }
   };

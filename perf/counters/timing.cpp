@@ -80,7 +80,7 @@ std::vector<double> time_on_host(const Trial& trial, int samples) {
   return times;
 }
 
-Graph::Graph(Stream stream, const std::function<void()>& work) {
+CudaGraph::CudaGraph(Stream stream, const std::function<void()>& work) {
   const int gpu = detail::current_gpu();
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "starting to capture a graph");
   std::exception_ptr failure;  // the capture must end even so, or the stream is lost
@@ -99,6 +99,6 @@ Graph::Graph(Stream stream, const std::function<void()>& work) {
   graph_ = {graph, {&detail::Context::of(gpu)}};
 }
 
-void Graph::replay(Stream stream) const { check(cudaGraphLaunch(graph_.get(), stream), "replaying a graph"); }
+void CudaGraph::replay(Stream stream) const { check(cudaGraphLaunch(graph_.get(), stream), "replaying a graph"); }
 
 }  // namespace texfft::perf

@@ -37,9 +37,9 @@ std::vector<std::vector<double>> time_on_gpu(
 std::vector<double> time_on_host(const Trial& trial, int samples);
 
 /// What `work` enqueues on a stream of the current GPU, as a CUDA graph.
-class Graph {
+class CudaGraph {
  public:
-  Graph(Stream stream, const std::function<void()>& work);
+  CudaGraph(Stream stream, const std::function<void()>& work);
 
   void replay(Stream stream) const;
 

@@ -146,7 +146,7 @@ Trial GpuArena::trial_of(Runner& runner) const {
 
   restore(runner);
   run();  // a first call may load code, which a capture does not allow
-  const auto graph = std::make_shared<Graph>(buffers.stream, [&] {
+  const auto graph = std::make_shared<CudaGraph>(buffers.stream, [&] {
     for (int call = 0; call < timing.calls; ++call) run();
   });
   const auto replay = [=] { graph->replay(buffers.stream); };
