@@ -13,7 +13,7 @@ std::string PortText::axis(const Numbering& lines, const Transfer& transfer, boo
 }
 
 std::string PortText::tiling(const Foreign& policy) {
-  const std::string tiling = type(policy.parameter, join(policy.arguments));
+  std::string tiling = type(policy.parameter, join(policy.arguments));
   if (!policy.hook) return tiling;
   const Shape& shape = policy.hook->shape;
   return type("HookedTiles", tiling, add_hook_source(*policy.hook, precision_, kernel_),

@@ -44,8 +44,8 @@ TEST_F(ProgramsContexts, PlansOfAnEndedContextFreeNothing) {
   check(cudaDeviceReset(), "resetting");  // so that the new allocations repeat the plans' addresses
   std::vector<Plan> old = plans_with_tables();
   check(cudaDeviceReset(), "resetting");
-  std::vector<detail::DeviceBuffer> arrays;
-  for (std::size_t i = 0; i < 64; ++i) arrays.push_back(detail::allocate(0, std::size_t{1} << (i % 16)));
+  std::vector<detail::DeviceBuffer> arrays(64);
+  for (std::size_t i = 0; i < arrays.size(); ++i) arrays[i] = detail::allocate(0, std::size_t{1} << (i % 16));
   old.clear();
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
   for (const detail::DeviceBuffer& array : arrays) EXPECT_EQ(detail::memory_of(array.get()), 0);

@@ -119,8 +119,8 @@ TEST_F(StandInCalls, APlanOfAResetDeviceFailsAndFreesNothing) {
   cufftHandle plan = 0;
   ASSERT_EQ(cufftPlan2d(&plan, 256, 256, CUFFT_C2R), CUFFT_SUCCESS);
   check(cudaDeviceReset(), "resetting");
-  std::vector<detail::DeviceBuffer> arrays;
-  for (std::size_t i = 0; i < 42; ++i) arrays.push_back(detail::allocate(0, std::size_t{1} << (i % 21)));
+  std::vector<detail::DeviceBuffer> arrays(42);
+  for (std::size_t i = 0; i < arrays.size(); ++i) arrays[i] = detail::allocate(0, std::size_t{1} << (i % 21));
   EXPECT_EQ(cufftXtExec(plan, arrays[19].get(), arrays[20].get(), CUFFT_INVERSE), CUFFT_EXEC_FAILED);
   EXPECT_EQ(cufftDestroy(plan), CUFFT_SUCCESS);
   for (const detail::DeviceBuffer& array : arrays) EXPECT_EQ(detail::memory_of(array.get()), 0);

@@ -64,6 +64,7 @@ class Chain {
   [[nodiscard]] std::string expect_right() const {
     const detail::Executable executable(graph_, {device_});
     std::vector<InputPointer> addresses;
+    addresses.reserve(arrays_.size());
     for (const Array& array : arrays_) addresses.emplace_back(array.data());
     executable.run(addresses, {});
     for (const auto& [operand, values] : expected_) {

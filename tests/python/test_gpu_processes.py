@@ -63,12 +63,13 @@ def test_calls_outlive_a_context_that_numba_closes():
         from closeness import assert_close
         x = np.random.default_rng(1).uniform(-0.5, 0.5, (256, 4096)).astype("complex64")
         plan, convolver = texfft.Plan(x, axes=1), texfft.Convolver(x, x[:1, :9])
-        for _ in range(3):
-            numba.cuda.current_context()  # Numba closes only the contexts that it has used
+        numba.cuda.current_context()  # Numba closes only the contexts that it has used, and cannot open one again
+        for closes in (True, False):
             assert_close(texfft.fft(x), scipy.fft.fft(x))
             assert_close(plan.forward(x), scipy.fft.fft(x))
             assert_close(convolver(x), scipy.signal.fftconvolve(x, x[:1, :9]))
-            numba.cuda.close()
+            if closes:
+                numba.cuda.close()
     """)
 
 

@@ -113,8 +113,10 @@ Expected<Schedule> schedule_of(StepRange steps, const Target& target) {
   if (Expected<Schedule> tuned = by_the_tables(steps, target)) return tuned;
   if (const auto ruled = steps.size() == 1 ? by_rule(steps[0], target) : std::nullopt)
     return schedule_by(steps, *ruled, target);
-  const Expected<Method> cheapest = cheapest_method(steps, target);
+  Expected<Method> cheapest = cheapest_method(steps, target);
   if (!cheapest) return cheapest.refusal();
+  // The model prices only time, and the longest transforms cannot afford the rounding of derived twiddles.
+  for (LaunchMethod& launch : *cheapest) launch.fetch_each = steps[0].algorithm.transformed >= power_of_two(27);
   Expected<Schedule> schedule = schedule_by(steps, *cheapest, target);
   if (schedule) return schedule;
   // That choice was for a typical batch, which will not do where passes work across the batch's axis.
