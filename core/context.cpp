@@ -64,10 +64,7 @@ const Context& Context::of(int gpu) {
   return own != nullptr ? *own : primary(gpu);
 }
 
-bool Context::alive() const noexcept {
-  const Allocation byte = allocation_at(byte_);
-  return byte.id == byte_id_ && context_id(byte.owner) == id_;
-}
+bool Context::alive() const noexcept { return allocation_at(byte_).id == byte_id_; }
 
 ContextGuard::ContextGuard(const Context& context) {
   if (context_id(nullptr) == context.id()) return;

@@ -39,8 +39,8 @@ class Context {
   int gpu_ = 0;
   CUcontext handle_ = nullptr;
   std::uint64_t id_ = 0;
-  // The handle of a destroyed context dangles. A byte of its memory can still be asked about. After a reset, another
-  // context's byte may have the same address and number.
+  // The handle of a destroyed context dangles. A byte of its memory can still be asked about, and CUDA never gives
+  // that allocation's number to another.
   void* byte_ = nullptr;
   std::uint64_t byte_id_ = 0;
 };

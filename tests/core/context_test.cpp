@@ -16,6 +16,13 @@ namespace {
 using ProgramsContexts = GpuTest;
 using detail::check;
 
+/// The runtime resets only a GPU that is current, and texfft leaves a thread without one as it found it.
+void reset_gpu() {
+  check(cudaSetDevice(0), "choosing the GPU");
+  check(cudaDeviceReset(), "resetting");
+  ASSERT_FALSE(detail::has_primary_context(0));
+}
+
 /// Between them they use a twiddle table, a table of roots and a chirp.
 std::vector<Plan> plans_with_tables() {
   std::vector<Plan> plans;
@@ -31,7 +38,7 @@ TEST_F(ProgramsContexts, AfterAResetNewPlansAreRightAndOldOnesRefuse) {
   const std::vector<Plan> old = plans_with_tables();
   const float taps[3] = {};
   const Convolver convolver({.signal = {8}, .filter = {3}}, taps, options());
-  check(cudaDeviceReset(), "resetting");
+  reset_gpu();
   expect_right(plans_with_tables());
   const Buffer memory(device(), 1 << 16);
   void* input = memory.data();
@@ -41,9 +48,9 @@ TEST_F(ProgramsContexts, AfterAResetNewPlansAreRightAndOldOnesRefuse) {
 }
 
 TEST_F(ProgramsContexts, PlansOfAnEndedContextFreeNothing) {
-  check(cudaDeviceReset(), "resetting");  // so that the new allocations repeat the plans' addresses
+  reset_gpu();  // so that the new allocations repeat the plans' addresses
   std::vector<Plan> old = plans_with_tables();
-  check(cudaDeviceReset(), "resetting");
+  reset_gpu();
   std::vector<detail::DeviceBuffer> arrays(64);
   for (std::size_t i = 0; i < arrays.size(); ++i) arrays[i] = detail::allocate(0, std::size_t{1} << (i % 16));
   old.clear();
@@ -52,7 +59,7 @@ TEST_F(ProgramsContexts, PlansOfAnEndedContextFreeNothing) {
 }
 
 TEST_F(ProgramsContexts, ItsOwnContextNeedsNoPrimaryOne) {
-  check(cudaDeviceReset(), "resetting");
+  reset_gpu();
   std::thread([] {
     const OwnContext context;
     expect_right(plans_with_tables());

@@ -115,6 +115,7 @@ TEST_F(StandInCalls, OnePlanIsRightOnSeveralStreamsAndGraphsAtOnce) {
 }
 
 TEST_F(StandInCalls, APlanOfAResetDeviceFailsAndFreesNothing) {
+  check(cudaSetDevice(0), "choosing the GPU");  // the runtime resets only a current one
   check(cudaDeviceReset(), "resetting");
   cufftHandle plan = 0;
   ASSERT_EQ(cufftPlan2d(&plan, 256, 256, CUFFT_C2R), CUFFT_SUCCESS);

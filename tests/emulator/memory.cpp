@@ -66,7 +66,7 @@ void remove_regions_of(std::uint64_t context_id) {
 
 std::uint64_t watch(const Region& region) {
   if (region.id == 0 && region.bytes == 1) {
-    region.id = 1;  // a driver numbers allocations afresh after a reset
+    region.id = ++state().next_handle;
     --state().live_objects;
   }
   return region.id;

@@ -47,7 +47,11 @@ LaunchSpace space_of(const std::vector<Pass>& passes, const Chain& chain, const 
 std::optional<Draft> draft_of(const std::vector<Pass>& passes, const Chain& chain, LaunchMethod layout,
                               const Target& target) {
   std::optional<Draft> draft;
-  for (const int strip_bytes : strips_of(Unit::of(passes, chain.order, 1).columns, target)) {
+  const Index columns = Unit::of(passes, chain.order, 1).columns;
+  for (const int strip_bytes : strips_of(columns, target)) {
+    // Powers of two that trail over strips which part a sector measured a third slower, which the model misses.
+    const bool parts_sectors = strip_bytes % kSectorBytes != 0 && strip_bytes < columns * target.point_bytes();
+    if (parts_sectors && layout.legs.size() > 1 && is_power_of_two(product_of(layout.lengths()))) continue;
     layout.strip_bytes = strip_bytes;
     LaunchSpace space = space_of(passes, chain, layout, target);
     const PricedLaunches samples = space.samples();

@@ -84,6 +84,7 @@ f32 r2c rows 16      | 22 | 9*7 p32 t256 r3 ahead6144                    # 0.90
 f32 r2c rows 17      | 22 | 9*8 p32 t256 r3 ahead8192                    # 1.04
 f32 r2c rows 18      | 22 | 10>8 p32 t512 r1 lag6144 ahead4096           # 1.19
 f32 r2c rows 19      | 22 | 10>9 p32 t512 r1 ahead4096                   # 1.22
+f32 r2c rows 20      | 22 | 8*4 p16 t256 r4 ahead4096; 8 p32 t512 r1 ahead8192  # 1.58
 f32 r2c rows 21      | 22 | 9*4 p16 t256 r5 strip64 ahead4096; 8 p32 t512 r1 ahead6144  # 1.65
 f32 c2r rows 5       | 22 | 32/128 t128 r4 ahead4096 coalesce-load coalesce-store  # 0.52 on an H200
 f32 c2r rows 8       | 22 | 8 p8 t256 r4                                 # 0.72
