@@ -13,6 +13,7 @@
 #include <texfft/conv/streaming.hpp>
 #include <texfft/core/cuda.hpp>
 #include <texfft/core/gpus.hpp>
+#include <texfft/core/transfers.hpp>
 #include <texfft/fft/fast_length.hpp>
 
 #include "bound_job.hpp"
@@ -129,6 +130,25 @@ void define_streaming(nb::module_& module) {
       });
 }
 
+/// A function that gives the bytes of a dense array on a GPU. It waits for the work that the stream has now, and for
+/// none that comes later.
+nb::object download_later(const View& view, std::uintptr_t stream) {
+  const detail::DeviceGuard guard(view.gpu);
+  const auto ready = std::make_shared<detail::Event>(detail::make_event(view.gpu));
+  detail::record(*ready, stream_of(stream));
+  return nb::cpp_function([view, ready] {
+    std::string bytes(view.array.nbytes(), 0);
+    {
+      const Unlocked unlocked;
+      detail::run_now(view.gpu, "copying an array to the host", [&](Stream own) {
+        detail::await(own, *ready);
+        detail::enqueue_copy(bytes.data(), detail::kPageable, view.address(), view.gpu, bytes.size(), own);
+      });
+    }
+    return nb::bytes(bytes.data(), bytes.size());
+  });
+}
+
 void define_devices(nb::module_& module) {
   module.def("gpu_count", gpu_count, "How many GPUs CUDA can use: 0 when there is no driver.");
   module.def("current_gpu", detail::current_gpu);
@@ -138,6 +158,7 @@ void define_devices(nb::module_& module) {
     return std::pair(choice.gpu, choice.warning);
   });
   module.def("capturing", capturing);
+  module.def("download_later", download_later);
   module.def("keep_for_graph", [](int gpu, std::uintptr_t stream, nb::handle objects) {
     if (!capturing(gpu, stream)) return;
     const detail::DeviceGuard guard(gpu);

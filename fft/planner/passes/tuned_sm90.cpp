@@ -67,7 +67,7 @@ f64 complex rows 21  | 22 | 8*3 p8 t256 r4 ahead4096; 10 p16 t512 r1 ahead4096  
 f64 complex rows 22  | 22 | 7*4 p16 t128 r4 ahead4096; 7*4 p16 t128 r4 ahead4096  # 1.52
 f64 complex rows 23  | 23 | 8*4 p16 t128 r4 ahead4096; 7*4 p16 t128 r4 ahead4096  # 1.54
 f64 complex rows 24  | 24 | 8*4 p16 t128 r4 ahead4096; 8*4 p16 t128 r4 ahead4096  # 1.56
-f64 complex rows 25  | 25 | 9*4 p16 t128 r4 strip64 ahead4096; 8*4 p16 t128 r4 ahead4096  # as in f32
+f64 complex rows 25  | 25 | 9*4 p16 t128 r4 strip64 ahead4096; 8*4 p16 t128 r4 ahead4096  # 1.73
 f64 complex rows 26  | 26 | 8>7 p16 t128 r4; 7*4 p16 t128 r4 ahead4096   # 1.81
 
 # A real transform is named for the complex one of half its length.

@@ -15,7 +15,7 @@ from .._calls.request import Request, Site
 from .._calls.road import Call, Operand, run
 from .._calls.types import Types, types_of
 from .._warnings import warn
-from .framing import PAD_MODES, Framing, PadMode, check_overlap, check_signal, check_window, is_one_sided, istft_samples
+from .framing import PAD_MODES, Framing, PadMode, check_signal, check_window, is_one_sided, istft_samples, overlap_check
 
 
 def signal_types(library: Library, x: Array, options: Options, writes_complex: bool) -> Types:
@@ -106,6 +106,7 @@ def run_istft(
     scale = keywords.options.scale * (framing.n_fft**0.5 if normalized else 1)
     request = Framed("istft", shape[:-2], (framing.n_fft, framing.hop, samples, framing.center, scale))
     window = _checked_window(window, framing)
+    check_overlap = overlap_check(window, framing, shape[-1], samples)
     signals = request.run(library, x, types, keywords, _whole_window(library, x, window, framing, types.real))
-    check_overlap(window, framing, shape[-1], samples)  # last, so that the GPU does not idle while it waits
+    check_overlap()  # last, so that the GPU does not idle while it waits
     return signals

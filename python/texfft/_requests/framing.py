@@ -1,6 +1,7 @@
 """The arguments of torch.stft and torch.istft, and their checks."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, get_args
@@ -11,6 +12,8 @@ from .._arguments import choice
 from .._arrays.elements import working_type
 from .._arrays.inputs import library_of
 from .._arrays.libraries import Array
+from .._arrays.operands import view_as
+from .._core import download_later
 
 PadMode = Literal["reflect", "constant", "replicate", "circular"]
 PAD_MODES = get_args(PadMode)  # the C++ enumeration Centring, after `none`
@@ -135,13 +138,14 @@ def require_overlap(least: float) -> None:
         )
 
 
-def check_overlap(window: Array | None, framing: Framing, count: int, samples: int) -> None:
-    """Waits for a window that is on a GPU, and so is left out of a capture."""
-    if window is None:
-        values = np.ones(framing.win_length)
+def overlap_check(window: Array | None, framing: Framing, count: int, samples: int) -> Callable[[], None]:
+    """The check, to be called once the kernels are enqueued. It waits for a window on a GPU, so a capture has none."""
+    window = np.ones(framing.win_length) if window is None else window
+    library, name = library_of(window), working_type(window.dtype)
+    if library.capturing(window):
+        return lambda: None
+    if (gpu := library.gpu(window)) < 0:
+        values = library.download(library.cast(window, name)).tobytes
     else:
-        library = library_of(window)
-        if library.capturing(window):
-            return
-        values = library.download(library.cast(window, working_type(window.dtype)))
-    require_overlap(_least_overlap(values.tobytes(), values.dtype.name, framing, count, samples))
+        values = download_later(view_as(library, window, name), library.stream(gpu))
+    return lambda: require_overlap(_least_overlap(values(), name, framing, count, samples))
