@@ -31,7 +31,7 @@ void ScratchPool::use(std::size_t bytes, Stream stream, const std::function<void
   if (user.captured && buffer->user != user) keep_for_graph(stream, buffer);
   buffer->user = user;
   work(buffer->memory.get());
-  if (!user.captured) check(cudaEventRecord(buffer->last_use.get(), stream), "releasing scratch memory");
+  if (!user.captured) record(buffer->last_use, stream);
 }
 
 /// The buffers are in order of size, so a graph takes no larger one than it must.

@@ -184,9 +184,8 @@ void Executable::keep_now(InputPointer elements) const {
   if (!device().is_gpu()) return keep(elements, {.workspace = {scratch.get(), lent}});
   await_users_of(memory_of(elements.address));  // they may still be arriving on a default stream
   const DeviceBuffer copy = upload(device().ordinal(), elements.address, kept().bytes().end);
-  const OwnedStream stream = make_stream(device().ordinal());
-  keep(copy.get(), {stream.get(), {scratch.get(), lent}});
-  detail::check(cudaStreamSynchronize(stream.get()), "transforming the filter");
+  run_now(device().ordinal(), "transforming the filter",
+          [&](Stream stream) { keep(copy.get(), {stream, {scratch.get(), lent}}); });
 }
 
 std::size_t Executable::held_bytes() const {

@@ -165,14 +165,14 @@ class CausalEngine final : public Scheduled {
     for (Index next = 0; next < problem_.channels; next += chunk_) {
       // All chunks have one size, so the last may compute a few channels again.
       const Index first = std::min(next, problem_.channels - chunk_);
-      const InputPointer* operand = call.operands.data();
       for (int array = 0; array < kCausalArrays; ++array) {
         if (!problem_.formats[array]) continue;
         const auto bytes =
             static_cast<Index>(ElementType{problem_.precision, Domain::real, *problem_.formats[array]}.bytes());
+        const InputPointer operand = call.operands[problem_.place_of(static_cast<CausalArray>(array))];
         CausalRows& rows = arguments.rows[array];
         rows.address =
-            static_cast<std::byte*>(const_cast<void*>(operand++->address)) + first * rows.channel_stride * bytes;
+            static_cast<std::byte*>(const_cast<void*>(operand.address)) + first * rows.channel_stride * bytes;
       }
       program()->run(arguments, call.workspace, call.stream);
     }

@@ -58,7 +58,7 @@ Expected<Schedule> in_whole_strips(const Step& step, const Target& target) {
   return schedule;
 }
 
-/// Ways to run neighbouring steps without the others, best first.
+/// Ways to run neighbouring steps without the others.
 std::vector<Schedule> ways_to_run(StepRange steps, const Target& target) {
   std::vector<Schedule> ways;
   if (steps.size() == 1) {
