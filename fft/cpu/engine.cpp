@@ -22,13 +22,13 @@ constexpr Index kMaxRowLength = 2048;
 constexpr Index kMaxColumnLength = 65536;
 
 template <class Real>
-std::unique_ptr<Runner<Real>> make_runner(const Step& step, int wanted_threads) {
-  const Index length = step.algorithm.transformed;
+std::unique_ptr<Runner<Real>> make_runner(const Step& step, const Scheme& scheme, int wanted_threads) {
+  const Index length = scheme.transformed;
   const Index lines = count_of(loops_of(step));
   const int threads = reserve_threads(wanted_threads, std::min(lines, kMaxLength) * length);
   const bool fits = length <= (runs_across(step) ? kMaxColumnLength : kMaxRowLength);
   const bool in_lanes = length < kMinPassesLength || (fits && 2 * lines > kLanes<Real>);
-  return in_lanes ? make_short_runner<Real>(step, threads) : make_long_runner<Real>(step, threads);
+  return in_lanes ? make_short_runner<Real>(step, scheme, threads) : make_long_runner<Real>(step, scheme, threads);
 }
 
 void* address_of(Place place, const Call& call) {
@@ -38,33 +38,34 @@ void* address_of(Place place, const Call& call) {
 
 /// The first line of one of a step's arrays.
 template <class Real>
-Line<Real> line_of(const Step& step, const View& view, bool real, void* address) {
+Line<Real> line_of(const Step& step, const Scheme& scheme, const View& view, bool real, void* address) {
   auto* data = static_cast<Real*>(address);
   const Index extent = view.shape[step.axis];
   const Index stride = view.strides[step.axis];
   if (!real) return {data, 2 * stride, 1, extent, extent};
-  if (step.algorithm.paired) return {data, 2 * stride, stride, ceil_div(extent, 2), extent / 2};
+  if (scheme.paired) return {data, 2 * stride, stride, ceil_div(extent, 2), extent / 2};
   return {data, stride, 0, extent, 0};
 }
 
-std::string text_of(const Step& step) {
+std::string text_of(const Step& step, const Scheme& scheme) {
   const char* kind = step.kind == Kind::complex           ? " complex"
                      : step.kind == Kind::real_to_complex ? " real to complex"
                                                           : " complex to real";
-  return concat("axis ", step.axis - 1, ": ", step.length, kind,
-                step.algorithm.bluestein ? ", by Bluestein's chirp" : "");
+  return concat("axis ", step.axis - 1, ": ", step.length, kind, scheme.bluestein ? ", by Bluestein's chirp" : "");
 }
 
 /// A step between plain arrays: its own, or the buffers of its ports.
 template <class Real>
 struct Stage {
-  Stage(const Step& given, int threads) : step(given), from(given.from.place), to(given.to.place) {
+  Stage(const Step& given, int threads)
+      : step(given), scheme(scheme_of(given)), from(given.from.place), to(given.to.place) {
     if (!given.from.port.is_plain()) step.from = load.emplace(given, true, threads).buffer();
     if (!given.to.port.is_plain()) step.to = store.emplace(given, false, threads).buffer();
-    runner = make_runner<Real>(step, threads);
+    runner = make_runner<Real>(step, scheme, threads);
   }
 
   Step step;
+  Scheme scheme;
   Place from;
   Place to;
   std::optional<HostPort<Real>> load;
@@ -91,13 +92,13 @@ class CpuEngine final : public Engine {
     std::byte* buffers = static_cast<std::byte*>(call.workspace) + staging_bytes_;
     auto* loaded = reinterpret_cast<Real*>(buffers);
     auto* stored = reinterpret_cast<Real*>(buffers + load_bytes_);
-    for (const auto& [step, source, target, load, store, runner] : stages_) {
+    for (const auto& [step, scheme, source, target, load, store, runner] : stages_) {
       if (load) load->fill(loaded, address_of(source, call), values);
-      Line<Real> from =
-          line_of<Real>(step, step.from, step.kind == Kind::real_to_complex, load ? loaded : address_of(source, call));
-      Line<Real> to =
-          line_of<Real>(step, step.to, step.kind == Kind::complex_to_real, store ? stored : address_of(target, call));
-      const bool doubled = step.kind == Kind::real_to_complex && step.algorithm.paired;
+      Line<Real> from = line_of<Real>(step, scheme, step.from, step.kind == Kind::real_to_complex,
+                                      load ? loaded : address_of(source, call));
+      Line<Real> to = line_of<Real>(step, scheme, step.to, step.kind == Kind::complex_to_real,
+                                    store ? stored : address_of(target, call));
+      const bool doubled = step.kind == Kind::real_to_complex && scheme.paired;
       to.re_factor = to.im_factor = static_cast<Real>((step.last ? call.scale : 1) * (doubled ? 0.5 : 1));
       if (step.first) from.im_factor = conjugation;
       if (step.last && step.kind == Kind::complex) to.im_factor *= round_trip_ ? -1 : conjugation;
@@ -114,7 +115,8 @@ class CpuEngine final : public Engine {
 
   [[nodiscard]] std::string describe() const override {
     std::string text = "twiddles: read from a table in host memory\n";
-    for (const Stage<Real>& stage : stages_) text += concat(text_of(stage.step), "; ", stage.runner->describe(), "\n");
+    for (const Stage<Real>& stage : stages_)
+      text += concat(text_of(stage.step, stage.scheme), "; ", stage.runner->describe(), "\n");
     return text;
   }
 

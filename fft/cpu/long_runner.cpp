@@ -107,10 +107,10 @@ struct LinePoints {
 template <class Real>
 class LongRunner final : public Runner<Real> {
  public:
-  LongRunner(const Step& step, int threads)
-      : recipe_(step, threads),
-        length_(step.algorithm.transformed),
-        passes_(length_, transformed_domain(step)),
+  LongRunner(const Step& step, const Scheme& scheme, int threads)
+      : recipe_(step, scheme, threads),
+        length_(scheme.transformed),
+        passes_(length_, scheme.domain),
         loops_(loops_of(step)) {
     if (length_ <= kMaxPrivateLength) teams_ = static_cast<int>(std::min<Index>(threads, count_of(loops_)));
     team_threads_ = reserve_threads(threads / teams_, length_);
@@ -154,11 +154,11 @@ class LongRunner final : public Runner<Real> {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Runner<Real>> make_long_runner(const Step& step, int threads) {
-  return std::make_unique<LongRunner<Real>>(step, threads);
+std::unique_ptr<Runner<Real>> make_long_runner(const Step& step, const Scheme& scheme, int threads) {
+  return std::make_unique<LongRunner<Real>>(step, scheme, threads);
 }
 
-template std::unique_ptr<Runner<float>> make_long_runner(const Step&, int);
-template std::unique_ptr<Runner<double>> make_long_runner(const Step&, int);
+template std::unique_ptr<Runner<float>> make_long_runner(const Step&, const Scheme&, int);
+template std::unique_ptr<Runner<double>> make_long_runner(const Step&, const Scheme&, int);
 
 }  // namespace texfft::detail::cpu

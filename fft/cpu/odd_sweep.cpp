@@ -1,7 +1,5 @@
 #include <texfft/fft/cpu/odd_sweep.hpp>
 
-#include <texfft/fft/planner/passes/steps.hpp>
-
 // A butterfly of odd radix R works on the pairs x[t] + x[R - t] and x[t] - x[R - t], for 0 < t <= R / 2. With
 // w = exp(-2 j pi u t / R), `even` is x[0] plus the sums weighted by Re w, and `odd` is the differences weighted by
 // Im w. Then X[u] = even + j odd, and X[R - u] = even - j odd.
@@ -10,7 +8,7 @@ namespace texfft::detail::cpu {
 namespace {
 
 using OddPrimes = std::integer_sequence<int, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31>;
-static_assert(kLargestPrime == 31);
+static_assert(kLargestUnrolled == 31);
 
 template <class Real>
 Vector<Real> weighted(const Vector<Real>& value, Real weight) {

@@ -6,6 +6,9 @@
 
 namespace texfft::detail::cpu {
 
+/// The primes up to here have butterflies of their own.
+inline constexpr int kLargestUnrolled = 31;
+
 /// One stage of decimation in time with an odd prime radix R, in Stockham's order. It joins transforms of `done` points
 /// into transforms of R done.
 ///

@@ -4,16 +4,10 @@
 
 #include <texfft/fft/cpu/chirp.hpp>
 #include <texfft/fft/cpu/lanes.hpp>
+#include <texfft/fft/cpu/scheme.hpp>
 #include <texfft/fft/cpu/tables.hpp>
-#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::detail::cpu {
-
-/// What the butterflies take: reals if the step has an odd number of them and no chirp.
-inline Domain transformed_domain(const Step& step) {
-  const bool real = step.kind != Kind::complex && !step.algorithm.paired && !step.algorithm.bluestein;
-  return real ? Domain::real : Domain::complex;
-}
 
 /// Links M paired points to a spectrum of 2 M. With a = x[k], b = x[M - k] and w = exp(-j pi k / M), `sign` 1 turns
 /// the pairs' transform into twice the spectrum, and -1 turns a spectrum into the points whose transform is the pairs.
@@ -26,20 +20,20 @@ void mix_mirrored(Point& a, Point& b, const Twiddle& w, Real sign) {
   b = conjugate(sum - turned);
 }
 
-/// How a step of any kind and length comes from transforms that the butterflies can do, as its `Algorithm` says.
+/// How a step of any kind and length comes from transforms that the butterflies can do, as its `Scheme` says.
 ///
 /// It works on `Points`, which hold one line or many, loaded and padded with zeros to `transformed` + 1 points, and
 /// offer:
 /// - `each(count, f)`, which calls `f(x, n)` for n < count on the points `x` of every line;
 /// - `mix(half, roots, sign)`, which calls `mix_mirrored` for 0 <= k <= half / 2;
-/// - `transform()`, `store()`, and `transform_and_store()`, in the step's `transformed_domain`.
+/// - `transform()`, `store()`, and `transform_and_store()`, in the scheme's domain.
 template <class Real>
 class Recipe {
  public:
-  Recipe(const Step& step, int threads)
-      : kind_(step.kind), domain_(transformed_domain(step)), length_(step.algorithm.points) {
-    if (step.algorithm.paired) roots_.emplace(step.length, length_ / 2 + 1);
-    if (step.algorithm.bluestein) chirp_.emplace(length_, step.algorithm.transformed, threads);
+  Recipe(const Step& step, const Scheme& scheme, int threads)
+      : kind_(step.kind), domain_(scheme.domain), length_(scheme.points) {
+    if (scheme.paired) roots_.emplace(step.length, length_ / 2 + 1);
+    if (scheme.bluestein) chirp_.emplace(length_, scheme.transformed, threads);
   }
 
   /// Paired `real_to_complex` stores twice the spectrum.

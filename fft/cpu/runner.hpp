@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include <texfft/fft/cpu/scheme.hpp>
 #include <texfft/fft/cpu/tile.hpp>
-#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::detail::cpu {
 
@@ -23,10 +23,10 @@ class Runner {
 
 /// For lines that fit a tile: each lane holds a line of its own.
 template <class Real>
-std::unique_ptr<Runner<Real>> make_short_runner(const Step& step, int threads);
+std::unique_ptr<Runner<Real>> make_short_runner(const Step& step, const Scheme& scheme, int threads);
 
 /// For few or long lines, of at least kMinPassesLength points: they go one by one, in passes.
 template <class Real>
-std::unique_ptr<Runner<Real>> make_long_runner(const Step& step, int threads);
+std::unique_ptr<Runner<Real>> make_long_runner(const Step& step, const Scheme& scheme, int threads);
 
 }  // namespace texfft::detail::cpu

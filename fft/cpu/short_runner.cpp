@@ -44,10 +44,10 @@ struct TilePoints {
 template <class Real>
 class ShortRunner final : public Runner<Real> {
  public:
-  ShortRunner(const Step& step, int threads)
-      : recipe_(step, threads),
-        length_(step.algorithm.transformed),
-        stages_(length_, transformed_domain(step)),
+  ShortRunner(const Step& step, const Scheme& scheme, int threads)
+      : recipe_(step, scheme, threads),
+        length_(scheme.transformed),
+        stages_(length_, scheme.domain),
         outer_(loops_of(step)) {
     // The lanes follow the fastest loop that can fill them, or else the longest.
     const auto chosen = std::ranges::max_element(
@@ -94,11 +94,11 @@ class ShortRunner final : public Runner<Real> {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Runner<Real>> make_short_runner(const Step& step, int threads) {
-  return std::make_unique<ShortRunner<Real>>(step, threads);
+std::unique_ptr<Runner<Real>> make_short_runner(const Step& step, const Scheme& scheme, int threads) {
+  return std::make_unique<ShortRunner<Real>>(step, scheme, threads);
 }
 
-template std::unique_ptr<Runner<float>> make_short_runner(const Step&, int);
-template std::unique_ptr<Runner<double>> make_short_runner(const Step&, int);
+template std::unique_ptr<Runner<float>> make_short_runner(const Step&, const Scheme&, int);
+template std::unique_ptr<Runner<double>> make_short_runner(const Step&, const Scheme&, int);
 
 }  // namespace texfft::detail::cpu

@@ -14,7 +14,7 @@ namespace texfft::detail::cpu {
 template <class Real>
 class TileStages {
  public:
-  /// No prime factor of `length` exceeds kLargestPrime.
+  /// No prime factor of `length` exceeds kLargestUnrolled.
   TileStages(Index length, Domain domain);
 
   void run(const Tile<Real>& tile) const;

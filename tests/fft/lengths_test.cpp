@@ -151,26 +151,6 @@ TEST(CpuLengths, ANanInAnOddRealLineLeavesTheOthersAlone) {
   }
 }
 
-TEST(CpuLengths, TheEngineFollowsTheStepsAlgorithm) {
-  for (const Kind kind : {Kind::complex, Kind::real_to_complex, Kind::complex_to_real}) {
-    for (const Index padded : {256, 210}) {
-      Problem problem = line_problem(kind, 105, 2, Precision::f64);
-      problem.norm = kind == Kind::complex_to_real ? Norm::forward : Norm::backward;  // unscaled
-      detail::Steps steps = test::decompose(problem, detail::Radices::binary);
-      steps.steps[0].algorithm.transformed = padded;
-      const auto engine = make_cpu_engine(steps, {});
-      const Values input = random_values(2 * problem.shape[0], detail::input_type(problem));
-      const Array from = input_array(problem, Device::cpu());
-      const Array to = output_array(problem, Device::cpu());
-      const Buffer workspace(Device::cpu(), engine->workspace_bytes());
-      from.write(input);
-      engine->run({from.data(), to.data(), workspace.data(), nullptr, direction_of(kind), 1});
-      EXPECT_LE(relative_error(to.read(), reference_transform(problem, direction_of(kind), input)), 2e-15);
-      EXPECT_NE(engine->describe().find("Bluestein"), std::string::npos);
-    }
-  }
-}
-
 /// Against the CPU engine in double, which the tests above hold to the reference.
 void expect_gpu_matches_cpu(Kind kind, Index length, Precision precision) {
   Problem problem = line_problem(kind, length, 3 + 2 * (kLongest / length), precision);
