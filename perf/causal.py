@@ -25,6 +25,7 @@ class Job:
     channels: int
     length: int
     taps: int
+    works: tuple[str, ...] = ("forward", "step")
 
     def inputs(self) -> list[Tensor]:
         """u, k, and the output's gradient."""
@@ -42,9 +43,9 @@ JOBS = {
     "131072": Job(1, 512, 131072, 131072),
     "2^20": Job(2, 32, 1 << 20, 1 << 20),
     "short": Job(8, 768, 8192, 128),
+    "4-taps": Job(8, 768, 8192, 4, ("forward",)),
 }
 OWN, PEER = ("texfft", "causal_conv"), ("cufft", "torch.fft")
-WORKS = ("forward", "step")
 
 
 def torch_pipeline(u: Tensor, k: Tensor) -> Tensor:
@@ -108,7 +109,8 @@ class Entry:
         """The first forward pass and the first step, which compile."""
         u, k, dy = self.job.inputs()
         return {
-            work: measure.first_call(partial(self.convolve(), u, k, dy if work == "step" else None)) for work in WORKS
+            work: measure.first_call(partial(self.convolve(), u, k, dy if work == "step" else None))
+            for work in self.job.works
         }
 
     def time(self, work: str) -> Row:
@@ -154,7 +156,7 @@ def groups(names: Iterable[str], with_rivals: bool, library: str) -> Iterator[Gr
             return row if "status" in row else row | processes[entry].submit(tidily, entry.time, work).result()
 
         for name, job in jobs.items():
-            for work in WORKS:
+            for work in job.works:
                 rows = {
                     entry.label: measure.attempt(partial(row_of, entry, work)) for entry in entries if entry.job == job
                 }

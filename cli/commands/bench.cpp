@@ -158,7 +158,9 @@ void run_bench(const BenchRequest& request) {
   fs::path path = request.output.empty() ? concat("bench-", request.suite, ".json") : request.output;
   sweep_into(record, path, contests, {.device = device, .samples = request.samples, .meter_all = request.energy});
   std::cout << perf::results_table(record.rows);
-  if (suite == perf::Suite::smooth || suite == perf::Suite::random) std::cout << perf::ratio_summary(record.rows);
+  if (is_drawn(suite) || suite == perf::Suite::smooth || suite == perf::Suite::primes) {
+    std::cout << perf::ratio_summary(record.rows);
+  }
   show_readings(record, path, contests, request, device);
   // Only a whole sweep that has ended replaces a published one.
   if (request.output.empty() && device.is_gpu() && perf::is_whole(suite, selection)) {

@@ -43,7 +43,8 @@ void add_readings(CLI::App& command, BenchRequest& request, CLI::Option* needed 
 
 /// The flags that pick a suite's cases.
 void add_case_flags(CLI::App& suite, const std::string& name, perf::Selection& selection) {
-  if (name != "random") {
+  const bool drawn = is_drawn(perf::parse_word<perf::Suite>(name));
+  if (!drawn) {
     add_list(suite, "--sizes", selection.sizes, "Such as 2^10,2^16..2^20,1000,512x512, in place of the suite's own");
   }
   add_list(suite, "--precision", selection.precisions, "f32, f64");
@@ -53,10 +54,13 @@ void add_case_flags(CLI::App& suite, const std::string& name, perf::Selection& s
     return;
   }
   if (name != "fft" && name != "lut") add_list(suite, "--op", selection.ops, "c2c, r2c, c2r");
-  if (name == "random") return;
+  if (drawn) return;
   suite.add_option("--batch", selection.batch, "Transforms in one call (default: 1 GiB of input; 1 for latency)");
   add_list(suite, "--placement", selection.placements, "out-of-place, in-place");
   add_list(suite, "--regime", selection.regimes, "streaming, latency, on-chip");
+  if (name == "lut") return;
+  suite.add_flag("--interleaved", selection.interleaved, "The batch is the fastest axis: transform along slow ones")
+      ->needs("--sizes");
 }
 
 void add_suite(CLI::App& bench, const std::string& name, const std::string& description) {
@@ -68,10 +72,13 @@ void add_suite(CLI::App& bench, const std::string& name, const std::string& desc
            "Twiddle sources, by name or as .cuh files; NAME:A..B sweeps a size");
   add_list(*suite, "--fetch", selection.fetches, "auto, each, per-stage");
   suite->add_option("--tuning", selection.tuning, "A file of launch shapes, tried before the built-in ones");
+  if (name != "conv" && name != "lut") {
+    suite->add_option("--vkfft", selection.vkfft, "The path of pyvkfft 2025.1's CUDA library, to time VkFFT too");
+  }
   suite->add_flag("--quick", selection.quick, "A few small cases");
   add_readings(*suite, *request);
   add_samples(*suite, request->samples, "Of each contender");
-  suite->add_option("--seed", selection.seed, name == "random" ? "Of the problems and their input" : "Of the input")
+  suite->add_option("--seed", selection.seed, "Of the input, and of any problems that are drawn")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();
   suite->add_option("--device", request->device, "auto, cpu, or a GPU's number")->capture_default_str();
@@ -156,6 +163,8 @@ void add_bench_commands(CLI::App& program) {
   add_suite(*bench, "shapes", "Real, 2D and 3D transforms, and other lengths");
   add_suite(*bench, "smooth", "Lengths with small prime factors, from audio, images and simulation");
   add_suite(*bench, "random", "200 such problems, drawn by --seed");
+  add_suite(*bench, "primes", "Lengths with large prime factors");
+  add_suite(*bench, "any", "60 problems with any extents, along fast or slow axes, drawn by --seed");
   add_suite(*bench, "conv", "Convolutions of signals and images");
   add_suite(*bench, "lut", "Every twiddle source, and the textbook algorithm");
   add_study(*bench);

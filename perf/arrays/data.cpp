@@ -26,6 +26,7 @@ Noise input_noise(const Case& subject) {
     // In several dimensions these bins are the conjugates of other rows', which zeros satisfy too.
     noise.zeroed = subject.shape.size() == 1 ? 1 : 2;
     noise.even = subject.shape.back() % 2 == 0;
+    if (subject.interleaved) noise.interleaved = subject.batch;
   }
   return noise;
 }

@@ -16,7 +16,9 @@ using Exact = Complex<long double>;
 constexpr Index kOutputs = 4096;
 /// Multiplications that a sample may cost, roughly: a fifth of a second.
 constexpr Index kBudget = Index{1} << 24;
-/// Multiplications that a sine and a cosine cost, roughly.
+/// The error of fewer real numbers is a matter of luck.
+constexpr std::size_t kLeastScalars = 8;
+/// Multiplications that a sine and a cosine cost, roughly. This many roots in a row follow from one by products.
 constexpr Index kTurnCost = 16;
 
 /// exp(-2 pi j turns)
@@ -53,7 +55,7 @@ class Comb {
   }
 
   [[nodiscard]] Index teeth() const { return teeth_; }
-  [[nodiscard]] Index cost() const { return lines_ * (length_ + kTurnCost * length_ / teeth_) + teeth_ * teeth_; }
+  [[nodiscard]] Index cost() const { return lines_ * (length_ + kTurnCost + 2 * length_ / teeth_) + teeth_ * teeth_; }
 
   /// Adds a comb at a random place in array `array` of the batch.
   void draw(Index array, std::mt19937_64& random, ExactSample& sample) const {
@@ -67,19 +69,25 @@ class Comb {
     for (Index tooth = 0, bin = first; bin < width; ++tooth, bin += length_ / teeth_) {
       Exact value{};
       for (Index m = 0; m < teeth_; ++m) value = value + sums[m] * roots[m * tooth % teeth_];
-      append(sample, output_of(subject_).type.domain, (array * lines_ + line) * width + bin, value);
+      append(sample, output_of(subject_).type.domain, position(array, line, bin, width), value);
     }
   }
 
  private:
+  /// Of element `n` of a line of `width`.
+  [[nodiscard]] Index position(Index array, Index line, Index n, Index width) const {
+    return subject_.interleaved ? (line * width + n) * subject_.batch + array : (array * lines_ + line) * width + n;
+  }
+
   /// The inverse real transform is the real part of the forward transform of what this returns for it.
-  [[nodiscard]] Exact input(Index line, Index n) const {
+  [[nodiscard]] Exact input(Index array, Index line, Index n) const {
     if (subject_.op != Op::c2r) {
-      return element(noise_, subject_.op == Op::r2c ? Domain::real : Domain::complex, line * length_ + n);
+      return element(noise_, subject_.op == Op::r2c ? Domain::real : Domain::complex,
+                     position(array, line, n, length_));
     }
     if (2 * n > length_) return {};
     const long double copies = n == 0 || 2 * n == length_ ? 1 : 2;
-    return conjugate(element(noise_, Domain::complex, line * (length_ / 2 + 1) + n)) * copies;
+    return conjugate(element(noise_, Domain::complex, position(array, line, n, length_ / 2 + 1))) * copies;
   }
 
   /// The phase, in turns, that the axes before the last put between an input line and an output line.
@@ -96,10 +104,13 @@ class Comb {
   /// Sum `m` holds the terms of bin `first` from inputs m, m + teeth, and so on, of every line.
   [[nodiscard]] std::vector<Exact> fold(Index array, Index line, Index first) const {
     std::vector<Exact> sums(teeth_);
+    const Exact step = turn(fraction(teeth_, first, length_));
     for (Index from = 0; from < lines_; ++from) {
+      Exact root{};
       for (Index start = 0; start < length_; start += teeth_) {
-        const Exact root = turn(phase(from, line) + fraction(start, first, length_));
-        for (Index m = 0; m < teeth_; ++m) sums[m] = sums[m] + input(array * lines_ + from, start + m) * root;
+        const bool afresh = start / teeth_ % kTurnCost == 0;
+        root = afresh ? turn(phase(from, line) + fraction(start, first, length_)) : root * step;
+        for (Index m = 0; m < teeth_; ++m) sums[m] = sums[m] + input(array, from, start + m) * root;
       }
     }
     for (Index m = 0; m < teeth_; ++m) sums[m] = sums[m] * turn(fraction(m, first, length_));
@@ -117,7 +128,7 @@ ExactSample transform_sample(const Case& subject, std::mt19937_64& random) {
   const Comb comb(subject);
   ExactSample sample;
   const Index combs = std::clamp<Index>(kBudget / comb.cost(), 2, kOutputs / comb.teeth());
-  for (Index i = 0; i < combs || sample.values.empty(); ++i) {
+  for (Index i = 0; i < combs || sample.values.size() < kLeastScalars; ++i) {
     comb.draw(i == 0 ? subject.batch - 1 : static_cast<Index>(random() % subject.batch), random, sample);
   }
   return sample;

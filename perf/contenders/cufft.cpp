@@ -5,8 +5,17 @@
 namespace texfft::perf {
 namespace {
 
+detail::dropin::Request request_for(const Case& subject, Precision precision) {
+  detail::dropin::Request request{subject.shape, types_of(subject.op, precision), subject.batch};
+  if (subject.interleaved) {
+    request.input = {subject.op == Op::c2r ? halved(subject.shape) : subject.shape, subject.batch, 1};
+    request.output = {subject.op == Op::r2c ? halved(subject.shape) : subject.shape, subject.batch, 1};
+  }
+  return request;
+}
+
 std::unique_ptr<Contender> plan_cufft(const Case& subject, Precision precision) {
-  const auto plan = std::make_shared<const CufftPlan>(subject.op, precision, subject.shape, subject.batch);
+  const auto plan = std::make_shared<const CufftPlan>(request_for(subject, precision));
   const int direction = subject.op == Op::c2r ? CUFFT_INVERSE : CUFFT_FORWARD;
   const auto run = [=](const Buffers& buffers) {
     plan->execute(buffers.input, buffers.output, buffers.workspace.address, buffers.stream, direction);

@@ -24,7 +24,6 @@ cufftXtCallbackType callback_type(CufftCallback::Side side, const detail::dropin
 }
 
 Request request_of(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance) {
-  if (shape.size() > 3) throw Unsupported("cuFFT transforms at most three axes");
   const Shape output = op == Op::r2c ? halved(shape) : shape;
   if (input_distance == 0) return {shape, types_of(op, precision), batch};
   return {shape, types_of(op, precision), batch, {shape, 1, input_distance}, {output, 1, product(output)}};
@@ -43,6 +42,7 @@ CufftPlan::CufftPlan(Op op, Precision precision, const Shape& shape, Index batch
 
 CufftPlan::CufftPlan(const Request& request, std::vector<CufftCallback> callbacks) : callbacks_(std::move(callbacks)) {
   const auto& [shape, types, batch, input, output] = request;
+  if (shape.size() > 3) throw Unsupported("cuFFT transforms at most three axes");
   Extents lengths(shape.begin(), shape.end());
   Extents inembed(input.embed.begin(), input.embed.end());
   Extents onembed(output.embed.begin(), output.embed.end());

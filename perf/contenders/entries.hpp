@@ -18,6 +18,10 @@ Entry cpu_entry(const Case& subject);
 /// cuFFT's own plan for a transform. For a convolution, the pipelines that may be its best, the likeliest first.
 std::vector<Entry> cufft_entries(const Case& subject);
 
+/// VkFFT on a transform, through pyvkfft's CUDA library: with pyvkfft's defaults, and in fp32 also with the table of
+/// twiddles that fp64 always has. Throws InvalidArgument if the library does not load.
+std::vector<Entry> vkfft_entries(const Case& subject, const std::string& library);
+
 /// The floor: as many bytes as the smaller of input and output, copied by a kernel and by `cudaMemcpyAsync`.
 std::vector<Entry> copy_entries(const Case& subject);
 

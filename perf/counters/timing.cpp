@@ -5,6 +5,8 @@
 #include <numeric>
 #include <random>
 
+#include <texfft/core/shared_pool.hpp>
+
 namespace texfft::perf {
 namespace {
 
@@ -45,6 +47,12 @@ void warm_up(const std::vector<Trial>& trials, Stream stream, double ms) {
 }
 
 }  // namespace
+
+SharedStream timing_stream(int gpu) {
+  static detail::SharedPool<detail::OwnedStream> pool;
+  return pool.get(std::to_string(detail::Context::of(gpu).id()),
+                  [&] { return std::make_shared<detail::OwnedStream>(detail::make_stream(gpu)); });
+}
 
 std::vector<std::vector<double>> time_on_gpu(const std::vector<Trial>& trials, Stream stream, int samples,
                                              double warm_up_ms, const std::function<void()>& meanwhile) {

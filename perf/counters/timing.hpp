@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include <texfft/core/cuda.hpp>
@@ -17,6 +18,11 @@ class Stopwatch {
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
 };
+
+using SharedStream = std::shared_ptr<const detail::OwnedStream>;
+
+/// The stream on which a GPU's contenders run. All who hold it at one time have the same.
+SharedStream timing_stream(int gpu);
 
 /// One sample's work. On a GPU both parts only enqueue.
 struct Trial {

@@ -15,11 +15,12 @@ struct Noise {
   Index row;
   int zeroed;
   bool even;
+  Index interleaved = 1;  ///< arrays, whose bins alternate
 
   /// SplitMix64, entered at any step.
   TEXFFT_HOST_DEVICE double operator()(Index position) const {
     if (row != 0) {
-      const Index column = position % row;
+      const Index column = (position / (2 * interleaved) * 2 + position % 2) % row;
       if ((column < 2 || (even && column >= row - 2)) && column % 2 >= 2 - zeroed) return 0;
     }
     unsigned long z = seed + 0x9e3779b97f4a7c15UL * static_cast<unsigned long>(position + 1);

@@ -46,7 +46,7 @@ class GpuArena {
 
   int gpu_;
   Sensors sensors_;
-  detail::OwnedStream stream_;
+  SharedStream stream_;
   GpuArrays arrays_;
   Store input_{gpu_};
   Store output_{gpu_};

@@ -33,7 +33,7 @@ ArraySize widened(ArraySize size) { return {{Precision::f64, size.type.domain}, 
 }  // namespace
 
 GpuArena::GpuArena(int gpu, Sensors sensors)
-    : gpu_(gpu), sensors_(std::move(sensors)), stream_(detail::make_stream(gpu)), arrays_(gpu) {
+    : gpu_(gpu), sensors_(std::move(sensors)), stream_(timing_stream(gpu)), arrays_(gpu) {
   reserve(cache_filler_, 2 * detail::limits_of(gpu).l2_bytes);
 }
 
@@ -60,14 +60,14 @@ void GpuArena::measure(const Case& subject, const Reference& reference, const st
   }
 
   std::optional<Clocks> clocks;
-  const auto times = time_on_gpu(trials, stream_.get(), samples, warm_up_ms, [&] { clocks = sensors_.clocks(); });
+  const auto times = time_on_gpu(trials, stream_->get(), samples, warm_up_ms, [&] { clocks = sensors_.clocks(); });
   for (std::size_t i = 0; i < right.size(); ++i) {
     Row& row = right[i]->row;
     for (const double ms : times[i]) row.timing.samples.push_back(ms / row.timing.calls);
     row.clocks = clocks;
     // Repeated on its own output, a call would soon work on NaN, which takes less energy.
     if (right[i]->metered && !consumes_input(subject)) {
-      row.energy = measure_energy(trials[i], row.timing, stream_.get(), sensors_);
+      row.energy = measure_energy(trials[i], row.timing, stream_->get(), sensors_);
     }
   }
   idle_ = {};
@@ -90,7 +90,7 @@ void GpuArena::count(const Case& subject, const std::vector<Runner*>& runners, c
     };
     trials.push_back({start, run});
   }
-  const std::vector<Metrics> metrics = profiler(trials, stream_.get());
+  const std::vector<Metrics> metrics = profiler(trials, stream_->get());
   for (std::size_t i = 0; i < runners.size(); ++i) runners[i]->row.counters = counters_of(metrics.at(i));
 }
 
@@ -106,7 +106,7 @@ void GpuArena::compute_reference(const Case& subject, const Contender& wide) {
   reserve(expected_, widened(output_of(subject)).bytes());
   reserve(workspace_, aligned(input.bytes()) + workspace_bytes);
   std::byte* start = workspace_.data();
-  const Buffers buffers{start, expected_.data(), {start + aligned(input.bytes()), workspace_bytes}, stream_.get()};
+  const Buffers buffers{start, expected_.data(), {start + aligned(input.bytes()), workspace_bytes}, stream_->get()};
   arrays_.fill(buffers.input, input, input_noise(subject), buffers.stream);
   wide.prepare(buffers);
   wide.run(buffers);
@@ -116,7 +116,7 @@ void GpuArena::compute_reference(const Case& subject, const Contender& wide) {
 
 Buffers GpuArena::buffers_for(const Row& row) const {
   const bool in_place = row.subject.placement == Placement::in_place && row.label.contender != kCopy;
-  return {input_.data(), (in_place ? input_ : output_).data(), workspace_.view(), stream_.get()};
+  return {input_.data(), (in_place ? input_ : output_).data(), workspace_.view(), stream_->get()};
 }
 
 void GpuArena::restore(const Runner& runner) const {
@@ -127,7 +127,7 @@ void GpuArena::restore(const Runner& runner) const {
 
 /// All bits set is NaN in both precisions.
 void GpuArena::overwrite(const Store& store, std::size_t bytes) const {
-  if (bytes > 0) detail::check(cudaMemsetAsync(store.data(), 0xff, bytes, stream_.get()), "overwriting a buffer");
+  if (bytes > 0) detail::check(cudaMemsetAsync(store.data(), 0xff, bytes, stream_->get()), "overwriting a buffer");
 }
 
 /// A sample timed by events starts with L2 full of other data that has yet to be written back, as a long run leaves it.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
+from typing import Any, Literal
 
 import cupy
 import cupyx.scipy.fft
@@ -257,20 +257,82 @@ def torch_dct(x: Tensor, tables: list[tuple[Tensor, Tensor]]) -> Tensor:
     return x
 
 
-def dct(*shape: int) -> Job:
-    x, axes = floats().view(-1, *shape), tuple(range(1, 1 + len(shape)))
+def gibibyte_of(*shape: int) -> Tensor:
+    """As many whole arrays as fit."""
+    return floats()[: GIB_OF_FLOATS - GIB_OF_FLOATS % math.prod(shape)].view(-1, *shape)
+
+
+def dct_by_matrices(x: Tensor, kind: int) -> Tensor:
+    """Types III and IV from their definition, in double, along each axis but the first."""
+    x = x.double()
+    for _ in range(1, x.ndim):
+        places = torch.arange(n := x.shape[-1], device=x.device, dtype=x.dtype)
+        matrix = 2 * torch.cos(torch.outer(places + 0.5 if kind == 4 else places, places + 0.5) * (math.pi / n))
+        if kind == 3:
+            matrix[0] = 1
+        x = (x @ matrix).movedim(-1, 1)
+    return x
+
+
+def dct(*shape: int, kind: int = 2) -> Job:
+    """CuPy has no type IV."""
+    x, axes = gibibyte_of(*shape), tuple(range(1, 1 + len(shape)))
     array = cupy.from_dlpack(x)
+    case, own = case_of("r2c", shape, len(x)), partial(texfft.dctn, x, kind, axes=axes)
+    rivals: dict[Label, Call] = {("cufft", "CuPy dctn"): lambda: cupyx.scipy.fft.dctn(array, kind, axes=axes)}
+    if kind != 2:
+        return Job(case, own, partial(dct_by_matrices, x, kind), rivals if kind == 3 else dct4_rivals(x))
     single, double = ([turns(length, dtype) for length in shape] for dtype in (torch.float32, torch.float64))
-    rivals: dict[Label, Call] = {("cufft", "CuPy dctn"): lambda: cupyx.scipy.fft.dctn(array, axes=axes)}
     if (points := math.prod(shape)) <= 64:
         units = torch.eye(points, device="cuda", dtype=torch.float64).view(points, *shape)
         matrix = torch_dct(units, double).reshape(points, points).float()
         rivals["direct", "PyTorch, one matrix product"] = lambda: (x.view(-1, points) @ matrix).view(x.shape)
     else:
         rivals |= compiled(torch_dct, x, single)
+    return Job(case, own, lambda: torch_dct(x.double(), double), rivals)
+
+
+def torch_dct4(x: Tensor, cosines: Tensor, sines: Tensor) -> Tensor:
+    """Even samples and odd ones backwards make complex points; a turn, an FFT of half the length, the same turn."""
+
+    def turned(re: Tensor, im: Tensor) -> tuple[Tensor, Tensor]:
+        return re * cosines + im * sines, im * cosines - re * sines
+
+    points = torch.view_as_complex(torch.stack(turned(x[..., ::2], x.flip(-1)[..., ::2]), -1))
+    bins = torch.view_as_real(torch.fft.fft(points))
+    re, im = turned(bins[..., 0], bins[..., 1])
+    return torch.stack((2 * re, -2 * im.flip(-1)), -1).flatten(-2)
+
+
+def dct4_rivals(x: Tensor) -> dict[Label, Call]:
+    angles = (torch.arange(x.shape[-1] // 2, device=x.device, dtype=torch.float64) + 1 / 8) * (math.pi / x.shape[-1])
+    return compiled(torch_dct4, x, angles.cos().float(), angles.sin().float())
+
+
+def convolver(x: Tensor, taps: Tensor, mode: Literal["circular", "same"]) -> Job:
+    """The rival has the filter's spectrum ready, at the least power of two that leaves the kept outputs unaliased."""
+    axes, shape = tuple(range(-taps.ndim, 0)), x.shape[-taps.ndim :]
+    first = 0 if mode == "circular" else len(taps) // 2
+    lengths = [1 << (extent + first - 1).bit_length() for extent in shape]
+    kept = (..., *(slice(first, first + extent) for extent in shape))
+    names = ("fftn", "ifftn") if x.is_complex() else ("rfftn", "irfftn")
+    forward, inverse = (partial(getattr(torch.fft, name), s=lengths, dim=axes) for name in names)
+    wide = torch.promote_types(x.dtype, torch.float64)
+    spectrum = forward(taps.to(wide), norm="forward")
+    rounded = spectrum.to(torch.complex64)
+    made = cache(partial(texfft.Convolver, x, taps, mode))
+    op = "conv-complex" if x.is_complex() else "conv-real"
     return Job(
-        case_of("r2c", shape, len(x)), lambda: texfft.dctn(x, axes=axes), lambda: torch_dct(x.double(), double), rivals
+        case_of(op, shape, len(x)) | {"filter": list(taps.shape)},
+        lambda: made()(x),
+        lambda: inverse(forward(x.to(wide)).mul_(spectrum), norm="forward")[kept],
+        {("cufft", "torch.fft"): lambda: inverse(forward(x).mul_(rounded), norm="forward")[kept]},
     )
+
+
+def circular_rows(length: int) -> Job:
+    x, taps = gibibyte_of(length, 2), noise(length, 2)
+    return convolver(torch.view_as_complex(x), torch.view_as_complex(taps), "circular")
 
 
 JOBS: dict[str, Callable[[], Job]] = {
@@ -290,6 +352,15 @@ JOBS: dict[str, Callable[[], Job]] = {
     "dct-8x8": partial(dct, 8, 8),
     "dct-512x512": partial(dct, 512, 512),
     "dct-256x256x256": partial(dct, 256, 256, 256),
+    "dct2-1000": partial(dct, 1000),
+    "dct2-1009": partial(dct, 1009),
+    "dct2-127x127": partial(dct, 127, 127),
+    "dct3-1024": partial(dct, 1024, kind=3),
+    "dct3-512x512": partial(dct, 512, 512, kind=3),
+    "dct4-1024": partial(dct, 1024, kind=4),
     **{f"operator-{side}x{side}": partial(planes, side) for side in (128, 256, 512)},
     "welch-defaults": partial(default_welch, 64, 1 << 21),
+    "circular-4096": partial(circular_rows, 4096),
+    "circular-1024x1024": lambda: convolver(gibibyte_of(1024, 1024), noise(1024, 1024), "circular"),
+    "same-128x128x128": lambda: convolver(gibibyte_of(128, 128, 128)[:16], noise(255, 255, 255), "same"),
 }

@@ -4,7 +4,9 @@
 #include <charconv>
 #include <cmath>
 #include <memory>
+#include <numeric>
 #include <sstream>
+#include <utility>
 
 #include <texfft/core/integers.hpp>
 #include <texfft/perf/record/names.hpp>
@@ -93,6 +95,11 @@ Problem problem_of(const Case& subject) {
     problem.lengths = subject.shape;
     problem.norm = Norm::forward;  // leaves the inverse unscaled, as cuFFT does
   }
+  if (subject.interleaved) {
+    problem.axes.resize(subject.shape.size());
+    std::iota(problem.axes.begin(), problem.axes.end(), 0);
+    problem.shape.push_back(std::exchange(problem.batch, 1));
+  }
   return problem;
 }
 
@@ -130,6 +137,7 @@ std::string size_text(const Shape& shape) {
 std::string describe(const Case& subject) {
   std::string text = concat(word_for(subject.op), " ", word_for(subject.precision), " ", size_text(subject.shape));
   if (subject.batch != 1) text += concat(" x", subject.batch);
+  if (subject.interleaved) text += " interleaved";
   if (!subject.filter.empty()) text += concat(" * ", detail::join(subject.filter, "x"));
   if (subject.placement == Placement::in_place) text += concat(" ", word_for(subject.placement));
   if (subject.regime != Regime::streaming) text += concat(" ", word_for(subject.regime));

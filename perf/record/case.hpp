@@ -32,6 +32,8 @@ struct Case {
   Shape filter;
   /// Decides the input and the filter.
   std::uint64_t seed = 1;
+  /// The batch is the fastest axis of input and output, so that the transform runs along their slow axes.
+  bool interleaved = false;
 
   bool operator==(const Case&) const = default;
 };
@@ -77,7 +79,7 @@ std::vector<Shape> parse_shapes(std::string_view text);
 /// "2^10", "1000" or "32x32".
 std::string size_text(const Shape& shape);
 
-/// "c2c f32 2^10 x131072", with the filter, placement and regime where they are not the usual ones.
+/// "c2c f32 2^10 x131072", with the filter, layout, placement and regime where they are not the usual ones.
 std::string describe(const Case& subject);
 
 }  // namespace texfft::perf

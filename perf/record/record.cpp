@@ -18,6 +18,7 @@ Json case_json(const Case& subject) {
       {"op", word_for(subject.op)}, {"precision", word_for(subject.precision)}, {"shape", subject.shape},
       {"batch", subject.batch},     {"placement", word_for(subject.placement)}, {"regime", word_for(subject.regime)}};
   if (!subject.filter.empty()) json["filter"] = subject.filter;
+  if (subject.interleaved) json["interleaved"] = true;
   return json;
 }
 
@@ -93,7 +94,8 @@ Row parse_row(const Json& json) {
                   .batch = integer_of(subject.at("batch")),
                   .placement = word_at<Placement>(subject, "placement"),
                   .regime = word_at<Regime>(subject, "regime"),
-                  .filter = shape_of(subject.value("filter", Json::array()))},
+                  .filter = shape_of(subject.value("filter", Json::array())),
+                  .interleaved = subject.value("interleaved", false)},
       .label = {json.at("contender"), json.value("variant", ""), json.value("twiddles", ""), json.value("fetch", "")},
       .status = word_at<Status>(json, "status")};
   if (!row.ok()) return row;

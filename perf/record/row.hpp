@@ -15,7 +15,7 @@ namespace texfft::perf {
 
 /// Who ran. Only `contender` is always given.
 struct Label {
-  std::string contender;  ///< "texfft", "textbook", "direct", "cpu", "copy", or one that begins with "cufft"
+  std::string contender;  ///< "texfft", "textbook", "direct", "cpu", "copy", "vkfft", or one that begins with "cufft"
   std::string variant;    ///< tells apart the set-ups of one contender
   std::string twiddles;
   std::string fetch;

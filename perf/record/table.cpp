@@ -11,7 +11,7 @@
 namespace texfft::perf {
 namespace {
 
-/// At this fraction of cuFFT's speed a case counts as level with it.
+/// At this fraction of a rival's speed a case counts as level with it.
 constexpr double kLevel = 0.97;
 constexpr std::size_t kWorstShown = 10;
 
@@ -35,6 +35,7 @@ std::string registers_text(const Costs& costs) {
 
 bool gets_line(const std::vector<Row>& rows, const Row& row) {
   const std::string& name = row.label.contender;
+  if (name == "vkfft") return false;
   if (name == kCpu) return fastest(rows, row.group, "texfft") == nullptr;
   return name != kCopy && (!name.starts_with("cufft") || (fastest(rows, row.group, "texfft") == nullptr &&
                                                           fastest(rows, row.group, "cufft") == &row));
@@ -42,9 +43,9 @@ bool gets_line(const std::vector<Row>& rows, const Row& row) {
 
 struct Race {
   const Row* own;
-  const Row* cufft;
+  const Row* rival;
 
-  [[nodiscard]] double ratio() const { return cufft->ms() / own->ms(); }
+  [[nodiscard]] double ratio() const { return rival->ms() / own->ms(); }
 };
 
 /// The first texfft row of each group. Taking the best of several would be taking the luckiest.
@@ -56,14 +57,37 @@ std::map<int, const Row*> own_rows(const std::vector<Row>& rows) {
   return firsts;
 }
 
+/// Against the fastest of `rivals` in each group that has both times, the worst first.
+std::vector<Race> races_against(const std::vector<Row>& rows, const std::vector<std::string_view>& rivals) {
+  std::vector<Race> races;
+  for (const auto& [group, own] : own_rows(rows)) {
+    const Row* best = nullptr;
+    for (const std::string_view name : rivals) {
+      const Row* rival = fastest(rows, group, name);
+      if (rival != nullptr && (best == nullptr || rival->ms() < best->ms())) best = rival;
+    }
+    if (own->ok() && best != nullptr) races.push_back({own, best});
+  }
+  std::ranges::sort(races, {}, &Race::ratio);
+  return races;
+}
+
+std::string mean_text(const std::vector<Race>& races, std::size_t cases, std::string_view whose) {
+  if (races.empty()) return "";
+  double logarithms = 0;
+  for (const Race& race : races) logarithms += std::log(race.ratio());
+  return fmt::format("Over the {} of {} cases that have both times, the geometric mean is {:.2f}x {} speed.\n",
+                     races.size(), cases, std::exp(logarithms / static_cast<double>(races.size())), whose);
+}
+
 std::string worst_table(const std::vector<Race>& worst_first) {
   std::vector<Cells> lines;
-  for (const Race& race : worst_first) {
+  for (const auto& [own, rival] : worst_first) {
     if (lines.size() == kWorstShown) break;
     lines.push_back(
-        {describe(race.own->subject), time_text(race.own), time_text(race.cufft), speed_up(*race.own, race.cufft)});
+        {describe(own->subject), describe(rival->label), time_text(own), time_text(rival), speed_up(*own, rival)});
   }
-  return lay_out({"worst cases", "ms", "cuFFT ms", "vs cuFFT"}, lines, 1);
+  return lay_out({"worst cases", "rival", "ms", "rival's ms", "speed-up"}, lines, 2);
 }
 
 }  // namespace
@@ -112,32 +136,29 @@ std::string results_table(const std::vector<Row>& rows) {
           fmt::format("{}: {}, {}: {}\n", word_for(row.status), describe(row.subject), describe(row.label), row.reason);
     } else if (gets_line(rows, row)) {
       const Row* cufft = fastest(rows, row.group, "cufft");
+      const Row* vkfft = fastest(rows, row.group, "vkfft");
       lines.push_back({describe(row.subject), describe(row.label), time_text(&row),
                        fmt::format("{:.1f}%", 100 * quartiles(row.timing.samples).spread()), time_text(cufft),
-                       speed_up(row, cufft), speed_up(row, fastest(rows, row.group, kCopy)),
-                       speed_up(row, fastest(rows, row.group, kCpu)), error_text(&row), error_text(cufft),
-                       registers_text(row.costs)});
+                       speed_up(row, cufft), time_text(vkfft), speed_up(row, vkfft),
+                       speed_up(row, fastest(rows, row.group, kCopy)), speed_up(row, fastest(rows, row.group, kCpu)),
+                       error_text(&row), error_text(cufft), registers_text(row.costs)});
     }
   }
-  const Cells heads = {"case",    "contender", "ms",    "spread",  "cuFFT ms", "vs cuFFT",
-                       "vs copy", "vs CPU",    "error", "cuFFT's", "registers"};
+  const Cells heads = {"case",     "contender", "ms",     "spread", "cuFFT ms", "vs cuFFT", "VkFFT ms",
+                       "vs VkFFT", "vs copy",   "vs CPU", "error",  "cuFFT's",  "registers"};
   return lay_out(heads, lines, 2) + untimed;
 }
 
 std::string ratio_summary(const std::vector<Row>& rows) {
-  const std::map<int, const Row*> owns = own_rows(rows);
-  std::vector<Race> races;
-  for (const auto& [group, own] : owns) {
-    const Row* cufft = fastest(rows, group, "cufft");
-    if (own->ok() && cufft != nullptr) races.push_back({own, cufft});
-  }
+  const std::vector<Race> races = races_against(rows, {"cufft", "vkfft"});
   if (races.empty()) return "";
-  std::ranges::sort(races, {}, &Race::ratio);
+  const std::size_t cases = own_rows(rows).size();
+  std::string means = mean_text(races_against(rows, {"cufft"}), cases, "cuFFT's");
+  if (const auto with_vkfft = races_against(rows, {"vkfft"}); !with_vkfft.empty()) {
+    means += mean_text(with_vkfft, cases, "VkFFT's") + mean_text(races, cases, "the better rival's");
+  }
   std::vector<double> ratios(races.size());
   std::ranges::transform(races, ratios.begin(), &Race::ratio);
-
-  double logarithms = 0;
-  for (const double ratio : ratios) logarithms += std::log(ratio);
   const auto count = static_cast<double>(ratios.size());
   const auto level = std::ranges::count_if(ratios, [](double ratio) { return ratio >= kLevel; });
   Cells quantiles;
@@ -145,10 +166,8 @@ std::string ratio_summary(const std::vector<Row>& rows) {
     quantiles.push_back(fmt::format("{:.2f}x", quantile(ratios, fraction)));
   }
   return fmt::format(
-      "\nOver the {} of {} cases that have both times, the geometric mean is {:.2f}x cuFFT's speed.\n"
-      "{} of them ({:.1f}%) reach {}x or better.\n\n{}\n{}",
-      races.size(), owns.size(), std::exp(logarithms / count), level, 100 * static_cast<double>(level) / count, kLevel,
-      lay_out({"least", "10%", "25%", "median", "75%", "90%", "most"}, {quantiles}, 0), worst_table(races));
+      "\n{}{} of them ({:.1f}%) reach {}x or better.\n\n{}\n{}", means, level, 100 * static_cast<double>(level) / count,
+      kLevel, lay_out({"least", "10%", "25%", "median", "75%", "90%", "most"}, {quantiles}, 0), worst_table(races));
 }
 
 }  // namespace texfft::perf

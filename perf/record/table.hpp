@@ -20,12 +20,12 @@ std::string time_text(const Row* row);
 /// nothing in them are left out.
 std::string lay_out(const Cells& heads, const std::vector<Cells>& lines, std::size_t text_columns);
 
-/// A line for each of the project's own contenders, beside the best cuFFT, copy and CPU rows of its group; then every
-/// row that has no time, with its reason.
+/// A line for each of the project's own contenders, beside the best cuFFT, VkFFT, copy and CPU rows of its group; then
+/// every row that has no time, with its reason.
 std::string results_table(const std::vector<Row>& rows);
 
-/// The speed of each group's first texfft row over cuFFT's: the geometric mean, quantiles, the share that is level or
-/// ahead, and the ten worst. Empty if no group has both times.
+/// The speed of each group's first texfft row over each rival's, as a geometric mean; then against the better rival of
+/// each group, the share that is level or ahead, quantiles, and the ten worst. Empty if no group has both times.
 std::string ratio_summary(const std::vector<Row>& rows);
 
 /// A line for each row that has such readings, after an empty one. Empty if no row has.

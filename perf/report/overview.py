@@ -18,7 +18,7 @@ Ratios = list[tuple[Case, float]]
 
 
 def _ratios(records: Iterable[Record]) -> Ratios:
-    return [(own.case, peer.ms / own.ms) for record in records for own, peer in record.races]
+    return [(own.case, peer.ms / own.ms) for record in records for own, peer in record.races("cufft")]
 
 
 def _is_shown(case: Case) -> bool:

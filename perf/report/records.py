@@ -31,6 +31,7 @@ class Case:
     batch: int
     shape: tuple[int, ...]
     taps: tuple[int, ...]
+    interleaved: bool = False
 
     @property
     def kind(self) -> str:
@@ -44,7 +45,8 @@ class Case:
             words.append("2D and 3D")
         elif self.shape[0].bit_count() > 1:
             words.append("other lengths")
-        return ", ".join([" ".join(words), self.placement.replace("-", " "), self.regime])
+        layout = ["interleaved"] if self.interleaved else []
+        return ", ".join([" ".join(words), *layout, self.placement.replace("-", " "), self.regime])
 
     @property
     def size(self) -> str:
@@ -106,8 +108,8 @@ class Group:
         rows = (row for row in self.rows if row.ok and row.text("variant") != "control")
         return [row for row in rows if row.text("contender").startswith(contender)]
 
-    def best(self, contender: str) -> Row | None:
-        return min(self.timed(contender), key=lambda row: row.ms, default=None)
+    def best(self, *contenders: str) -> Row | None:
+        return min((row for name in contenders for row in self.timed(name)), key=lambda row: row.ms, default=None)
 
     def own(self) -> Row | None:
         """texfft's first row, if it has a time. Taking the best of several would be taking the luckiest."""
@@ -140,10 +142,9 @@ class Record:
     sections: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     """The lists that a suite adds beside its rows."""
 
-    @property
-    def races(self) -> list[tuple[Row, Row]]:
-        """texfft's row and cuFFT's best, of each group that has both."""
-        return [(own, peer) for group in self.groups if (own := group.own()) and (peer := group.best("cufft"))]
+    def races(self, *rivals: str) -> list[tuple[Row, Row]]:
+        """texfft's row and the rivals' best, of each group that has both."""
+        return [(own, peer) for group in self.groups if (own := group.own()) and (peer := group.best(*rivals))]
 
     @property
     def of_named_jobs(self) -> bool:
@@ -169,8 +170,8 @@ def by_kind(groups: Iterable[Group]) -> dict[str, list[Group]]:
 def _row(fields: dict[str, Any]) -> Row:
     case = fields["case"]
     op, precision, placement, regime = (case[key] for key in ("op", "precision", "placement", "regime"))
-    taps = tuple(case.get("filter", ()))
-    return Row(Case(op, precision, placement, regime, case["batch"], tuple(case["shape"]), taps), fields)
+    taps, interleaved = tuple(case.get("filter", ())), case.get("interleaved", False)
+    return Row(Case(op, precision, placement, regime, case["batch"], tuple(case["shape"]), taps, interleaved), fields)
 
 
 def _number(text: str) -> float:

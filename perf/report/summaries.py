@@ -1,4 +1,4 @@
-"""What a suite's rows come to: the spread of the ratios to cuFFT, and the times of named jobs."""
+"""What a suite's rows come to: the spread of the ratios to the rivals, and the times of named jobs."""
 
 import statistics
 
@@ -7,36 +7,36 @@ import numpy as np
 from perf.report.records import Group, Record, Row
 from perf.report.tables import table
 
-# At this fraction of cuFFT's speed a case counts as level with it.
+# At this fraction of a rival's speed a case counts as level with it.
 LEVEL = 0.97
 QUANTILES = {"least": 0, "10%": 0.1, "25%": 0.25, "median": 0.5, "75%": 0.75, "90%": 0.9, "most": 1}
 WORST_SHOWN = 10
 
 
-def _race_line(own: Row, peer: Row) -> dict[str, str]:
+def _race_line(own: Row, peer: Row, rival: str) -> dict[str, str]:
     return {
-        "worst cases": f"{own.case.op} {own.case.precision} {own.case.size}",
+        "worst cases": f"{own.case.op} {own.case.precision} {own.case.size}" + " interleaved" * own.case.interleaved,
         "batch": str(own.case.batch),
         "texfft ms": f"{own.ms:.3g}",
-        "cuFFT ms": f"{peer.ms:.3g}",
-        "vs cuFFT": f"{peer.ms / own.ms:.2f}x",
+        f"{rival} ms": f"{peer.ms:.3g}",
+        f"vs {rival}": f"{peer.ms / own.ms:.2f}x",
     }
 
 
-def _ratios(record: Record) -> list[str]:
-    races = record.races
+def _ratios(record: Record, rival: str, *contenders: str) -> list[str]:
+    races = record.races(*contenders)
     if not races:
         return []
     races.sort(key=lambda race: race[1].ms / race[0].ms)
     ratios = [peer.ms / own.ms for own, peer in races]
     level = sum(ratio >= LEVEL for ratio in ratios)
     return [
-        "### Speed over cuFFT's",
+        f"### Speed over {rival}'s",
         f"Over the {len(races)} of {len(record.groups)} cases that have both times, the geometric mean is "
         f"{statistics.geometric_mean(ratios):.2f}x. "
         f"{level} of them ({level / len(races):.1%}) reach {LEVEL}x or better.",
         table([{head: f"{np.quantile(ratios, fraction):.2f}x" for head, fraction in QUANTILES.items()}], 0),
-        table([_race_line(*race) for race in races[:WORST_SHOWN]]),
+        table([_race_line(*race, rival) for race in races[:WORST_SHOWN]]),
     ]
 
 
@@ -80,4 +80,9 @@ def sections(record: Record) -> list[str]:
         return [table(lines, 2)] if lines else []
     if record.of_named_jobs:
         return [table([_job_line(group) for group in record.groups], 2)]
-    return _ratios(record) if record.suite in ("smooth", "random") else []
+    if record.suite not in ("smooth", "random", "primes", "any"):
+        return []
+    parts = _ratios(record, "cuFFT", "cufft")
+    if record.races("vkfft"):
+        parts += _ratios(record, "VkFFT", "vkfft") + _ratios(record, "the better rival", "cufft", "vkfft")
+    return parts

@@ -77,7 +77,8 @@ def _plot_error(axes: Axes, groups: Sequence[Group]) -> None:
 
 def _single_transforms(record: Record) -> dict[str, list[Group]]:
     """On chip a call holds nine transforms, and has no peer. Some suites are no sweeps over sizes."""
-    groups = () if record.suite in ("batches", "python", "random", "tune") or record.of_named_jobs else record.groups
+    no_sweeps = "any", "batches", "primes", "python", "random", "tune"
+    groups = () if record.suite in no_sweeps or record.of_named_jobs else record.groups
     return by_kind(group for group in groups if group.case.regime != "on-chip")
 
 

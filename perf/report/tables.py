@@ -46,13 +46,15 @@ def _speed_up(group: Group, row: Row | None, peer: Row | None) -> str:
 
 
 def _case_line(group: Group, own: Row | None) -> dict[str, str]:
-    cufft, copy, cpu, direct = (group.best(name) for name in ("cufft", "copy", "cpu", "direct"))
+    cufft, vkfft, copy, cpu, direct = (group.best(name) for name in ("cufft", "vkfft", "copy", "cpu", "direct"))
     return {
         "size": group.case.size + (f", {own.name}" if own and own is not group.own() else ""),
         "batch": "" if group.case.taps else str(group.case.batch),
         "texfft ms": _time(own),
         "cuFFT ms": _time(cufft),
         "vs cuFFT": _speed_up(group, own, cufft),
+        "VkFFT ms": _time(vkfft),
+        "vs VkFFT": _speed_up(group, own, vkfft),
         "direct ms": _time(direct),
         "vs direct": _speed_up(group, own, direct),
         "copy ms": _time(copy),
@@ -60,6 +62,7 @@ def _case_line(group: Group, own: Row | None) -> dict[str, str]:
         "CPU ms": "" if copy else _time(cpu),
         "error": _error(own if copy else cpu),
         "cuFFT's error": _error(cufft),
+        "VkFFT's error": _error(vkfft),
         "cuFFT's best set-up": cufft.text("variant") if cufft else "",
     }
 

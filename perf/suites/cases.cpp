@@ -14,7 +14,6 @@ using enum Regime;
 
 constexpr Index kStreamingBytes = Index{1} << 30;
 constexpr Index kQuickBytes = Index{1} << 28;
-constexpr RandomBounds kQuickRandom{.cases = 8, .points = Index{1} << 18, .bytes = kQuickBytes};
 
 struct Line {
   Op op;
@@ -50,6 +49,21 @@ std::vector<Line> smooth_lines() {
           {Op::r2c, "192x192x192 384x384x384", "", f64, latency}};
 }
 
+/// Nearly all have a prime factor above 31.
+std::vector<Line> prime_lines() {
+  return {{Op::c2c, "37 41 47 61 74 127 257 1009 1025 2368 4001 4097 9839 12289 22100 41984"},
+          {Op::c2c, "257x257 1009x1009 768x1366 61x61x61 127x127x127 182x218x182"},
+          {Op::r2c, "37 1009 9839 257x257 182x218x182"},
+          {Op::c2r, "127 1009 2048x2048"},
+          {Op::c2c, "127 1009 8191 257x257", "", f64}};
+}
+
+RandomBounds bounds_of(Suite suite, bool quick) {
+  const bool any = suite == Suite::any;
+  if (quick) return {.cases = 8, .points = Index{1} << 18, .bytes = kQuickBytes, .any = any};
+  return {.cases = any ? 60 : 200, .any = any};
+}
+
 std::vector<Line> full_lines(Suite suite) {
   switch (suite) {
     case Suite::fft:
@@ -82,7 +96,10 @@ std::vector<Line> full_lines(Suite suite) {
       return batch_lines("2^4 2^6 2^8 2^10 2^12..2^22", "2^14 2^16 2^18 2^20..2^23 2^25");
     case Suite::smooth:
       return smooth_lines();
+    case Suite::primes:
+      return prime_lines();
     case Suite::random:
+    case Suite::any:
       break;
   }
   return {};
@@ -102,7 +119,10 @@ std::vector<Line> quick_lines(Suite suite) {
       return batch_lines("2^10 2^16", "2^16 2^20");
     case Suite::smooth:
       return {{Op::c2c, "1000 44100"}, {Op::r2c, "400 360x360"}, {Op::c2r, "96x96x96", "", f32, latency}};
+    case Suite::primes:
+      return {{Op::c2c, "37 2368 61x61"}, {Op::r2c, "1009"}, {Op::c2r, "127"}};
     case Suite::random:
+    case Suite::any:
       break;
   }
   return {};
@@ -131,7 +151,7 @@ void add_cases(const Line& line, const std::vector<Shape>& sizes, const std::vec
 
 std::vector<Case> own_cases(Suite suite, const Selection& selection) {
   std::vector<Case> cases;
-  if (suite == Suite::random) cases = random_cases(selection.seed, selection.quick ? kQuickRandom : RandomBounds{});
+  if (is_drawn(suite)) cases = random_cases(selection.seed, bounds_of(suite, selection.quick));
   for (const Line& line : selection.quick ? quick_lines(suite) : full_lines(suite)) {
     add_cases(line, parse_shapes(line.sizes), parse_shapes(line.filters), cases);
   }
@@ -154,6 +174,7 @@ std::vector<Case> combined_cases(Suite suite, const Selection& selection) {
       }
     }
   }
+  for (Case& subject : cases) subject.interleaved = selection.interleaved;
   return cases;
 }
 
@@ -166,8 +187,8 @@ void check_case(Suite suite, const Case& subject) {
   require(subject.batch >= 1 && subject.batch <= detail::power_of_two(40) / product(subject.shape),
           "a batch holds from one array to 2^40 points");
   require(subject.op == Op::c2c || subject.placement == Placement::out_of_place, "only c2c runs in place");
-  require(subject.regime != on_chip || (subject.op == Op::c2c && subject.shape.size() == 1),
-          "on-chip is a regime of one-dimensional c2c");
+  require(subject.regime != on_chip || (subject.op == Op::c2c && subject.shape.size() == 1 && !subject.interleaved),
+          "on-chip is a regime of one-dimensional c2c along rows");
   if (suite != Suite::conv) return require(subject.filter.empty(), "only a convolution has a filter");
   require(subject.shape.size() <= 3 && subject.filter.size() == subject.shape.size(),
           "a convolution needs a size and a filter with the same number of axes, from one to three");
@@ -186,8 +207,8 @@ Index batch_of(const Case& single, const Selection& selection) {
 std::vector<Case> cases_of(Suite suite, const Selection& selection) {
   if (selection.sizes.empty() && !selection.filters.empty())
     throw InvalidArgument("filters need sizes to go with them");
-  if (suite == Suite::random && (!selection.sizes.empty() || selection.batch))
-    throw InvalidArgument("the random suite draws its own sizes and batches");
+  if (is_drawn(suite) && (!selection.sizes.empty() || selection.batch))
+    throw InvalidArgument(concat("the ", word_for(suite), " suite draws its own sizes and batches"));
   std::vector<Case> cases = selection.sizes.empty() ? own_cases(suite, selection) : combined_cases(suite, selection);
   if (cases.empty()) {
     throw InvalidArgument(concat("the ", word_for(suite), " suite has no such case of its own: name the sizes"));
@@ -201,8 +222,8 @@ std::vector<Case> cases_of(Suite suite, const Selection& selection) {
 }
 
 bool is_whole(Suite suite, const Selection& selection) {
-  Selection whole;
-  if (suite == Suite::random) whole.seed = selection.seed;
+  Selection whole{.vkfft = selection.vkfft};
+  if (is_drawn(suite)) whole.seed = selection.seed;
   return selection == whole;
 }
 

@@ -145,6 +145,7 @@ std::vector<Entry> gpu_entries(Suite suite, const Case& subject, const Selection
       entries.push_back(direct_entry(subject));
     const std::vector<Entry> cufft = cufft_entries(subject);
     append(entries, finds_break_even(suite, subject, selection) ? first_of_each(cufft) : cufft);
+    if (!selection.vkfft.empty()) append(entries, vkfft_entries(subject, selection.vkfft));
   }
   append(entries, copy_entries(subject));
   if (suite == Suite::lut && is_own(subject, selection, "2^12", "2^12")) meter_some(entries);
@@ -159,6 +160,7 @@ void refuse_gpu_choices(const Selection& selection) {
   if (!selection.twiddles.empty()) refuse("a twiddle source");
   if (!selection.fetches.empty()) refuse("a fetch mode");
   if (!selection.tuning.empty()) refuse("a tuning file");
+  if (!selection.vkfft.empty()) refuse("VkFFT as a rival");
 }
 
 Contest contest_of(Suite suite, const Case& subject, const Selection& selection, Device device) {

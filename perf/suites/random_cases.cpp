@@ -46,11 +46,13 @@ Case draw_case(Draws& draws, const RandomBounds& bounds) {
   const int rank = draws.one_of(std::array{1, 2, 3});
   const double most_extent = std::pow(static_cast<double>(bounds.points), 1.0 / rank);
   for (int axis = 0; axis < rank; ++axis) {
-    subject.shape.push_back(nearest_smooth(draws.log_uniform(kLeastExtent, most_extent)));
+    const double extent = draws.log_uniform(kLeastExtent, most_extent);
+    subject.shape.push_back(bounds.any ? std::llround(extent) : nearest_smooth(extent));
   }
   const Index most_arrays = arrays_within(subject, bounds.bytes);
   subject.batch = std::llround(draws.log_uniform(1, static_cast<double>(most_arrays)));
   subject.regime = subject.batch == 1 ? Regime::latency : Regime::streaming;
+  subject.interleaved = bounds.any && draws.one_of(std::array{true, false, false, false}) && subject.batch > 1;
   return subject;
 }
 

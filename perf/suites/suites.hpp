@@ -10,11 +10,14 @@
 
 namespace texfft::perf {
 
-enum class Suite { fft, shapes, conv, lut, batches, smooth, random };
+enum class Suite { fft, shapes, conv, lut, batches, smooth, random, primes, any };
 
 constexpr auto words(Suite /*tag*/) {
-  return std::array{"fft", "shapes", "conv", "lut", "batches", "smooth", "random"};
+  return std::array{"fft", "shapes", "conv", "lut", "batches", "smooth", "random", "primes", "any"};
 }
+
+/// Whether a seed draws the suite's problems.
+constexpr bool is_drawn(Suite suite) { return suite == Suite::random || suite == Suite::any; }
 
 /// What to measure of a suite. An empty list leaves the choice to the suite.
 ///
@@ -32,10 +35,12 @@ struct Selection {
   std::string tuning;  ///< as in Options
   /// In place of as many arrays as make 1 GiB of input.
   std::optional<Index> batch;
-  /// Of the input, and of the `random` suite's problems.
+  /// Of the input, and of a drawn suite's problems.
   std::uint64_t seed = 1;
   /// A few small cases in place of the suite's own.
   bool quick = false;
+  bool interleaved = false;  ///< as in Case, for the cases of `sizes`
+  std::string vkfft;         ///< the path of pyvkfft's CUDA library, if VkFFT is to run
 
   bool operator==(const Selection&) const = default;
 };
@@ -43,7 +48,7 @@ struct Selection {
 /// The cases of a selection. Throws InvalidArgument for one that is empty or makes no sense.
 std::vector<Case> cases_of(Suite suite, const Selection& selection);
 
-/// Whether the selection is the suite as it is published. Any seed of `random` is.
+/// Whether the selection is the suite as it is published. Any seed of a drawn suite is, and VkFFT is optional.
 bool is_whole(Suite suite, const Selection& selection);
 
 /// Throws InvalidArgument if the input and the output alone outgrow the memory of `device`, which is resolved.

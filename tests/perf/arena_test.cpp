@@ -74,6 +74,11 @@ TEST(GpuArena, AProgramsOwnLayoutIsChecked) {
       {laid_out_entries(strided, {{4, 6}, DataTypes::of(CUFFT_Z2D), 3, {{4, 5}, 2, 50}, {{4, 6}, 3, 1}}).front()});
 }
 
+TEST(GpuArena, AnInterleavedBatchIsChecked) {
+  const Case subject{.op = Op::c2r, .precision = Precision::f64, .shape = {8}, .batch = 3, .interleaved = true};
+  expect_right(subject, {texfft_entry(subject, {.device = Device::gpu(0)})});
+}
+
 TEST(GpuArena, AWrongResultGetsNoTimeAndSpoilsNoOther) {
   const Case subject{Op::c2c, Precision::f64, {64}, 3};
   const auto hosted = [&](std::size_t skipped) {

@@ -111,6 +111,21 @@ TEST(Suites, RandomCasesKeepToTheStatedDistribution) {
   EXPECT_EQ(kinds.size(), 18U);
 }
 
+TEST(Suites, AnyDrawsLargePrimesAndSlowAxes) {
+  const auto cases = cases_of(Suite::any, {.seed = 5});
+  ASSERT_EQ(cases.size(), 60U);
+  const auto rough = [](const Case& subject) { return !detail::is_smooth(product(subject.shape), 31); };
+  EXPECT_GT(std::ranges::count_if(cases, rough), 30);
+  EXPECT_NEAR(std::ranges::count_if(cases, &Case::interleaved), 15, 9);
+  EXPECT_TRUE(is_whole(Suite::any, {.seed = 7, .vkfft = "a.so"}));
+}
+
+TEST(Suites, RefuseALibraryThatIsNotPyvkffts) {
+  for (const char* path : {"./missing.so", "libm.so.6"}) {
+    EXPECT_TRUE(refuses([&] { contests_of(Suite::primes, {.vkfft = path}, Device::gpu(0)); }, path));
+  }
+}
+
 TEST(Suites, ASeedAlwaysGivesTheSameRandomCases) {
   EXPECT_EQ(describe(cases_of(Suite::random, {.seed = 5}).back()), "c2c f64 42x15 x13");
   EXPECT_NE(cases_of(Suite::random, {.seed = 6}).back().shape, cases_of(Suite::random, {.seed = 5}).back().shape);
@@ -146,7 +161,20 @@ TEST(Tables, SummariseTheRatiosAndCountWhatHasNone) {
   }
   const std::string text = ratio_summary(rows);
   for (const char* part :
-       {"3 of 4 cases", "mean is 1.26x", "2 of them (66.7%)", "0.50x  0.60x  0.75x   1.00x", "vs cuFFT\nc2c f32 108"}) {
+       {"3 of 4 cases", "mean is 1.26x", "2 of them (66.7%)", "0.50x  0.60x  0.75x   1.00x", "speed-up\nc2c f32 108"}) {
+    EXPECT_NE(text.find(part), std::string::npos) << part << text;
+  }
+}
+
+TEST(Tables, HoldEachCaseAgainstItsBetterRival) {
+  const auto row = [](int group, const char* contender, double ms, Status status = Status::ok) {
+    return Row{group, {.shape = {37 + group}}, {contender}, status, "", {.samples = {ms}}};
+  };
+  const std::string text =
+      ratio_summary({row(0, "texfft", 1), row(0, "cufft", 4), row(0, "vkfft", 2), row(0, "vkfft", 0.5),
+                     row(1, "texfft", 1), row(1, "cufft", 1), row(1, "vkfft", 0.1, Status::wrong)});
+  for (const char* part : {"2.00x cuFFT's", "1 of 2 cases that have both times, the geometric mean is 0.50x VkFFT's",
+                           "0.71x the better rival's", "1 of them (50.0%)", "speed-up\nc2c f32 37   vkfft"}) {
     EXPECT_NE(text.find(part), std::string::npos) << part << text;
   }
 }

@@ -60,6 +60,9 @@ def test_a_quick_run_writes_a_valid_record_and_leaves_results_alone():
         "conv --sizes 70x131 --filters 7x6 --precision f64",
         "smooth --quick",
         "random --quick --seed 3",
+        "primes --quick",
+        "any --quick --seed 3",
+        "shapes --op c2c,r2c,c2r --sizes 263,6x10,5x7 --batch 3 --precision f32,f64 --interleaved",
     ],
 )
 def test_every_contender_is_right(arguments):
@@ -106,6 +109,9 @@ def test_an_interrupted_sweep_keeps_its_rows():
         ("fft --energy", "--energy needs a GPU"),
         ("lut --twiddles coarse-fine:8..2", "a range rises"),
         ("random --sizes 8", "--sizes"),
+        ("any --sizes 8", "--sizes"),
+        ("shapes --interleaved", "requires --sizes"),
+        ("primes --vkfft a.so", "choosing VkFFT as a rival needs a GPU"),
     ],
 )
 def test_bad_flags_are_refused_with_their_cause(arguments, words):

@@ -23,6 +23,18 @@ def test_ratios_are_summarised_with_the_worst_first(tmp_path, monkeypatch):
     assert "--: |\n| c2c f32 2^12 | 2 | 2 | 1 | 0.50x |" in text
 
 
+def test_vkfft_gets_its_own_summary_and_one_with_cufft(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [row("texfft", 1), row("cufft", 4), row("vkfft", 2), row("vkfft", 0.5, variant="useLUT")]
+    rows += [row("texfft", 1, group=1), row("cufft", 1, group=1)]
+    for made in rows[:4]:
+        made["case"]["interleaved"] = True
+    _, *summaries = page("any", rows).split("### Speed over ")
+    for summary, mean in zip(summaries, ("2.00x", "0.50x", "0.71x"), strict=True):
+        assert f"the geometric mean is {mean}" in summary
+    assert "| c2c f32 2^12 interleaved |" in summaries[1]
+
+
 def test_a_compilation_among_first_calls_shows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     made = row("texfft", 1)
