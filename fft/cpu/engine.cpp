@@ -7,7 +7,6 @@
 #include <texfft/fft/cpu/host_port.hpp>
 #include <texfft/fft/cpu/loops.hpp>
 #include <texfft/fft/cpu/memory.hpp>
-#include <texfft/fft/cpu/passes.hpp>
 #include <texfft/fft/cpu/runner.hpp>
 #include <texfft/fft/cpu/threads.hpp>
 #include <texfft/lut/catalogue.hpp>
@@ -16,19 +15,12 @@ namespace texfft::detail {
 namespace cpu {
 namespace {
 
-/// Beyond this a tile of whole rows leaves the second-level cache, and passes are faster.
-constexpr Index kMaxRowLength = 2048;
-/// Passes over one column use a sliver of each cache line, so columns stay in tiles for much longer.
-constexpr Index kMaxColumnLength = 65536;
-
 template <class Real>
 std::unique_ptr<Runner<Real>> make_runner(const Step& step, const Scheme& scheme, int wanted_threads) {
-  const Index length = scheme.transformed;
-  const Index lines = count_of(loops_of(step));
-  const int threads = reserve_threads(wanted_threads, std::min(lines, kMaxLength) * length);
-  const bool fits = length <= (runs_across(step) ? kMaxColumnLength : kMaxRowLength);
-  const bool in_lanes = length < kMinPassesLength || (fits && 2 * lines > kLanes<Real>);
-  return in_lanes ? make_short_runner<Real>(step, scheme, threads) : make_long_runner<Real>(step, scheme, threads);
+  const int threads =
+      reserve_threads(wanted_threads, std::min(count_of(scheme.loops), kMaxLength) * scheme.transformed);
+  return scheme.in_lanes ? make_short_runner<Real>(step, scheme, threads)
+                         : make_long_runner<Real>(step, scheme, threads);
 }
 
 void* address_of(Place place, const Call& call) {
@@ -42,8 +34,9 @@ Line<Real> line_of(const Step& step, const Scheme& scheme, const View& view, boo
   auto* data = static_cast<Real*>(address);
   const Index extent = view.shape[step.axis];
   const Index stride = view.strides[step.axis];
+  if ((real && scheme.paired) || view.port.trigonometry() != nullptr)
+    return {data, 2 * stride, stride, ceil_div(extent, 2), extent / 2};
   if (!real) return {data, 2 * stride, 1, extent, extent};
-  if (scheme.paired) return {data, 2 * stride, stride, ceil_div(extent, 2), extent / 2};
   return {data, stride, 0, extent, 0};
 }
 
@@ -51,16 +44,24 @@ std::string text_of(const Step& step, const Scheme& scheme) {
   const char* kind = step.kind == Kind::complex           ? " complex"
                      : step.kind == Kind::real_to_complex ? " real to complex"
                                                           : " complex to real";
-  return concat("axis ", step.axis - 1, ": ", step.length, kind, scheme.bluestein ? ", by Bluestein's chirp" : "");
+  return concat("axis ", step.axis - 1, ": ", step.length, kind, scheme.bluestein() ? ", by Bluestein's chirp" : "");
 }
 
-/// A step between plain arrays: its own, or the buffers of its ports.
+/// Whether a runner can work on the array itself, as it does for the reals of a cosine or sine transform.
+template <class Real>
+bool is_direct(const Port& port) {
+  return port.trigonometry() != nullptr
+             ? port.stored == ElementType{sizeof(Real) == sizeof(float) ? Precision::f32 : Precision::f64, Domain::real}
+             : port.is_plain();
+}
+
+/// A step between arrays of the type that it computes with: its own, or the buffers of its ports.
 template <class Real>
 struct Stage {
-  Stage(const Step& given, int threads)
-      : step(given), scheme(scheme_of(given)), from(given.from.place), to(given.to.place) {
-    if (!given.from.port.is_plain()) step.from = load.emplace(given, true, threads).buffer();
-    if (!given.to.port.is_plain()) step.to = store.emplace(given, false, threads).buffer();
+  Stage(const Step& given, int threads) : step(given), from(given.from.place), to(given.to.place) {
+    if (!is_direct<Real>(given.from.port)) step.from = load.emplace(given, true, threads).buffer();
+    if (!is_direct<Real>(given.to.port)) step.to = store.emplace(given, false, threads).buffer();
+    scheme = scheme_of(step, kLanes<Real>);
     runner = make_runner<Real>(step, scheme, threads);
   }
 

@@ -6,7 +6,6 @@
 #include <texfft/core/elements.hpp>
 #include <texfft/fft/cpu/threads.hpp>
 #include <texfft/fft/graph/layout.hpp>
-#include <texfft/lut/device/roots.cuh>
 
 namespace texfft::detail::cpu {
 namespace {
@@ -14,17 +13,15 @@ namespace {
 /// The step's own axis is the fastest.
 View buffer_for(const Step& step, bool loads) {
   const View& view = loads ? step.from : step.to;
-  Shape shape = view.shape;
-  if (view.port.trigonometry() != nullptr) {
-    const bool halved = step.kind == (loads ? Kind::complex_to_real : Kind::real_to_complex);
-    shape[step.axis] = halved ? step.length / 2 + 1 : step.length;
-  }
+  const Shape& shape = view.shape;
   Shape lines = shape;
   lines[step.axis] = 1;
   Shape strides = dense_strides(lines);
   for (Index& stride : strides) stride *= shape[step.axis];
   strides[step.axis] = 1;
-  return {Place::staging, shape, strides};
+  View buffer = {Place::staging, shape, strides};
+  if (view.port.trigonometry() != nullptr) buffer.port.adaptors = {*view.port.trigonometry()};
+  return buffer;
 }
 
 }  // namespace
@@ -33,7 +30,10 @@ template <class Real>
 HostPort<Real>::HostPort(const Step& step, bool loads, int threads)
     : view_(loads ? step.from : step.to),
       axis_(step.axis),
-      parts_(step.kind == (loads ? Kind::real_to_complex : Kind::complex_to_real) ? 1 : 2),
+      parts_(view_.port.trigonometry() != nullptr ||
+                     step.kind == (loads ? Kind::real_to_complex : Kind::complex_to_real)
+                 ? 1
+                 : 2),
       buffer_(buffer_for(step, loads)),
       threads_(reserve_threads(threads, element_count(buffer_.shape))),
       stored_(view_.port.stored.value_or(ElementType{sizeof(Real) == sizeof(float) ? Precision::f32 : Precision::f64,
@@ -42,10 +42,6 @@ HostPort<Real>::HostPort(const Step& step, bool loads, int threads)
   for (const Adaptor& adaptor : view_.port.adaptors) {
     if (const auto* multiplier = std::get_if<Multiplier>(&adaptor))
       std::ranges::copy(multiplier->strides, multiplier_strides_.begin());
-  }
-  if (const Trigonometry* what = view_.port.trigonometry(); what != nullptr && what->type > 1) {
-    phases_.emplace(what->phase_order(), what->phase_count());
-    first_phase_ = exact_turn<Real>(1, 4 * Index{what->length});
   }
 }
 
@@ -120,14 +116,6 @@ void HostPort<Real>::read(const Run& run, const auto* numbers, const Framing& fr
   const auto element = [=](Index i) {
     return Complex<Real>{converted<Real>(line[i * stride]), parts == 2 ? converted<Real>(line[i * stride + 1]) : 0};
   };
-  if (const Trigonometry* given = view_.port.trigonometry(); given != nullptr) {
-    const Trigonometry what = *given;
-    const auto real_at = [=, extent = view_.shape[axis_]](Position i) {
-      return i.value() < extent ? element(i.value()).re : 0;
-    };
-    for (int i = run.begin; i < run.end; ++i) run.set(i, what.gather({i, 0}, real_at, phase(), first_phase_));
-    return;
-  }
   const Index first = run.line.frame * framing.hop - framing.margin;
   if (!view_.port.has(Framed::continued) || (first >= 0 && first + run.end <= framing.samples)) {
     for (int i = run.begin; i < run.end; ++i) run.set(i, element(i));
@@ -148,14 +136,8 @@ void HostPort<Real>::write(const Run& run, Number* numbers) const {
   const int parts = stored_.domain == Domain::real ? 1 : 2;
   Number* line = numbers + run.line.offset * parts;
   const Index stride = view_.strides[axis_] * parts;
-  const auto write_real = [=](Position i, Real y) { line[i.value() * stride] = converted<Number>(y); };
-  if (const Trigonometry* given = view_.port.trigonometry(); given != nullptr) {
-    const Trigonometry what = *given;
-    for (int i = run.begin; i < run.end; ++i) what.scatter({i, 0}, run.get(i), write_real, phase(), first_phase_);
-    return;
-  }
   for (int i = run.begin; i < run.end; ++i) {
-    write_real({i, 0}, run.get(i).re);
+    line[i * stride] = converted<Number>(run.get(i).re);
     if (parts == 2) line[i * stride + 1] = converted<Number>(run.get(i).im);
   }
 }

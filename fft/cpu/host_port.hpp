@@ -1,10 +1,6 @@
 #pragma once
 
-#include <optional>
-
-#include <texfft/fft/cpu/tables.hpp>
 #include <texfft/fft/device/port_arguments.cuh>
-#include <texfft/fft/device/trigonometric.cuh>
 #include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::detail::cpu {
@@ -16,7 +12,7 @@ class HostPort {
   /// The port has no hook of the user's.
   HostPort(const Step& step, bool loads, int threads);
 
-  /// Plain, and of the type that the step computes with.
+  /// Of the type that the step computes with. Of the port it keeps only a `Trigonometry`, which is left to the runner.
   [[nodiscard]] const View& buffer() const { return buffer_; }
   [[nodiscard]] Index buffer_bytes() const;
 
@@ -55,9 +51,6 @@ class HostPort {
   [[gnu::flatten]] void read(const Run& run, const auto* numbers, const Framing& framing) const;
   template <class Number>
   [[gnu::flatten]] void write(const Run& run, Number* numbers) const;
-  [[nodiscard]] auto phase() const {
-    return [this](Position i) { return (*phases_)(i.value()); };
-  }
 
   View view_;
   int axis_;
@@ -65,8 +58,6 @@ class HostPort {
   View buffer_;
   int threads_;
   ElementType stored_;
-  std::optional<Roots<Real>> phases_;
-  Complex<Real> first_phase_ = {};
   Shape multiplier_strides_;
 };
 

@@ -30,6 +30,13 @@ Point times(const Point& z, Complex<Real> w) {
   return {z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re};
 }
 
+/// Part by part, since GCC copies a whole pack in pieces of half a vector.
+template <class Point>
+void put(Point& place, const Point& value) {
+  place.re = value.re;
+  place.im = value.im;
+}
+
 #ifdef __x86_64__
 template <class Work>
 [[gnu::target("avx2,fma"), gnu::flatten]] void with_avx2(const Work& work) {

@@ -13,6 +13,8 @@ namespace {
 
 /// Up to here each thread takes whole lines, and buffers of its own. All threads share a longer line.
 constexpr Index kMaxPrivateLength = power_of_two(18);
+/// The indices of a loop over a line that a thread takes at once.
+constexpr Index kRange = 1024;
 
 /// Points [begin, end) of `from`, with its zeros, to `to`, which has them all.
 template <class Real>
@@ -50,7 +52,7 @@ void mix_packs(Complex<Real>* x, Index half, Index k, const Roots<Real>& roots, 
 template <class Real>
 struct LinePoints {
   const Passes<Real>& passes;
-  Index length;
+  Index length;  ///< without Bluestein's padding
   int threads;
   Pack<Real>* tiles;
   Complex<Real>* spare;
@@ -58,9 +60,23 @@ struct LinePoints {
   Line<Real> from;
   Line<Real> to;
 
+  void load() {}
+
+  /// `from` and `to` hold pairs, so their reals lie `imag` apart.
+  void gather(const Cosines<Real>& cosines) {
+    const auto read = [x = from](Index i) { return i < x.reals + x.imags ? x.data[i * x.imag] : 0; };
+    in_ranges(cosines.inputs(), [&](Index begin, Index end) { cosines.gather(&buffer->re, begin, end, read); });
+    from = buffered();
+  }
+
+  void scatter(const Cosines<Real>& cosines) const {
+    const auto write = [y = to](Index i, Real value) { y.data[i * y.imag] = value * y.re_factor; };
+    in_ranges(cosines.outputs(), [&](Index begin, Index end) { cosines.scatter(&buffer->re, begin, end, write); });
+  }
+
   template <class Function>
   void each(Index count, Function function) {
-    load();
+    fill_buffer();
     in_ranges(count, [x = buffer, function](Index begin, Index end) {
       for (Index n = begin; n < end; ++n) function(x, n);
     });
@@ -83,23 +99,25 @@ struct LinePoints {
  private:
   [[nodiscard]] Line<Real> buffered() const { return Line<Real>::dense(buffer, length + 1); }
 
+  /// The ranges do not depend on the threads, since a loop may fuse its multiplications otherwise at its ends.
   template <class Function>
   void in_ranges(Index count, Function function) const {
-    parallel_for(count == 1 ? 1 : threads, count,
-                 [&](int, Index begin, Index end) { vectorised([=] { function(begin, end); }); });
+    parallel_for(count <= kRange ? 1 : threads, ceil_div(count, kRange), [&](int, Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) vectorised([=] { function(i * kRange, std::min((i + 1) * kRange, count)); });
+    });
   }
 
   void copy(const Line<Real>& target) const {
     in_ranges(target.reals, [&](Index begin, Index end) { copy_points(from, target, begin, end); });
   }
 
-  void load() {
+  void fill_buffer() {
     if (from.data != buffered().data) copy(buffered());
     from = buffered();
   }
 
   void transform_into(const Line<Real>& target) {
-    if ((passes.domain() == Domain::real ? from.reals : from.imags) < length) load();
+    if ((passes.domain() == Domain::real ? from.reals : from.imags) < length) fill_buffer();
     passes.run(from, Line<Real>::dense(spare, length), target, threads, tiles);
   }
 };
@@ -109,12 +127,14 @@ class LongRunner final : public Runner<Real> {
  public:
   LongRunner(const Step& step, const Scheme& scheme, int threads)
       : recipe_(step, scheme, threads),
+        points_(scheme.points),
         length_(scheme.transformed),
-        passes_(length_, scheme.domain),
-        loops_(loops_of(step)) {
+        passes_(length_, scheme.bluestein() ? Domain::complex : scheme.domain),
+        loops_(scheme.loops) {
     if (length_ <= kMaxPrivateLength) teams_ = static_cast<int>(std::min<Index>(threads, count_of(loops_)));
     team_threads_ = reserve_threads(threads / teams_, length_);
-    buffered_ = step.kind != Kind::complex || step.from.shape[step.axis] < length_;
+    buffered_ =
+        step.kind != Kind::complex || step.from.shape[step.axis] < length_ || step.to.port.trigonometry() != nullptr;
   }
 
   void run(const Line<Real>& from, const Line<Real>& to, Pack<Real>* scratch) const override {
@@ -123,7 +143,7 @@ class LongRunner final : public Runner<Real> {
       auto* spare = reinterpret_cast<Complex<Real>*>(tiles + team_threads_ * passes_.tile_packs());
       for (Index i = begin; i < end; ++i) {
         const Offset offset = locate(loops_, i);
-        LinePoints<Real> points = {passes_, length_,         team_threads_,           tiles,
+        LinePoints<Real> points = {passes_, points_,         team_threads_,           tiles,
                                    spare,   spare + length_, from.moved(offset.from), to.moved(offset.to)};
         recipe_.apply(points);
       }
@@ -143,6 +163,7 @@ class LongRunner final : public Runner<Real> {
   }
 
   Recipe<Real> recipe_;
+  Index points_;
   Index length_;  ///< that the passes transform
   Passes<Real> passes_;
   std::vector<Loop> loops_;

@@ -5,7 +5,6 @@
 #include <texfft/core/factors.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/threads.hpp>
-#include <texfft/lut/device/roots.cuh>
 
 namespace texfft::detail::cpu {
 namespace {
@@ -26,11 +25,12 @@ Index first_rows(Index length, int passes) {
 }  // namespace
 
 template <class Real>
-Passes<Real>::Passes(Index length, Domain domain) : length_(length), domain_(domain), roots_(length, length) {
+Passes<Real>::Passes(Index length, Domain domain)
+    : length_(length), domain_(domain), roots_(length, ceil_div(length, kLanes<Real>), kLanes<Real>) {
   Index done = 1;
   for (int left = length <= kMaxPassRows * kMaxPassRows ? 2 : 3; left > 0; --left) {
     const Pass& pass = passes_.emplace_back(make_pass(done, first_rows(length / done, left)));
-    tile_packs_ = std::max(tile_packs_, Tile<Real>{nullptr, pass.rows, pass.tile_columns}.size());
+    tile_packs_ = std::max(tile_packs_, pass.stages.room_for(pass.tile_columns));
     done *= pass.rows;
   }
 }
@@ -46,7 +46,7 @@ auto Passes<Real>::make_pass(Index done, Index rows) const -> Pass {
   for (Index row = 0; done > 1 && row < rows; ++row) {
     Pack<Real>& factors = pass.lane_factors.emplace_back();
     for (int k = 0; k < kLanes<Real>; ++k) {
-      const Complex<Real> factor = exact_turn<Real>(2 * row * k, done * rows);
+      const Complex<Real> factor = root_of<Real>(row * k, done * rows);
       factors.re[k] = factor.re;
       factors.im[k] = factor.im;
     }
@@ -104,7 +104,7 @@ void Passes<Real>::multiply_rows(const Pass& pass, const Tile<Real>& tile, Index
     const Index runs = length_ / pass.done / rows;
     for (Index g = 0; g < tile.groups(); ++g) {
       Pack<Real>* points = tile.group(g);
-      const Index step = (k + g * kLanes<Real>)*runs;
+      const Index step = (k / kLanes<Real> + g) * runs;
       for (Index row = 1; row < rows; ++row)
         points[row] = points[row] * times(pass.lane_factors[row], roots_(row * step));
     }
@@ -120,5 +120,15 @@ std::string Passes<Real>::describe() const {
 
 template class Passes<float>;
 template class Passes<double>;
+
+void transform_table(Table<double>& table, int wanted_threads) {
+  const Index length = std::ssize(table);
+  const int threads = reserve_threads(wanted_threads, length);
+  const Passes<double> passes(length, Domain::complex);
+  auto spare = host_vector<Complex<double>>(length);
+  auto tiles = host_vector<Pack<double>>(threads * passes.tile_packs());
+  const auto line = Line<double>::dense(table.data(), length);
+  passes.run(line, Line<double>::dense(spare.data(), length), line, threads, tiles.data());
+}
 
 }  // namespace texfft::detail::cpu

@@ -52,9 +52,12 @@ class Passes {
 
   Index length_;
   Domain domain_;
-  Roots<Real> roots_;
+  Roots<Real> roots_;  ///< for the first columns of groups, which are multiples of kLanes
   std::vector<Pass> passes_;
   Index tile_packs_ = 0;
 };
+
+/// Transforms a table in place, while a plan is made.
+void transform_table(Table<double>& table, int threads);
 
 }  // namespace texfft::detail::cpu

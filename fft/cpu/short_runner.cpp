@@ -11,13 +11,36 @@
 namespace texfft::detail::cpu {
 namespace {
 
-/// A loaded tile, as a Recipe's `Points`.
+/// A tile, as a Recipe's `Points`.
 template <class Real>
 struct TilePoints {
   Tile<Real> tile;
+  Tile<Real> reals;  ///< of a cosine or sine transform, in pairs
   const TileStages<Real>& stages;
+  Line<Real> from;
   Line<Real> to;
-  Index to_spacing;
+  Offset spacing;
+
+  void load() const { load_tile(tile, from, spacing.from); }
+
+  void gather(const Cosines<Real>& cosines) const {
+    load_tile(reals, from, spacing.from);
+    vectorised([&] {
+      for (Index g = 0; g < tile.groups(); ++g) {
+        cosines.gather(&tile.group(g)->re, 0, cosines.inputs(), [x = &reals.group(g)->re](Index i) { return x[i]; });
+      }
+    });
+  }
+
+  void scatter(const Cosines<Real>& cosines) const {
+    vectorised([&] {
+      for (Index g = 0; g < tile.groups(); ++g) {
+        const auto write = [y = &reals.group(g)->re](Index i, const Vector<Real>& value) { y[i] = value; };
+        cosines.scatter(&tile.group(g)->re, 0, cosines.outputs(), write);
+      }
+    });
+    store_tile(reals, to, spacing.to);
+  }
 
   template <class Function>
   void each(Index count, Function function) const {
@@ -34,7 +57,7 @@ struct TilePoints {
   }
 
   void transform() const { stages.run(tile); }
-  void store() const { store_tile(tile, to, to_spacing); }
+  void store() const { store_tile(tile, to, spacing.to); }
   void transform_and_store() const {
     transform();
     store();
@@ -47,8 +70,9 @@ class ShortRunner final : public Runner<Real> {
   ShortRunner(const Step& step, const Scheme& scheme, int threads)
       : recipe_(step, scheme, threads),
         length_(scheme.transformed),
+        pairs_(step.to.port.trigonometry() != nullptr ? ceil_div(step.to.shape[step.axis], 2) : 0),
         stages_(length_, scheme.domain),
-        outer_(loops_of(step)) {
+        outer_(scheme.loops) {
     // The lanes follow the fastest loop that can fill them, or else the longest.
     const auto chosen = std::ranges::max_element(
         outer_, {}, [](const Loop& loop) { return std::min<Index>(loop.count, kLanes<Real>); });
@@ -64,9 +88,14 @@ class ShortRunner final : public Runner<Real> {
       for (Index i = begin; i < end; ++i) {
         const Offset outer = locate(outer_, i / tiles_);
         const Index first = i % tiles_ * tile_lines_;
-        const Tile<Real> tile = {scratch + thread * tile_packs(), length_, std::min(tile_lines_, lanes_.count - first)};
-        load_tile(tile, from.moved(outer.from + first * lanes_.stride.from), lanes_.stride.from);
-        TilePoints<Real> points = {tile, stages_, to.moved(outer.to + first * lanes_.stride.to), lanes_.stride.to};
+        const Index lines = std::min(tile_lines_, lanes_.count - first);
+        Pack<Real>* packs = scratch + thread * tile_packs();
+        TilePoints<Real> points = {{packs, length_, lines},
+                                   {packs + stages_.room_for(tile_lines_), pairs_, lines},
+                                   stages_,
+                                   from.moved(outer.from + first * lanes_.stride.from),
+                                   to.moved(outer.to + first * lanes_.stride.to),
+                                   lanes_.stride};
         recipe_.apply(points);
       }
     });
@@ -79,10 +108,13 @@ class ShortRunner final : public Runner<Real> {
   }
 
  private:
-  [[nodiscard]] Index tile_packs() const { return Tile<Real>{nullptr, length_, tile_lines_}.size(); }
+  [[nodiscard]] Index tile_packs() const {
+    return stages_.room_for(tile_lines_) + Tile<Real>{nullptr, pairs_, tile_lines_}.size();
+  }
 
   Recipe<Real> recipe_;
   Index length_;
+  Index pairs_;  ///< in a line of a cosine or sine transform
   TileStages<Real> stages_;
   std::vector<Loop> outer_;
   Loop lanes_;

@@ -42,6 +42,7 @@ void store_transposed(Vector<Real> (&rows)[kLanes<Real>], Real* at, Index spacin
 /// - `along`: kLanes / 2 neighbouring points of each line.
 /// - `pairs`: lines of two points that lie end to end.
 /// - `reals_across` and `reals_along`: the same for lines of reals, of which a vector holds kLanes.
+/// - `parts_across`: one pair of reals of neighbouring lines.
 /// - `apart`: one point of any lines.
 template <class Real>
 struct Load {
@@ -67,6 +68,12 @@ struct Load {
 
   static void reals_across(Pack<Real>& pack, const Real* at, const Line<Real>& line) {
     pack = {reinterpret_cast<const Unaligned<Real>*>(at)->value * line.re_factor, Vector<Real>{}};
+  }
+
+  static void parts_across(Pack<Real>& pack, const Real* at, const Line<Real>& line) {
+    pack = scaled({reinterpret_cast<const Unaligned<Real>*>(at)->value,
+                   reinterpret_cast<const Unaligned<Real>*>(at + line.imag)->value},
+                  line);
   }
 
   static void reals_along(Pack<Real>* packs, const Real* at, Index spacing, const Line<Real>& line) {
@@ -118,6 +125,11 @@ struct Store {
     reinterpret_cast<Unaligned<Real>*>(at)->value = pack.re * line.re_factor;
   }
 
+  static void parts_across(const Pack<Real>& pack, Real* at, const Line<Real>& line) {
+    reals_across(pack, at, line);
+    reinterpret_cast<Unaligned<Real>*>(at + line.imag)->value = pack.im * line.im_factor;
+  }
+
   static void reals_along(const Pack<Real>* packs, Real* at, Index spacing, const Line<Real>& line) {
     Vector<Real> rows[kLanes<Real>];
 #pragma GCC unroll 8
@@ -159,6 +171,7 @@ Index move_vectors(const Tile<Real>& tile, const Line<Real>& line, Index spacing
     if (line.stride != 1) return 0;
     return group_by_group(line.reals, lanes, [&](auto* x, Real* p) { Way::reals_along(x, p, spacing, line); });
   }
+  if (spacing == 1) return point_by_point(line.imags, [&](auto& x, Real* p) { Way::parts_across(x, p, line); });
   if (line.imag != 1) return 0;
   if (spacing == 2) return point_by_point(line.imags, [&](auto& x, Real* p) { Way::across(x, p, line); });
   if (spacing == -2) return point_by_point(line.imags, [&](auto& x, Real* p) { Way::backwards(x, p, line); });

@@ -88,6 +88,7 @@ TileStages<Real>::TileStages(Index length, Domain domain)
   std::ranges::reverse(primes);  // an early sweep has fewer twiddles to apply, which saves most at a large radix
   for (const Index prime : primes) {
     odd_sweeps_.emplace_back(static_cast<int>(prime), done, length, domain);
+    scratch_packs_ = std::max(scratch_packs_, odd_sweeps_.back().scratch_packs());
     done *= prime;
   }
 }
@@ -96,23 +97,24 @@ template <class Real>
 void TileStages<Real>::run(const Tile<Real>& tile) const {
   if (odd_sweeps_.empty()) {
     // Powers of two get a loop of their own: in the mixed one, the shortest take up to 40% longer.
-    return vectorised([tile, stages = binary_stages_, twiddles = binary_twiddles_->data()] {
+    return vectorised([tile, stages = binary_stages_, twiddles = binary_twiddles_.data()] {
       for (Index g = 0; g < tile.groups(); ++g) {
         run_binary_stages(tile.group(g), tile.group(tile.groups()), Index{1} << stages, stages, twiddles, true);
       }
     });
   }
   vectorised([this, tile] {
-    for (Index g = 0; g < tile.groups(); ++g) run_mixed(tile.group(g), tile.group(tile.groups()));
+    for (Index g = 0; g < tile.groups(); ++g)
+      run_mixed(tile.group(g), tile.group(tile.groups()), tile.packs + tile.size());
   });
 }
 
 template <class Real>
-void TileStages<Real>::run_mixed(Pack<Real>* points, Pack<Real>* spare) const {
-  Pack<Real>* from = run_binary_stages(points, spare, length_, binary_stages_, binary_twiddles_->data(), false);
+void TileStages<Real>::run_mixed(Pack<Real>* points, Pack<Real>* spare, Pack<Real>* scratch) const {
+  Pack<Real>* from = run_binary_stages(points, spare, length_, binary_stages_, binary_twiddles_.data(), false);
   for (const OddSweep<Real>& odd : odd_sweeps_) {
     Pack<Real>* to = from == spare || &odd == &odd_sweeps_.back() ? points : spare;
-    odd.run(from, to);
+    odd.run(from, to, scratch);
     from = to;
   }
 }

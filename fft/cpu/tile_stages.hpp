@@ -14,18 +14,23 @@ namespace texfft::detail::cpu {
 template <class Real>
 class TileStages {
  public:
-  /// No prime factor of `length` exceeds kLargestUnrolled.
   TileStages(Index length, Domain domain);
 
+  /// `room_for(lines)` packs start at `tile.packs`.
   void run(const Tile<Real>& tile) const;
+  /// A tile, and after it what the sweep of a large prime needs.
+  [[nodiscard]] Index room_for(Index lines) const {
+    return Tile<Real>{nullptr, length_, lines}.size() + scratch_packs_;
+  }
 
  private:
-  void run_mixed(Pack<Real>* points, Pack<Real>* spare) const;
+  void run_mixed(Pack<Real>* points, Pack<Real>* spare, Pack<Real>* scratch) const;
 
   Index length_;
   int binary_stages_;
   Table<Real> binary_twiddles_;
   std::vector<OddSweep<Real>> odd_sweeps_;
+  Index scratch_packs_ = 0;
 };
 
 }  // namespace texfft::detail::cpu

@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include <texfft/core/factors.hpp>
+#include <texfft/fft/cpu/tables.hpp>
 #include <texfft/fft/graph_of.hpp>
 #include <texfft/tests/support/device_test.hpp>
 #include <texfft/tests/support/many_cases.hpp>
-#include <texfft/tests/support/planning.hpp>
 #include <texfft/tests/support/random_problem.hpp>
 #include <texfft/tests/support/transform.hpp>
 
@@ -104,14 +105,9 @@ using CpuEveryLength = testing::TestWithParam<int>;
 INSTANTIATE_TEST_SUITE_P(, CpuEveryLength, testing::Range(0, 4));
 
 TEST_P(CpuEveryLength, MatchesTheReference) {
-  std::vector<Plan> keep_tables;  // which Bluestein's padded lengths would otherwise build anew for each plan
-  for (Index padded = 128; padded <= 2 * kLongest; padded *= 2) {
-    keep_tables.emplace_back(Problem{.shape = {padded}, .precision = Precision::f32}, Options{.device = Device::cpu()});
-    keep_tables.emplace_back(Problem{.shape = {padded}, .precision = Precision::f64}, Options{.device = Device::cpu()});
-  }
   check_in_turn(kLongest / 4, [&](Index i) {
     const Index length = 4 * i + GetParam() + 1;
-    expect_length_on_cpu(length, has_radices(length) || length < 256 ? Shape{1, kManyLines} : Shape{1});
+    expect_length_on_cpu(length, has_radices(length) || length < 512 || i % 8 == 0 ? Shape{1, kManyLines} : Shape{1});
   });
 }
 
@@ -121,8 +117,33 @@ TEST(CpuLengths, LongOnesInTwoPasses) {
 
 TEST(CpuLengths, AnOddOneInThreePasses) { expect_length_on_cpu(1071875, {1}); }
 
+TEST(CpuLengths, LargePrimesInPasses) {
+  for (const Index length : {37 * 37 * 37, 101 * 257, 9 * 2069, 16 * 4099}) expect_length_on_cpu(length, {1});
+}
+
+TEST(CpuLengths, BluesteinIsForPrimesThatLeaveLanesEmpty) {
+  const auto text = [](Kind kind, Index length, Index batch) {
+    return Plan(line_problem(kind, length, batch, Precision::f32), {.device = Device::cpu()}).describe();
+  };
+  EXPECT_EQ(text(Kind::complex, 1009, kManyLines).find("Bluestein"), std::string::npos);
+  EXPECT_EQ(text(Kind::complex, 1009 * 16, 1).find("Bluestein"), std::string::npos);
+  EXPECT_NE(text(Kind::complex, 1151, 1).find("chirp; passes of 48 x 48"), std::string::npos);
+  EXPECT_NE(text(Kind::real_to_complex, 683, 1).find("chirp; passes of 32 x 32"), std::string::npos);
+}
+
+TEST(CpuLengths, RootsAreAsGoodAsExactlyRounded) {
+  for (const Index order : {1L, 4L, 1000L, 4099L, (1L << 33) + 1}) {
+    for (Index exponent = 0; exponent < 2 * order; exponent += 1 + order / 1499) {
+      const Complex<double> root = detail::cpu::root_of<double>(exponent, order);
+      const long double angle = -2 * std::numbers::pi_v<long double> * (exponent % order) / order;
+      ASSERT_LE(std::abs(root.re - std::cos(angle)), 0x1p-54 + 0x1p-59) << exponent << " / " << order;
+      ASSERT_LE(std::abs(root.im - std::sin(angle)), 0x1p-54 + 0x1p-59) << exponent << " / " << order;
+    }
+  }
+}
+
 TEST(CpuLengths, ColumnsOfEveryRadix) {
-  for (const Index length : {3 * 5 * 7 * 11, 2 * 13 * 17, 19 * 23, 4 * 29 * 31}) {
+  for (const Index length : {3 * 5 * 7 * 11, 2 * 13 * 17, 19 * 23, 4 * 29 * 31, 2 * 37, 3 * 131, 257}) {
     for (const Kind kind : {Kind::complex, Kind::real_to_complex, Kind::complex_to_real}) {
       Problem problem = line_problem(kind, length, 1, Precision::f32);
       problem.shape.push_back(kManyLines);
@@ -134,7 +155,7 @@ TEST(CpuLengths, ColumnsOfEveryRadix) {
 
 TEST(CpuLengths, ANanInAnOddRealLineLeavesTheOthersAlone) {
   for (const Kind kind : {Kind::real_to_complex, Kind::complex_to_real}) {
-    for (const Index length : {15, 1001, 6561}) {
+    for (const Index length : {15, 37, 257, 1001, 6561, 16411}) {
       const Plan plan(line_problem(kind, length, kManyLines, Precision::f32), {.device = Device::cpu()});
       Values input = random_values(kManyLines * plan.problem().shape[0], detail::input_type(plan.problem()));
       const Values clean = transformed(plan, direction_of(kind), input);

@@ -105,7 +105,9 @@ TEST(CpuPlans, AllocateNothingInACall) {
 
 TEST(CpuPlans, GiveTheSameBitsOnAnyNumberOfThreads) {
   for (const Problem& problem :
-       {Problem{.shape = {1 << 19}, .kind = Kind::real_to_complex}, Problem{.shape = {300, 512}}}) {
+       {Problem{.shape = {1 << 19}, .kind = Kind::real_to_complex}, Problem{.shape = {300, 512}},
+        Problem{.shape = {65537}},
+        Problem{.shape = {61461}, .kind = Kind::real_to_real, .trigonometric = {Trigonometric::dst3}}}) {
     const Values input = random_values(count_of(problem.shape), detail::input_type(problem));
     const auto on = [&](int threads) {
       return transformed(Plan(problem, {.device = Device::cpu(), .threads = threads}), Direction::forward, input);

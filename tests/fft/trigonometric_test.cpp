@@ -66,6 +66,19 @@ TEST_P(Trigonometrics, SeededProblems) {
   });
 }
 
+/// Eleven lines fill a vector's lanes and part of a second. Cutting or padding gives a line of an odd extent.
+TEST(CpuTrigonometric, RowsAndColumnsInLanes) {
+  const Options cpu = {.device = Device::cpu()};
+  for (const Trigonometric kind : kAll) {
+    for (const Index length : {2, 21, 74, 131}) {
+      const auto precision = length == 21 ? Precision::f64 : Precision::f32;
+      expect_right({.shape = {length}, .batch = 11, .precision = precision, .norm = Norm::ortho}, {kind}, cpu);
+      expect_right({.shape = {length, 11}, .precision = precision, .axes = {0}}, {kind}, cpu);
+      expect_right({.shape = {33, 11}, .precision = precision, .axes = {0}, .lengths = {length}}, {kind}, cpu);
+    }
+  }
+}
+
 TEST(CpuTrigonometric, BadProblemsAreRefused) {
   const Options cpu = {.device = Device::cpu()};
   Problem problem = {.shape = {1, 4}, .kind = Kind::real_to_real, .trigonometric = {dct1}};
