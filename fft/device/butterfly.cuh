@@ -1,6 +1,7 @@
 #pragma once
 
 #include <texfft/core/device/hardware.cuh>
+#include <texfft/core/device/integers.cuh>
 #include <texfft/lut/device/roots.cuh>
 
 namespace texfft::detail {
@@ -45,6 +46,11 @@ TEXFFT_DEVICE Complex<Real> plus_product(Complex<Real> a, Complex<Real> w, Compl
           multiply_add(w.im, b.re, multiply_add(w.re, b.im, a.im))};
 }
 
+template <class Real>
+TEXFFT_DEVICE Complex<Real> plus_product(Complex<Real> a, Real factor, Complex<Real> b) {
+  return {multiply_add(factor, b.re, a.re), multiply_add(factor, b.im, a.im)};
+}
+
 /// (a + w b, a - w b) in six fused multiply-adds: the difference is 2 a minus the sum.
 template <class Real>
 TEXFFT_DEVICE void butterfly(Complex<Real> a, Complex<Real> b, Complex<Real> w, Complex<Real>& sum,
@@ -54,11 +60,36 @@ TEXFFT_DEVICE void butterfly(Complex<Real> a, Complex<Real> b, Complex<Real> w, 
   difference.im = multiply_add(Real{2}, a.im, -sum.im);
 }
 
+/// The order in which output k of an odd butterfly sums its terms r. The smallest come first, which keeps the partial
+/// sums small, and so their rounding errors: where 2 k r is i or -i modulo Prime, the sine grows with i and the cosine
+/// shrinks. Above 13 all sums take the order of r, which frees each term's registers early. Else 17 would spill.
+template <int Prime>
+class TermOrder {
+ public:
+  TEXFFT_HOST_DEVICE constexpr TermOrder() {
+    for (int k = 1; kSorted && k <= Prime / 2; ++k) {
+      while (2 * k * inverses_[k] % Prime != 1) ++inverses_[k];
+    }
+  }
+
+  [[nodiscard]] TEXFFT_DEVICE int of_sines(int k, int i) const {
+    return kSorted ? lesser(i * inverses_[k] % Prime, Prime - i * inverses_[k] % Prime) : i;
+  }
+  [[nodiscard]] TEXFFT_DEVICE int of_cosines(int k, int i) const {
+    return kSorted ? of_sines(k, Prime / 2 + 1 - i) : i;
+  }
+
+ private:
+  static constexpr bool kSorted = Prime <= 13;
+  int inverses_[Prime / 2 + 1] = {};  ///< of 2 k
+};
+
 /// The transform of an odd prime number of points, in place; if `twiddled`, of each x[r] w[r]. Points r and Prime - r
 /// meet the same cosine and opposite sines, so outputs k and Prime - k share two sums over half the points.
 template <int Prime, class Real>
 TEXFFT_DEVICE void odd_butterfly(Complex<Real> (&x)[Prime], const Complex<Real> (&w)[Prime], bool twiddled) {
   constexpr int kHalf = Prime / 2;
+  constexpr TermOrder<Prime> kOrder;
   Complex<Real> sums[kHalf + 1];
   Complex<Real> differences[kHalf + 1];
   const Complex<Real> first = x[0];
@@ -75,13 +106,13 @@ TEXFFT_DEVICE void odd_butterfly(Complex<Real> (&x)[Prime], const Complex<Real> 
 #pragma unroll
   for (int k = 1; k <= kHalf; ++k) {
     Complex<Real> cosines = first;
-    Complex<Real> sines = differences[1] * fixed_root<Real, Prime>(k).im;
+    Complex<Real> sines = differences[kOrder.of_sines(k, 1)] * fixed_root<Real, Prime>(k * kOrder.of_sines(k, 1)).im;
 #pragma unroll
-    for (int r = 1; r <= kHalf; ++r) {
-      const Complex<Real> root = fixed_root<Real, Prime>(k * r);
-      cosines = {multiply_add(sums[r].re, root.re, cosines.re), multiply_add(sums[r].im, root.re, cosines.im)};
-      if (r == 1) continue;
-      sines = {multiply_add(differences[r].re, root.im, sines.re), multiply_add(differences[r].im, root.im, sines.im)};
+    for (int i = 1; i <= kHalf; ++i) {
+      const int c = kOrder.of_cosines(k, i);
+      const int s = kOrder.of_sines(k, i);
+      cosines = plus_product(cosines, fixed_root<Real, Prime>(k * c).re, sums[c]);
+      if (i > 1) sines = plus_product(sines, fixed_root<Real, Prime>(k * s).im, differences[s]);
     }
     x[k] = cosines - quarter_turn(sines);
     x[Prime - k] = cosines + quarter_turn(sines);

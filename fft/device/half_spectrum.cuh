@@ -3,8 +3,10 @@
 // A real transform of 2 H points is a complex one of H pairs, and one step that mixes point m with point H - m. With
 // a the point, b the conjugate of its mirror image, and w = exp(-j pi m / H):
 //
-//     post-processing, real to complex:  X[m] = ((a + b) - j w (a - b)) / 2
-//     pre-processing, complex to real:   Z[m] =  (a + b) + j w (a - b)
+//     post-processing, real to complex:  X[m] = ((a + b) - j w (a - b)) / 2  =  b + (1 - j w) (a - b) / 2
+//     pre-processing, complex to real:   Z[m] =  (a + b) + j w (a - b)       =  2 a - (1 - j w) (a - b)
+//
+// On the right, the product has under a fifth of the result's power on average, so that only the last sum rounds much.
 //
 // H is `Half`: `Fixed`, or a `ChirpLength`, and the line then runs on past H.
 
@@ -38,6 +40,12 @@ class HalfTurns {
     if constexpr (kIsFixed<Half>) return turned<2 * Layout::kRadix>(first_[i % Layout::kTurns], i / Layout::kTurns);
     const auto table = Axis<Slot::turns, Fixed<1>>::at<Point>(worker_.block.arguments, 0);
     return table.template load<Cache::reused>(Where::position(worker_, i)) * factor_;
+  }
+
+  /// `factor` (1 - j w) z
+  [[nodiscard]] TEXFFT_DEVICE Point weigh(int i, Point z) const {
+    const Point w = (*this)(i);
+    return plus_product(z * (factor_ + w.im), w.re, quarter_turn(z));
   }
 
  private:
@@ -77,7 +85,7 @@ struct LoadHalfSpectrum : Load<Where, Axis, Use> {
       auto b = axis.template load<Use>({half - at.first, -at.ahead});
       (Conjugated ? a : b).im *= -1;
       if (i == 0 && at.first == 0) a.im = b.im = 0;
-      point = plus_product(a + b, turns(i), quarter_turn(b - a));
+      point = plus_product(turns.weigh(i, b - a), typename Worker::Real{2}, a);
     });
   }
 };
@@ -130,7 +138,7 @@ struct StoreHalfSpectrum {
         a = {(a.re + a.im) * (2 * factor), 0};
       } else {
         const Point b = conjugate(mirror_of(i));
-        a = (a + b) * factor + turns(i) * quarter_turn(a - b);
+        a = plus_product(turns.weigh(i, a - b), 2 * factor, b);
       }
     };
     // Mixing turn by turn takes fewer branches, and mixing each point as it is stored takes fewer registers.

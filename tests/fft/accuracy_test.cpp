@@ -3,6 +3,7 @@
 #include <texfft/tests/support/many_cases.hpp>
 #include <texfft/tests/support/random_problem.hpp>
 #include <texfft/tests/support/transform.hpp>
+#include <texfft/tests/support/tuned.hpp>
 
 // Transforms of seeded data against the reference. Every check also watches the input and the memory around the output.
 
@@ -109,6 +110,18 @@ TEST_P(Accuracy, OtherRealLengths) {
   const Shape many = {3, 5, 6, 10, 14, 63, 66, 130, 1000, 1001, 8194, 10007, 44100};
   expect_real(by_device(many, Shape{6, 1001}, Shape{6, 1001, 10007, 44100}), Precision::f32, options());
   expect_real(by_device(many, Shape{30}, Shape{63, 44100}), Precision::f64, options());
+}
+
+/// No bound is above cuFFT's error on an H100. They need the odd butterflies' order of terms, and the form of the
+/// real post-processing.
+TEST_P(Accuracy, ShortRealKernelsRoundLittle) {
+  if (!options().device.is_gpu()) GTEST_SKIP() << "the CPU engine has its own butterflies";
+  const Road in_one_thread{"f64 r2c rows n6 | 0 | 6/64 t64 r4", "6/64"};
+  Problem problem{.shape = {13}, .batch = 4001, .precision = Precision::f64, .kind = Kind::real_to_complex};
+  expect_matches_reference(problem, options(), 9e-17);
+  problem.shape = {12};
+  expect_matches_reference(in_one_thread.take(options(), [&](const Options& tuned) { return Plan(problem, tuned); }),
+                           1.05e-16);
 }
 
 TEST_P(Accuracy, ImagesAndVolumes) {
