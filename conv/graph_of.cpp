@@ -118,7 +118,8 @@ Geometry geometry_of(const Convolution& convolution) {
     ConvAxis axis = {.signal = signal[i],
                      .filter = filter[i],
                      .signal_stride = signal_strides[i],
-                     .filter_stride = filter_strides[i]};
+                     .filter_stride = filter_strides[i],
+                     .number = i};
     const std::size_t place = std::ranges::find(listed, i) - listed.begin();
     place < listed.size() ? convolve_along(axis, convolution, place) : broadcast_along(axis, convolution);
     axes.push_back(axis);

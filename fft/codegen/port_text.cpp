@@ -12,12 +12,13 @@ std::string PortText::axis(const Numbering& lines, const Transfer& transfer, boo
   return text;
 }
 
+std::string hooked_tiling(const std::string& tiling, const UserCode& code, Precision precision, KernelSource& kernel) {
+  return type("HookedTiles", tiling, add_hook_source(code, precision, kernel), join(std::span(code.shape).subspan(1)));
+}
+
 std::string PortText::tiling(const Foreign& policy) {
-  std::string tiling = type(policy.parameter, join(policy.arguments));
-  if (!policy.hook) return tiling;
-  const Shape& shape = policy.hook->shape;
-  return type("HookedTiles", tiling, add_hook_source(*policy.hook, precision_, kernel_),
-              join(std::span(shape).subspan(1)));
+  const std::string tiling = type(policy.parameter, join(policy.arguments));
+  return policy.hook ? hooked_tiling(tiling, *policy.hook, precision_, kernel_) : tiling;
 }
 
 std::string PortText::around(const std::string& inner, const Numbering& lines, const Transfer& transfer,

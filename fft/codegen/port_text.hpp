@@ -12,6 +12,9 @@ namespace texfft::detail {
 /// that cannot be read.
 std::string add_hook_source(const UserCode& code, Precision precision, KernelSource& kernel);
 
+/// The type `tiling` of a convolution's array, with a hook on its samples.
+std::string hooked_tiling(const std::string& tiling, const UserCode& code, Precision precision, KernelSource& kernel);
+
 /// Writes the adaptors of one kernel, and collects what they need.
 class PortText {
  public:

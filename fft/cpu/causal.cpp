@@ -1,6 +1,7 @@
 // A causal convolution on the CPU: it gates whole arrays in the workspace, and convolves their rows.
 
 #include <algorithm>
+#include <numeric>
 
 #include <texfft/fft/cpu/conv_samples.hpp>
 #include <texfft/fft/cpu/memory.hpp>
@@ -14,7 +15,7 @@ using enum CausalArray;
 using Gate = std::optional<CausalArray>;
 
 /// Convolves each row with its filter, of which each channel has `filters`. A backward pass correlates.
-OverlapSave rows_of(const CausalProblem& problem, Index filters, Index taps, Index outputs) {
+ConvolutionArrays rows_of(const CausalProblem& problem, Index filters, Index taps, Index outputs) {
   const Index channels = problem.channels;
   const ElementType real = {problem.precision, Domain::real};
   const ConvAxis along = {problem.length, taps, outputs, 1, 1, 1, problem.is_forward() ? 0 : taps - 1};
@@ -22,16 +23,21 @@ OverlapSave rows_of(const CausalProblem& problem, Index filters, Index taps, Ind
       problem.batch,     filters, problem.batch, channels * problem.length, filters > 1 ? channels * taps : 0,
       channels * outputs};
   const ConvAxis across = {channels, channels, channels, problem.length, taps, outputs};
-  return {{real, {along}, {batch, across}, Border::zero, !problem.is_forward()}, real, real, real};
+  return {reduced({real, {along}, {batch, across}, Border::zero, !problem.is_forward()}), real, real, real};
+}
+
+std::unique_ptr<Engine> engine_for(const ConvolutionArrays& rows, bool direct, const Options& options) {
+  return direct ? make_cpu_engine(DirectSum{rows}, options) : make_cpu_engine(OverlapSave{rows}, options);
 }
 
 template <class Real>
 class CpuCausal final : public Engine {
  public:
-  CpuCausal(const CausalProblem& problem, const Options& options) : problem_(problem) {
-    if (problem.convolves()) by_filter_ = make_cpu_engine(rows_of(problem, 1, problem.taps, problem.length), options);
-    if (problem.sums())
-      by_signal_ = make_cpu_engine(rows_of(problem, problem.batch, problem.length, problem.taps), options);
+  CpuCausal(const CausalProblem& problem, bool direct, const Options& options) : problem_(problem) {
+    const ConvolutionArrays rows = rows_of(problem, 1, problem.taps, problem.length);
+    if (problem.convolves()) by_filter_ = engine_for(rows, direct, options);
+    if (problem.sums() && !direct)
+      by_signal_ = engine_for(rows_of(problem, problem.batch, problem.length, problem.taps), false, options);
     for (const Engine* engine : {by_filter_.get(), by_signal_.get()}) {
       if (engine != nullptr)
         scratch_bytes_ = std::max(scratch_bytes_, engine->spectrum_bytes() + engine->workspace_bytes());
@@ -51,6 +57,7 @@ class CpuCausal final : public Engine {
       const Call own = {.input = input,
                         .output = sums,
                         .workspace = part(3) + engine.spectrum_bytes() / sizeof(Real),
+                        .values = {.multiplier = taps},
                         .spectrum = part(3)};
       engine.transform_filter(taps, own);
       engine.run(own);
@@ -67,9 +74,9 @@ class CpuCausal final : public Engine {
       store(call, signal_gradient, pre_gate, sums, problem_.length);
       store(call, pre_gate_gradient, signal, sums, problem_.length);
     }
-    if (by_signal_) {
+    if (problem_.sums()) {
       load(call, signal, pre_gate, taps, problem_.length);
-      convolve(*by_signal_);
+      by_signal_ ? convolve(*by_signal_) : correlate(input, taps, sums);
       sum_over_batch(sums);
       store(call, filter_gradient, {}, sums, problem_.taps);
       store(call, skip_gradient, {}, sums, problem_.taps);
@@ -127,6 +134,24 @@ class CpuCausal final : public Engine {
     });
   }
 
+  /// Each row's share of the filter's gradient, as direct sums.
+  void correlate(const Real* gradient, const Real* gated, Real* shares) const {
+    const Index length = problem_.length;
+    const Index taps = problem_.taps;
+    cpu::parallel_for(threads_, problem_.batch * problem_.channels * taps, [&](int /*thread*/, Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) {
+        const Index row = i / taps * length;
+        shares[i] = dot_product(gradient + row + i % taps, gated + row, length - i % taps);
+      }
+    });
+  }
+
+  /// In halves, so that the error does not grow with the count.
+  static Real dot_product(const Real* a, const Real* b, Index count) {
+    if (count <= 64) return std::transform_reduce(a, a + count, b, Real{0});
+    return dot_product(a, b, count / 2) + dot_product(a + count / 2, b + count / 2, count - count / 2);
+  }
+
   /// Half onto half, so that the error does not grow with the batch.
   void sum_over_batch(Real* shares) const {
     const Index count = problem_.channels * problem_.taps;
@@ -143,11 +168,19 @@ class CpuCausal final : public Engine {
   int threads_;
 };
 
+std::unique_ptr<Engine> make_causal(const CausalProblem& problem, bool direct, const Options& options) {
+  if (problem.precision == Precision::f32) return std::make_unique<CpuCausal<float>>(problem, direct, options);
+  return std::make_unique<CpuCausal<double>>(problem, direct, options);
+}
+
 }  // namespace
 
 std::unique_ptr<Engine> make_cpu_engine(const CausalSchedule& work, const Options& options) {
-  if (work.problem.precision == Precision::f32) return std::make_unique<CpuCausal<float>>(work.problem, options);
-  return std::make_unique<CpuCausal<double>>(work.problem, options);
+  return make_causal(work.problem, false, options);
+}
+
+std::unique_ptr<Engine> make_cpu_engine(const DirectCausal& work, const Options& options) {
+  return make_causal(work.problem, true, options);
 }
 
 }  // namespace texfft::detail

@@ -9,8 +9,8 @@
 
 namespace texfft::detail::cpu {
 
-/// Overlap-save. Along an axis a tile of T points yields T - taps + 1 outputs: point p of the tile whose first output
-/// is i holds signal[i + shift - (taps - 1) + p], and after a cyclic convolution point taps - 1 holds out[i].
+/// Overlap-save. Along an axis a tile of T points yields T - lead outputs: point p of the tile whose first output is i
+/// holds signal[i + shift - lead + p], and after a cyclic convolution point `lead` holds out[i].
 ///
 /// A segment or a 2D tile is a 3D tile with leading extents of 1. Tiles are dense, and `T` is the type of their
 /// elements.
@@ -34,7 +34,8 @@ class Tiling {
  private:
   using Triple = std::array<Index, 3>;
 
-  [[nodiscard]] Index yield(int axis) const { return extents_[axis] - axes_[axis].filter + 1; }
+  [[nodiscard]] Index lead(int axis) const { return lead_of(axes_[axis], border_, extents_[axis], true); }
+  [[nodiscard]] Index yield(int axis) const { return extents_[axis] - lead(axis); }
   [[nodiscard]] Index tiles_along(int axis) const;
   [[nodiscard]] Triple first_output(Index index) const;
   [[nodiscard]] double cost() const;
@@ -70,16 +71,13 @@ void load_row(Samples<T> signal, const ConvAxis& axis, Border border, Index star
 
 template <class T>
 void Tiling::load_filter(Samples<T> filter, T* tile) const {
-  const bool reversed = correlates_;
-  const auto offset = [&](int axis, Index j) {
-    return (reversed ? axes_[axis].filter - 1 - j : j) * axes_[axis].filter_stride;
-  };
   std::fill_n(tile, points(), T{});
   for (Index z = 0; z < axes_[0].filter; ++z) {
     for (Index y = 0; y < axes_[1].filter; ++y) {
       T* row = tile + (z * extents_[1] + y) * extents_[2];
-      (filter + offset(0, z) + offset(1, y) + offset(2, 0)).load(offset(2, 1) - offset(2, 0), axes_[2].filter, row);
-      if (reversed) std::transform(row, row + axes_[2].filter, row, conjugated<T>);
+      (filter + z * axes_[0].filter_stride + y * axes_[1].filter_stride)
+          .load(axes_[2].filter_stride, axes_[2].filter, row);
+      if (correlates_) std::transform(row, row + axes_[2].filter, row, conjugated<T>);
     }
   }
 }
@@ -87,7 +85,7 @@ void Tiling::load_filter(Samples<T> filter, T* tile) const {
 template <class T>
 void Tiling::load_signal(Samples<T> signal, Index index, T* tile) const {
   Triple start = first_output(index);
-  for (int axis = 0; axis < 3; ++axis) start[axis] += axes_[axis].shift - (axes_[axis].filter - 1);
+  for (int axis = 0; axis < 3; ++axis) start[axis] += axes_[axis].shift - lead(axis);
   for (Index z = 0; z < extents_[0]; ++z) {
     const Index plane = fold(border_, start[0] + z, axes_[0].signal);
     for (Index y = 0; y < extents_[1]; ++y, tile += extents_[2]) {
@@ -110,10 +108,10 @@ void Tiling::store_output(const T* tile, Index index, Samples<T> output) const {
     kept[axis] = std::min(yield(axis), axes_[axis].output - first[axis]);
     output = output + first[axis] * axes_[axis].output_stride;
   }
+  tile += (lead(0) * extents_[1] + lead(1)) * extents_[2] + lead(2);
   for (Index z = 0; z < kept[0]; ++z) {
     for (Index y = 0; y < kept[1]; ++y) {
-      const T* from = tile + ((z + axes_[0].filter - 1) * extents_[1] + y + axes_[1].filter - 1) * extents_[2] +
-                      axes_[2].filter - 1;
+      const T* from = tile + (z * extents_[1] + y) * extents_[2];
       const Samples<T> to = output + z * axes_[0].output_stride + y * axes_[1].output_stride;
       to.store(axes_[2].output_stride, kept[2], from);
     }

@@ -86,8 +86,9 @@ class CpuConvolver final : public Engine {
   void transform_filter(const void* filter, const Call& call) const override {
     for_bundles(filters_.count(), call, [&](const Buffers& buffers, Index first, Index count) {
       for (Index i = 0; i < count; ++i) {
-        tiling_.load_filter(Samples<T>(filter, work_.filter_type) + filters_[first + i].filter,
-                            buffers.tiles + i * tiling_.points());
+        tiling_.load_filter(
+            Samples<T>(filter, work_.filter_type) + work_.geometry.first_tap + filters_[first + i].filter,
+            buffers.tiles + i * tiling_.points());
       }
       transform(buffers, count, 1 / static_cast<double>(tiling_.points()));
       std::copy_n(buffers.spectra, count * bins_, static_cast<Complex<Real>*>(call.spectrum) + first * bins_);
@@ -185,18 +186,92 @@ class CpuConvolver final : public Engine {
   std::unique_ptr<Engine> inverse_;
 };
 
-template <class Real>
-std::unique_ptr<Engine> make_convolver(const OverlapSave& work, const Options& options) {
-  if (work.geometry.type.domain == Domain::real) return std::make_unique<CpuConvolver<Real, Real>>(work, options);
-  return std::make_unique<CpuConvolver<Real, std::complex<Real>>>(work, options);
+template <class T>
+void add_multiples(T factor, const T* samples, Index count, T* sums) {
+  vectorised([=] {
+    for (Index i = 0; i < count; ++i) sums[i] += factor * samples[i];
+  });
+}
+
+/// Adds shifted pieces of rows, one for each tap. As in a tile, the convolved axes are made up to three.
+template <class Real, class T>
+class CpuDirectSum final : public Engine {
+ public:
+  CpuDirectSum(const DirectSum& work, const Options& options)
+      : work_(work),
+        entries_(work.geometry.batch, [](const ConvAxis& /*axis*/) { return true; }),
+        threads_(reserve_threads(options.threads, element_count(work.geometry.output_shape))) {
+    std::ranges::copy_backward(work.geometry.convolved, axes_.end());
+  }
+
+  void run(const Call& call) const override {
+    const Index pieces = ceil_div(axes_[2].output, kPiece);
+    const Index rows = axes_[0].output * axes_[1].output;
+    parallel_for(threads_, entries_.count() * rows * pieces, [&](int /*thread*/, Index begin, Index end) {
+      Buffers buffers;
+      for (Index i = begin; i < end; ++i) {
+        const Index row = i / pieces % rows;
+        sum(call, entries_[i / pieces / rows], row / axes_[1].output, row % axes_[1].output, i % pieces * kPiece,
+            buffers);
+      }
+    });
+  }
+
+ private:
+  static constexpr Index kPiece = 1024;
+
+  struct Buffers {
+    std::array<T, kPiece + kMostDirectTaps> window;
+    std::array<T, kPiece> sums;
+  };
+
+  /// The piece that starts with output (z, y, x).
+  void sum(const Call& call, const Start& start, Index z, Index y, Index x, Buffers& buffers) const {
+    const auto& [planes, rows, columns] = axes_;
+    const Border border = work_.geometry.border;
+    const Samples<T> signal = Samples<T>(call.input, work_.signal_type) + start.signal;
+    const T* filter = static_cast<const T*>(call.values.multiplier) + work_.geometry.first_tap + start.filter;
+    const Index count = std::min(kPiece, columns.output - x);
+    const Index before = columns.filter - 1;
+    std::fill_n(buffers.sums.begin(), count, T{});
+    for (Index j = 0; j < planes.filter * rows.filter; ++j) {
+      const Index plane = fold(border, z + planes.shift - j / rows.filter, planes.signal);
+      const Index row = fold(border, y + rows.shift - j % rows.filter, rows.signal);
+      if (plane < 0 || row < 0) continue;
+      load_row(signal + plane * planes.signal_stride + row * rows.signal_stride, columns, border,
+               x + columns.shift - before, count + before, buffers.window.data());
+      const T* taps = filter + j / rows.filter * planes.filter_stride + j % rows.filter * rows.filter_stride;
+      for (Index k = 0; k <= before; ++k)
+        add_multiples(taps[k * columns.filter_stride], &buffers.window[before - k], count, buffers.sums.data());
+    }
+    const Index first = start.output + z * planes.output_stride + y * rows.output_stride + x * columns.output_stride;
+    (Samples<T>(call.output, work_.output_type) + first).store(columns.output_stride, count, buffers.sums.data());
+  }
+
+  DirectSum work_;
+  std::array<ConvAxis, 3> axes_;
+  Entries entries_;
+  int threads_;
+};
+
+template <template <class, class> class Sums>
+std::unique_ptr<Engine> make_convolver(const auto& work, const Options& options) {
+  const auto in = [&]<class Real>(Real) -> std::unique_ptr<Engine> {
+    if (work.geometry.type.domain == Domain::real) return std::make_unique<Sums<Real, Real>>(work, options);
+    return std::make_unique<Sums<Real, std::complex<Real>>>(work, options);
+  };
+  return work.geometry.type.precision == Precision::f32 ? in(float{}) : in(double{});
 }
 
 }  // namespace
 }  // namespace cpu
 
 std::unique_ptr<Engine> make_cpu_engine(const OverlapSave& work, const Options& options) {
-  return work.geometry.type.precision == Precision::f32 ? cpu::make_convolver<float>(work, options)
-                                                        : cpu::make_convolver<double>(work, options);
+  return cpu::make_convolver<cpu::CpuConvolver>(work, options);
+}
+
+std::unique_ptr<Engine> make_cpu_engine(const DirectSum& work, const Options& options) {
+  return cpu::make_convolver<cpu::CpuDirectSum>(work, options);
 }
 
 }  // namespace texfft::detail

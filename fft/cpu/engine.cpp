@@ -9,7 +9,6 @@
 #include <texfft/fft/cpu/memory.hpp>
 #include <texfft/fft/cpu/runner.hpp>
 #include <texfft/fft/cpu/threads.hpp>
-#include <texfft/lut/catalogue.hpp>
 
 namespace texfft::detail {
 namespace cpu {
@@ -135,11 +134,6 @@ class CpuEngine final : public Engine {
 }  // namespace cpu
 
 std::unique_ptr<Engine> make_cpu_engine(const Steps& steps, const Options& options) {
-  if (!find_source(options.twiddles).exact) {
-    throw Unsupported(concat("twiddle source '", options.twiddles,
-                             "' needs a GPU: the CPU engine reads a table of exactly rounded values, and this source "
-                             "has values of its own"));
-  }
   if (steps.precision == Precision::f32) return std::make_unique<cpu::CpuEngine<float>>(steps, options.threads);
   return std::make_unique<cpu::CpuEngine<double>>(steps, options.threads);
 }

@@ -12,8 +12,9 @@ constexpr Index kLeastShared = 1 << 14;
 
 template <class Real, class Number, int Parts>
 auto body_of(Sweep::Loop loop) {
-  return std::array{SumMoments<Real, Number, Parts>::run, FitTrend<Real, Real, 1>::run, SumRows<Real, Real, 1>::run,
-                    WeighSamples<Real, Real, 1>::run, AddFrames<Real, Number, Parts>::run}[static_cast<int>(loop)];
+  return std::array{SumMoments<Real, Number, Parts>::run, FitTrend<Real, Real, 1>::run,
+                    SumRows<Real, Real, 1>::run,          WeighSamples<Real, Real, 1>::run,
+                    AddFrames<Real, Number, Parts>::run,  WrapTaps<Real, Number, Parts>::run}[static_cast<int>(loop)];
 }
 
 template <class Real>

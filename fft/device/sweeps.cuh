@@ -1,6 +1,6 @@
 #pragma once
 
-// The small loops around a transform of frames, for the host and the kernels alike. Each has a `run` for one index, and
+// The small loops around a transform, for the host and the kernels alike. Each has a `run` for one index, and
 // adds in a fixed order. `Number` and `Parts` say how the signal is stored.
 
 #include <texfft/core/device/narrow.cuh>
@@ -9,6 +9,15 @@
 namespace texfft::detail {
 
 inline constexpr int kSweepThreads = 256;
+
+/// `taps` that are wrapped round `length` elements of the result, which lie `pitch` apart.
+struct WrappedAxis {
+  Index taps = 1;
+  Index stride = 0;
+  Index shift = 0;
+  Index length = 1;
+  Index pitch = 1;
+};
 
 struct SweepArguments {
   const void* from = nullptr;
@@ -25,6 +34,12 @@ struct SweepArguments {
   Index bins = 1;
   const void* weights = nullptr;  ///< if there are any, they repeat along the result
   Index weight_count = 1;
+
+  // Of `WrapTaps`.
+  WrappedAxis wrapped[3];  ///< slowest first
+  int wrapped_axes = 0;
+  Index first_tap = 0;
+  bool conjugates = false;
 };
 
 /// The sums of x[j], and of x[j] times j's distance from the middle of its frame.
@@ -139,6 +154,52 @@ struct AddFrames {
     Number* parts = static_cast<Number*>(arguments.to) +
                     (signal * arguments.signal_stride + sample * arguments.sample_stride) * Parts;
     for (int part = 0; part < Parts; ++part) parts[part] = converted<Number>(sums[part] * weight);
+  }
+};
+
+/// Keeps what each addition rounds off, by Knuth's two-sum.
+struct ExactSum {
+  double sum = 0;
+  double lost = 0;
+
+  TEXFFT_HOST_DEVICE void add(double term) {
+    const double next = sum + term;
+    const double taken = next - sum;
+    lost += (sum - (next - taken)) + (term - taken);
+    sum = next;
+  }
+  /// An infinite term leaves a NaN in `lost`.
+  [[nodiscard]] TEXFFT_HOST_DEVICE double total() const { return lost == lost ? sum + lost : sum; }
+};
+
+/// See `node::Taps`.
+template <class Real, class Number, int Parts>
+struct WrapTaps {
+  static TEXFFT_HOST_DEVICE void run(const SweepArguments& arguments, Index index) {
+    const auto& [planes, rows, columns] = arguments.wrapped;
+    Index filter = index;  // becomes the place of the filter's first element
+    Index first[3] = {};
+#pragma unroll
+    for (int i = 0; i < 3; ++i) {
+      if (i >= arguments.wrapped_axes) break;
+      const WrappedAxis& axis = arguments.wrapped[i];
+      first[i] = (index / axis.pitch + axis.shift) % axis.length;
+      filter = filter / axis.pitch / axis.length * axis.taps * axis.pitch + filter % axis.pitch;
+    }
+    ExactSum sums[Parts];
+    for (Index z = first[0]; z < planes.taps; z += planes.length) {
+      for (Index y = first[1]; y < rows.taps; y += rows.length) {
+        for (Index x = first[2]; x < columns.taps; x += columns.length) {
+          const Index tap = filter + arguments.first_tap + z * planes.stride + y * rows.stride + x * columns.stride;
+          for (int part = 0; part < Parts; ++part)
+            sums[part].add(converted<Real>(static_cast<const Number*>(arguments.from)[tap * Parts + part]));
+        }
+      }
+    }
+    for (int part = 0; part < Parts; ++part) {
+      const auto sum = static_cast<Real>(sums[part].total());
+      static_cast<Real*>(arguments.to)[index * Parts + part] = part == 1 && arguments.conjugates ? -sum : sum;
+    }
   }
 };
 

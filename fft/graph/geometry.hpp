@@ -18,6 +18,7 @@ struct ConvAxis {
   Index output_stride = 0;
   /// On a convolved axis, out[i] is the sum over j of filter[j] signal[i + shift - j].
   Index shift = 0;
+  int number = 0;  ///< of a convolved axis, among those of the output
 };
 
 struct Geometry {
@@ -31,6 +32,14 @@ struct Geometry {
   /// If so, `filter[j]` above stands for the conjugate of tap `taps - 1 - j` as stored.
   bool correlates = false;
   Shape output_shape;
+  Index first_tap = 0;  ///< see `reduced`
+
+  /// Along each convolved axis.
+  [[nodiscard]] Shape taps() const {
+    Shape all;
+    for (const ConvAxis& axis : convolved) all.push_back(axis.filter);
+    return all;
+  }
 
   /// How many filters there are in all.
   [[nodiscard]] Index filters() const {
@@ -39,5 +48,13 @@ struct Geometry {
     return count;
   }
 };
+
+/// The same sums as the engines take them. Taps that no output meets are left out, and one sample between zeros makes a
+/// batch axis. `filter[0]` is the element `first_tap`, and a correlation has negative strides, so it only conjugates.
+Geometry reduced(Geometry geometry);
+
+/// How many of a tile's first `samples` along the axis yield no output, as a `multiple` if there is room. The tile is
+/// `cyclic` if what wraps round keeps its sign.
+Index lead_of(const ConvAxis& axis, Border border, Index samples, bool cyclic, Index multiple = 1);
 
 }  // namespace texfft::detail

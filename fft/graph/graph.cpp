@@ -24,6 +24,9 @@ struct Inference {
     shape = {shape[0], cut.framing.frames, cut.framing.length};
     element_count(shape, "array of frames");
   }
+  void operator()(const node::Taps& taps) const {
+    for (const ConvAxis& axis : taps.wrapped) shape[axis.number + 1] = axis.signal;
+  }
   void operator()(const node::Transform& transform) const {
     shape = transformed_shape(transform, shape);
     domain = stored_by(transform.kind);

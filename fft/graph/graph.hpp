@@ -44,6 +44,14 @@ struct Frames {
   Framing framing;
 };
 
+/// A dense filter in the type that is computed with. Along the axes `wrapped`, of a reduced geometry, it is wrapped
+/// round the signal's length, with the anchor first.
+struct Taps {
+  bool conjugated = false;
+  std::vector<ConvAxis> wrapped;
+  Index first_tap = 0;
+};
+
 // Transforms.
 
 /// The input is first cut, or padded with zeros, to `lengths`. A real transform halves the last of `axes`.
@@ -107,8 +115,8 @@ using NodeId = int;
 
 struct Node {
   using Action =
-      std::variant<node::Read, node::Write, node::Frames, node::Transform, node::Convolve, node::Causal, node::Multiply,
-                   node::Magnitude, node::UserCode, node::Detrend, node::Sum, node::OverlapAdd>;
+      std::variant<node::Read, node::Write, node::Frames, node::Taps, node::Transform, node::Convolve, node::Causal,
+                   node::Multiply, node::Magnitude, node::UserCode, node::Detrend, node::Sum, node::OverlapAdd>;
 
   Action action;
   std::vector<NodeId> inputs;

@@ -7,6 +7,7 @@
 #include <texfft/core/error.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/fft/planner/conv/rewrite.hpp>
 #include <texfft/fft/planner/frame_runs.hpp>
 #include <texfft/fft/planner/fusion.hpp>
 #include <texfft/fft/planner/methods/transform.hpp>
@@ -32,7 +33,10 @@ struct Stored {
 class Lowering {
  public:
   Lowering(const Graph& graph, Radices radices, const Target* gpu, const Scheduler& scheduler)
-      : graph_(graph), radices_(radices), gpu_(gpu), scheduler_(scheduler ? scheduler : plan_transform) {}
+      : graph_(with_convolutions_rewritten(graph, gpu)),
+        radices_(radices),
+        gpu_(gpu),
+        scheduler_(scheduler ? scheduler : plan_transform) {}
 
   Routine run() {
     for (const Node& node : graph_.nodes) {
@@ -49,13 +53,21 @@ class Lowering {
     return {{.operand = number}, given.type, given.shape, given.strides};
   }
 
-  Binding reserve(Index bytes) {
-    return {.offset = std::exchange(routine_.array_bytes, routine_.array_bytes + round_up(bytes, kRegionAlignment))};
+  Binding reserve(Index bytes, bool kept = false) {
+    Index& total = kept ? routine_.kept_bytes : routine_.array_bytes;
+    return {.offset = std::exchange(total, total + round_up(bytes, kRegionAlignment)), .kept = kept};
   }
 
-  Stored temporary(const Shape& shape, Domain domain) {
+  [[nodiscard]] bool is_kept(NodeId id) const {
+    const Node& node = graph_.nodes[id];
+    if (const auto* read = std::get_if<node::Read>(&node.action))
+      return graph_.operands[read->operand].use == Use::kept;
+    return std::ranges::all_of(node.inputs, [&](NodeId input) { return is_kept(input); });
+  }
+
+  Stored temporary(const Shape& shape, Domain domain, bool kept = false) {
     const ElementType type = {graph_.precision, domain};
-    return {reserve(element_count(shape) * static_cast<Index>(type.bytes())), type, shape, dense_strides(shape)};
+    return {reserve(element_count(shape) * static_cast<Index>(type.bytes()), kept), type, shape, dense_strides(shape)};
   }
 
   /// The node's result in memory, laid out as `suits` asks.
@@ -64,12 +76,14 @@ class Lowering {
     if (const auto* read = std::get_if<node::Read>(&node.action)) {
       if (suits == nullptr || (operand(read->operand).*suits)()) return operand(read->operand);
     }
-    if (!results_.contains(id)) compute(id, results_.emplace(id, temporary(node.shape, node.domain)).first->second);
+    if (!results_.contains(id))
+      compute(id, results_.emplace(id, temporary(node.shape, node.domain, is_kept(id))).first->second);
     return results_.at(id);
   }
 
   /// Adds the sections that leave the node's result in `target`.
   void compute(NodeId id, const Stored& target) {
+    if (std::holds_alternative<node::Taps>(graph_.nodes[id].action)) return add_taps(graph_.nodes[id], target);
     const bool same_domain = target.type.domain == graph_.nodes[id].domain;
     if (same_domain && (add_convolution(id, target) || add_sum(id, target) || add_overlapping(id, target))) return;
     const Fused fused = fuse(graph_, id);
@@ -266,6 +280,18 @@ class Lowering {
 
   // Convolutions, which take a hook at each end.
 
+  void add_taps(const Node& node, const Stored& target) {
+    const auto& taps = std::get<node::Taps>(node.action);
+    SweepArguments arguments = {.first_tap = taps.first_tap, .conjugates = taps.conjugated};
+    for (const ConvAxis& axis : taps.wrapped) {
+      arguments.wrapped[arguments.wrapped_axes++] = {axis.filter, axis.filter_stride, axis.shift, axis.signal,
+                                                     target.strides[axis.number + 1]};
+    }
+    const Stored filter = stored(node.inputs[0], &Stored::is_dense);
+    add_sweep({Sweep::Loop::wrap_taps, filter.type, element_count(node.shape), arguments},
+              {filter.binding, target.binding});
+  }
+
   bool add_convolution(NodeId id, const Stored& target) {
     Walk walk = {&graph_, id};
     const Node* on_store = walk.take<UserCode>();
@@ -274,26 +300,38 @@ class Lowering {
     const Node* on_load = walk.take<UserCode>();
     const Stored signal = stored(walk.at, &Stored::is_dense);
     const Stored filter = stored(convolve->inputs[1], &Stored::is_dense);
-    OverlapSave work = {.geometry = std::get<node::Convolve>(convolve->action).geometry,
-                        .signal_type = signal.type,
-                        .filter_type = filter.type,
-                        .output_type = target.type};
-    if (on_load != nullptr) work.on_load = std::get<UserCode>(on_load->action);
-    if (on_store != nullptr) work.on_store = std::get<UserCode>(on_store->action);
-    if (gpu_ != nullptr) plan_overlap_save(work, *gpu_);
-    routine_.sections.push_back(
-        {.work = work,
-         .arrays = {signal.binding, target.binding, filter.binding},
-         .remark = gpu_ != nullptr ? describe_tiles(work.tiles, work.geometry.type.domain) : ""});
+    ConvolutionArrays arrays = {std::get<node::Convolve>(convolve->action).geometry, signal.type, filter.type,
+                                target.type};
+    if (on_load != nullptr) arrays.on_load = std::get<UserCode>(on_load->action);
+    if (on_store != nullptr) arrays.on_store = std::get<UserCode>(on_store->action);
+    Section section = {.arrays = {signal.binding, target.binding, filter.binding}};
+    const bool of_taps = std::holds_alternative<node::Taps>(graph_.nodes[convolve->inputs[1]].action);
+    if (const std::optional<DirectSum> direct = of_taps ? plan_direct_sum(arrays) : std::nullopt) {
+      section.work = *direct;
+      section.remark = concat("direct sum of ", join(arrays.geometry.taps(), " x "), " taps\n");
+    } else {
+      OverlapSave& work = section.work.emplace<OverlapSave>(OverlapSave{arrays});
+      if (gpu_ != nullptr) plan_overlap_save(work, *gpu_);
+      if (gpu_ != nullptr) section.remark = describe_tiles(work.tiles, work.geometry.type.domain);
+    }
+    routine_.sections.push_back(std::move(section));
     return true;
   }
 
   void add_causal(const CausalProblem& problem) {
+    const std::optional<DirectCausal> direct = plan_direct_sum(problem);
+    if (direct && (gpu_ == nullptr || tuned_tiles(problem, *gpu_).empty())) {
+      routine_.sections.push_back(
+          {.work = *direct,
+           .arrays = {.output = reserve(problem.channels * direct->slices() * direct->share_bytes())},
+           .remark = concat("direct sum of ", problem.taps, " taps\n")});
+      return;
+    }
     const CausalSchedule work = gpu_ != nullptr ? plan_causal(problem, *gpu_) : CausalSchedule{problem};
     routine_.sections.push_back({.work = work, .remark = gpu_ != nullptr ? work.describe() : ""});
   }
 
-  const Graph& graph_;
+  Graph graph_;
   Radices radices_;
   const Target* gpu_;
   Scheduler scheduler_;

@@ -21,7 +21,9 @@ Index Routine::workspace_bytes() const {
 
 std::string Routine::describe() const {
   std::string text = sections.empty() ? "nothing to compute\n" : "";
-  for (const Section& section : sections) text += section.remark + schedules_of(section)[0].first->describe();
+  for (const Section& section : sections) {
+    if (!section.arrays.output.kept) text += section.remark + schedules_of(section)[0].first->describe();
+  }
   return text + remark;
 }
 

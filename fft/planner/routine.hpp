@@ -7,15 +7,16 @@
 
 #include <texfft/fft/device/sweeps.cuh>
 #include <texfft/fft/planner/conv/causal.hpp>
-#include <texfft/fft/planner/conv/overlap_save.hpp>
+#include <texfft/fft/planner/conv/direct.hpp>
 #include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::detail {
 
-/// Where an array is during a call: in an operand, else in the workspace, else nowhere.
+/// Where an array is during a call: in an operand, else in the workspace or among the kept arrays, else nowhere.
 struct Binding {
   int operand = -1;
   Index offset = -1;
+  bool kept = false;  ///< it follows from a kept operand alone, so its section runs only when that is given
 };
 
 /// The arrays of a section.
@@ -29,7 +30,7 @@ struct Bindings {
 
 /// One of the loops of fft/device/sweeps.cuh, for each index below `count`.
 struct Sweep {
-  enum class Loop { sum_moments, fit_trend, sum_rows, weigh_samples, add_frames };
+  enum class Loop { sum_moments, fit_trend, sum_rows, weigh_samples, add_frames, wrap_taps };
 
   Loop loop;
   ElementType signal;  ///< of the signal that it reads or writes, if it does
@@ -39,7 +40,7 @@ struct Sweep {
 
 /// Neighbouring nodes that run as one, between arrays in memory. The schedules are a GPU's, and the CPU has none.
 struct Section {
-  std::variant<Steps, Sweep, OverlapSave, CausalSchedule> work;
+  std::variant<Steps, Sweep, OverlapSave, CausalSchedule, DirectSum, DirectCausal> work;
   Bindings arrays;
   PortValues values;                   ///< but for addresses and the hooks' arguments
   std::optional<Direction> direction;  ///< none if the call names it
@@ -51,6 +52,7 @@ struct Section {
 struct Routine {
   std::vector<Section> sections;  ///< none if there is nothing to compute
   Index array_bytes = 0;          ///< of the arrays between sections, which start the workspace
+  Index kept_bytes = 0;
   std::string remark;
 
   /// On a GPU, with any filter kept: what the arrays and the most demanding section take, and a line for each launch.

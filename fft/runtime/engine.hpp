@@ -58,6 +58,8 @@ std::unique_ptr<Engine> make_cpu_engine(const Steps& steps, const Options& optio
 std::unique_ptr<Engine> make_cpu_engine(const Sweep& sweep, const Options& options);
 std::unique_ptr<Engine> make_cpu_engine(const OverlapSave& work, const Options& options);
 std::unique_ptr<Engine> make_cpu_engine(const CausalSchedule& work, const Options& options);
+std::unique_ptr<Engine> make_cpu_engine(const DirectSum& work, const Options& options);
+std::unique_ptr<Engine> make_cpu_engine(const DirectCausal& work, const Options& options);
 std::unique_ptr<Engine> make_gpu_engine(const Section& section, const Options& options);
 
 }  // namespace texfft::detail

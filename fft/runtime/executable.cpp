@@ -7,6 +7,7 @@
 #include <texfft/core/text.hpp>
 #include <texfft/core/transfers.hpp>
 #include <texfft/fft/runtime/program.hpp>
+#include <texfft/lut/catalogue.hpp>
 
 namespace texfft::detail {
 namespace {
@@ -17,7 +18,12 @@ constexpr ElementType kBytes = {Precision::f32, Domain::real, ElementFormat::i8}
 /// Only the hook knows how far its array reaches, so the first byte stands for it.
 Operand hook_array() { return {"array of a hook", kBytes, {0, 1}}; }
 
-void refuse_hooks(const Graph& graph) {
+void refuse_what_needs_a_gpu(const Graph& graph, const Options& options) {
+  if (!find_source(options.twiddles).exact) {
+    throw Unsupported(concat("twiddle source '", options.twiddles,
+                             "' needs a GPU: the CPU engine reads a table of exactly rounded values, and this source "
+                             "has values of its own"));
+  }
   for (const Node& node : graph.nodes) {
     if (const auto* code = std::get_if<UserCode>(&node.action)) {
       throw Unsupported(concat("the hook ", code->function, " needs a GPU: the CPU engine runs no code of the user's"));
@@ -55,6 +61,7 @@ Executable::Executable(Graph graph, const Options& options, const Scheduler& sch
     if (keeps) loaded_[i].spectrum = allocate_on(device(), engine.spectrum_bytes());
     most = std::max(most, (keeps ? 0 : aligned(engine.spectrum_bytes())) + engine.workspace_bytes());
   }
+  kept_arrays_ = allocate_on(device(), routine_.kept_bytes);
   workspace_.emplace(device(), routine_.array_bytes + most, options.workspace);
 }
 
@@ -65,7 +72,7 @@ void Executable::load(const Scheduler& scheduler) {
   if (device().is_gpu()) gpu = target_on_device(graph_.precision, options_, source);
   while (true) {
     routine_ = plan(graph_, gpu, scheduler);
-    if (!gpu && !routine_.sections.empty()) refuse_hooks(graph_);
+    if (!gpu && !routine_.sections.empty()) refuse_what_needs_a_gpu(graph_, options_);
     loaded_.clear();
     try {
       for (const Section& section : routine_.sections) {
@@ -117,6 +124,7 @@ Call Executable::call_of(std::size_t number, Arrays arrays, const Invocation& in
   const Section& section = routine_.sections[number];
   const auto& [engine, kept_spectrum] = loaded_[number];
   const auto address_of = [&](Binding array) -> const void* {
+    if (array.kept) return static_cast<std::byte*>(kept_arrays_.get()) + array.offset;
     if (array.operand < 0) return array.offset < 0 ? nullptr : static_cast<std::byte*>(workspace) + array.offset;
     return std::cmp_less(array.operand, std::min(given_, arrays.size())) ? arrays[array.operand].address
                                                                          : constants_[array.operand].get();
@@ -157,6 +165,7 @@ void Executable::run_unchecked(Arrays arrays, const Invocation& invocation) cons
 
 void Executable::run_sections(Arrays arrays, const Invocation& invocation, void* workspace) const {
   for (std::size_t i = 0; i < loaded_.size(); ++i) {
+    if (routine_.sections[i].arrays.output.kept) continue;
     const Call call = call_of(i, arrays, invocation, workspace);
     if (!loaded_[i].spectrum) loaded_[i].engine->transform_filter(call.values.multiplier, call);
     loaded_[i].engine->run(call);
@@ -169,8 +178,11 @@ void Executable::keep(InputPointer elements, const Invocation& invocation) const
   check_outside(kept(), elements.address, invocation.workspace);
   workspace_->use(invocation.workspace, invocation.stream, [&](void* workspace) {
     for (std::size_t i = 0; i < loaded_.size(); ++i) {
-      if (loaded_[i].spectrum)
-        loaded_[i].engine->transform_filter(elements.address, call_of(i, {}, invocation, workspace));
+      const Bindings& arrays = routine_.sections[i].arrays;
+      Call call = call_of(i, {}, invocation, workspace);
+      if (!arrays.input.kept) call.input = elements.address;
+      if (arrays.output.kept) loaded_[i].engine->run(call);
+      if (loaded_[i].spectrum) loaded_[i].engine->transform_filter(elements.address, call);
     }
   });
 }
@@ -189,7 +201,7 @@ void Executable::keep_now(InputPointer elements) const {
 }
 
 std::size_t Executable::held_bytes() const {
-  std::size_t bytes = 0;
+  std::size_t bytes = routine_.kept_bytes;
   for (const Section& section : routine_.sections) {
     if (const auto* steps = std::get_if<Steps>(&section.work)) bytes += steps->chirp_bytes();
   }
@@ -202,7 +214,9 @@ std::size_t Executable::held_bytes() const {
 
 std::string Executable::describe() const {
   std::string text = concat(graph_.title, ", on ", device().name(), "\n", routine_.describe());
-  for (const Loaded& loaded : loaded_) text += loaded.engine->describe();
+  for (std::size_t i = 0; i < loaded_.size(); ++i) {
+    if (!routine_.sections[i].arrays.output.kept) text += loaded_[i].engine->describe();
+  }
   return concat(text, "workspace: ", workspace_bytes(), " bytes\n");
 }
 

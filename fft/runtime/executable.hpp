@@ -67,6 +67,7 @@ class Executable {
   Routine routine_;
   std::vector<Loaded> loaded_;
   std::vector<std::shared_ptr<const void>> constants_;  ///< on the device, by operand
+  std::shared_ptr<void> kept_arrays_;
   std::optional<Workspace> workspace_;
 };
 

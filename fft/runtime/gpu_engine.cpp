@@ -5,6 +5,7 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
+#include <texfft/fft/codegen/direct_text.hpp>
 #include <texfft/fft/device/conv/arguments.cuh>
 #include <texfft/fft/runtime/engine.hpp>
 #include <texfft/fft/runtime/program.hpp>
@@ -79,24 +80,20 @@ ConvArguments signal_arguments(const OverlapSave& work) {
 ConvArguments filter_arguments(const OverlapSave& work, const void* filter) {
   const Geometry& geometry = work.geometry;
   const Tiles& tiles = work.tiles;
-  const bool reversed = geometry.correlates;
   ConvArguments arguments{};
   arguments.border = Border::zero;
   const double scale = 1 / static_cast<double>(tiles.tile_points());
-  arguments.set_factors({reversed ? -1.0 : 1.0, scale, scale});
-  Index first = 0;
+  arguments.set_factors({geometry.correlates ? -1.0 : 1.0, scale, scale});
   for (std::size_t i = 0; i < tiles.axes.size(); ++i) {
     const ConvAxis& axis = geometry.convolved[i];
-    arguments.axes[i] = {.signal = axis.filter,
-                         .signal_stride = static_cast<int>(reversed ? -axis.filter_stride : axis.filter_stride)};
-    if (reversed) first += (axis.filter - 1) * axis.filter_stride;
+    arguments.axes[i] = {.signal = axis.filter, .signal_stride = static_cast<int>(axis.filter_stride)};
   }
   BatchAxis* next = arguments.batch;
   for (const ConvAxis& axis : geometry.batch | std::views::reverse) {
     if (axis.filter > 1) *next++ = {.extent = FastDivisor::of(axis.filter), .signal_stride = axis.filter_stride};
   }
   arguments.array(Slot::input) =
-      const_cast<std::byte*>(static_cast<const std::byte*>(filter)) + first * work.filter_type.bytes();
+      const_cast<std::byte*>(static_cast<const std::byte*>(filter)) + geometry.first_tap * work.filter_type.bytes();
   return arguments;
 }
 
@@ -132,9 +129,26 @@ class ConvolutionEngine final : public Scheduled {
   ConvArguments arguments_ = signal_arguments(work_);
 };
 
-/// But for the arrays.
-CausalArguments causal_arguments(const CausalSchedule& work) {
-  const auto& [problem, segments, turns, schedule] = work;
+class DirectEngine final : public Engine {
+ public:
+  DirectEngine(const DirectSum& work, const Options& options)
+      : arguments_(work.arguments), kernel_(Kernel::load(source_of(work), options.device.ordinal())) {}
+
+  void run(const Call& call) const override {
+    DirectArguments arguments = arguments_;
+    static_cast<PortValues&>(arguments) = call.values;
+    arguments.signal = const_cast<void*>(call.input);
+    arguments.output = call.output;
+    kernel_->launch({ceil_div<Index>(arguments.threads, kDirectThreads), kDirectThreads}, call.stream, arguments);
+  }
+
+ private:
+  DirectArguments arguments_;
+  std::shared_ptr<const Kernel> kernel_;
+};
+
+/// But for the arrays' addresses.
+CausalArguments causal_arguments(const CausalProblem& problem, const Segments& segments, Index turns) {
   CausalArguments arguments{};
   for (int array = 0; array < kCausalArrays; ++array) {
     if (!problem.formats[array]) continue;
@@ -152,28 +166,31 @@ CausalArguments causal_arguments(const CausalSchedule& work) {
   return arguments;
 }
 
+/// Has the arguments start at that channel of the call's arrays.
+void point_at(Index channel, const CausalProblem& problem, const Call& call, CausalArguments& arguments) {
+  for (int array = 0; array < kCausalArrays; ++array) {
+    if (!problem.formats[array]) continue;
+    const auto bytes =
+        static_cast<Index>(ElementType{problem.precision, Domain::real, *problem.formats[array]}.bytes());
+    const InputPointer operand = call.operands[problem.place_of(static_cast<CausalArray>(array))];
+    CausalRows& rows = arguments.rows[array];
+    rows.address = static_cast<std::byte*>(const_cast<void*>(operand.address)) + channel * rows.channel_stride * bytes;
+  }
+}
+
 class CausalEngine final : public Scheduled {
  public:
   CausalEngine(const CausalSchedule& work, const Options& options)
       : Scheduled(work.schedule, options),
         problem_(work.problem),
         chunk_(work.segments.channels),
-        arguments_(causal_arguments(work)) {}
+        arguments_(causal_arguments(work.problem, work.segments, work.turns)) {}
 
   void run(const Call& call) const override {
     CausalArguments arguments = arguments_;
     for (Index next = 0; next < problem_.channels; next += chunk_) {
       // All chunks have one size, so the last may compute a few channels again.
-      const Index first = std::min(next, problem_.channels - chunk_);
-      for (int array = 0; array < kCausalArrays; ++array) {
-        if (!problem_.formats[array]) continue;
-        const auto bytes =
-            static_cast<Index>(ElementType{problem_.precision, Domain::real, *problem_.formats[array]}.bytes());
-        const InputPointer operand = call.operands[problem_.place_of(static_cast<CausalArray>(array))];
-        CausalRows& rows = arguments.rows[array];
-        rows.address =
-            static_cast<std::byte*>(const_cast<void*>(operand.address)) + first * rows.channel_stride * bytes;
-      }
+      point_at(std::min(next, problem_.channels - chunk_), problem_, call, arguments);
       program()->run(arguments, call.workspace, call.stream);
     }
   }
@@ -182,6 +199,31 @@ class CausalEngine final : public Scheduled {
   CausalProblem problem_;
   Index chunk_;  ///< channels
   CausalArguments arguments_;
+};
+
+class DirectCausalEngine final : public Engine {
+ public:
+  DirectCausalEngine(const DirectCausal& work, const Options& options)
+      : work_(work),
+        arguments_(causal_arguments(work.problem, work.runs, work.turns * work.threads)),
+        slices_(Kernel::load(source_of(work, true), options.device.ordinal())),
+        channels_(work.problem.sums() ? Kernel::load(source_of(work, false), options.device.ordinal()) : nullptr) {}
+
+  void run(const Call& call) const override {
+    const CausalProblem& problem = work_.problem;
+    CausalArguments arguments = arguments_;
+    point_at(0, problem, call, arguments);
+    arguments.array(Slot::scratch) = call.output;
+    const Index shared_bytes = work_.threads * work_.share_bytes();
+    slices_->launch({problem.channels * work_.slices(), work_.threads, shared_bytes}, call.stream, arguments);
+    if (channels_) channels_->launch({problem.channels, work_.threads, shared_bytes}, call.stream, arguments);
+  }
+
+ private:
+  DirectCausal work_;
+  CausalArguments arguments_;
+  std::shared_ptr<const Kernel> slices_;
+  std::shared_ptr<const Kernel> channels_;
 };
 
 class SweepEngine final : public Engine {
@@ -196,7 +238,7 @@ class SweepEngine final : public Engine {
 
  private:
   static KernelSource source_of(const Sweep& sweep) {
-    constexpr std::array kLoops = {"SumMoments", "FitTrend", "SumRows", "WeighSamples", "AddFrames"};
+    constexpr std::array kLoops = {"SumMoments", "FitTrend", "SumRows", "WeighSamples", "AddFrames", "WrapTaps"};
     const auto [precision, domain, format] = sweep.signal;
     return {{"texfft/fft/device/sweep_kernel.cuh"},
             concat("sweep<", kLoops[static_cast<int>(sweep.loop)], "<", real_type(precision), ", ",
@@ -215,6 +257,8 @@ std::unique_ptr<Engine> make_gpu_engine(const Section& section, const Options& o
     return std::make_unique<StepsEngine>(*steps, section.schedule, options);
   if (const auto* tiled = std::get_if<OverlapSave>(&work)) return std::make_unique<ConvolutionEngine>(*tiled, options);
   if (const auto* causal = std::get_if<CausalSchedule>(&work)) return std::make_unique<CausalEngine>(*causal, options);
+  if (const auto* sum = std::get_if<DirectSum>(&work)) return std::make_unique<DirectEngine>(*sum, options);
+  if (const auto* sum = std::get_if<DirectCausal>(&work)) return std::make_unique<DirectCausalEngine>(*sum, options);
   return std::make_unique<SweepEngine>(std::get<Sweep>(work), options);
 }
 

@@ -34,7 +34,7 @@ def test_known_values(data, taps, flags, expected):
 
 
 def test_nan_gets_a_warning_and_stays_in_its_row():
-    assert_close(convolve([[1, np.nan, 3], [1, 2, 3]], [1, 1])[1], [1, 3, 5, 3])
+    assert_close(convolve([[1, np.nan, 3], [1, 2, 3]], [1] * 10)[1], [1, 3, *[6] * 8, 5, 3])
     assert "signal.npy: warning: NaN" in run("convolve signal.npy filter.npy -o out.npy").stderr
 
 
@@ -47,7 +47,7 @@ def test_results_that_overflow_are_counted(output):
     message = run(f"convolve in.npy blur.txt -o {output}").stderr
     run(f"fft {output} --frame 1 -o read.npy")
     count = np.count_nonzero(~np.isfinite(np.load("read.npy")))
-    assert count >= 9
+    assert count == 9
     assert f"{output}: warning: {count} values of the result are not finite" in message
 
 

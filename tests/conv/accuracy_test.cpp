@@ -31,17 +31,49 @@ void expect_random_convolutions(std::uint64_t seed, int count, Index most_points
   check_each(options.device, count, [&](Index i) { expect_matches_reference(drawn[i], options, 0, i % 4); });
 }
 
-TEST_P(ConvAccuracy, EveryModeBoundaryAndAnchor) {
+void expect_in_every_mode(Index taps, const Options& options) {
   for (const Boundary boundary :
        {Boundary::zero, Boundary::nearest, Boundary::reflect, Boundary::mirror, Boundary::wrap}) {
     for (const Mode mode : {Mode::full, Mode::same, Mode::valid, Mode::circular}) {
-      Convolution convolution = {.signal = {2, 700}, .filter = {6}, .mode = mode, .boundary = boundary};
-      expect_matches_reference(convolution, options());
-      for (Index anchor = 0; anchor < 6 && (mode == Mode::same || mode == Mode::circular); ++anchor) {
+      Convolution convolution = {.signal = {2, 700}, .filter = {taps}, .mode = mode, .boundary = boundary};
+      expect_matches_reference(convolution, options);
+      for (Index anchor = 0; anchor < taps && (mode == Mode::same || mode == Mode::circular); ++anchor) {
         convolution.anchor = {anchor};
-        expect_matches_reference(convolution, options());
+        expect_matches_reference(convolution, options);
       }
     }
+  }
+}
+
+TEST_P(ConvAccuracy, EveryModeBoundaryAndAnchor) { expect_in_every_mode(10, options()); }
+
+TEST_P(ConvAccuracy, EveryModeOfADirectSum) { expect_in_every_mode(by_device(6, 3, 6), options()); }
+
+TEST_P(ConvAccuracy, DirectSumsOfEveryLayout) {
+  const int modes = by_device(40, 8, 20);
+  expect_in_random_modes({.signal = {2, 37, 41}, .filter = {3, 3}}, modes, options());
+  expect_in_random_modes({.signal = {19, 21, 3}, .filter = {2, 4, 3}, .domain = Domain::complex, .axes = {0, 1}}, modes,
+                         options());
+  expect_in_random_modes({.signal = {9, 10, 11}, .filter = {2, 2, 2}, .precision = Precision::f64}, modes, options());
+  expect_in_random_modes({.signal = {101, 2}, .filter = {3, 9, 1}, .axes = {1}}, modes, options());
+  expect_in_random_modes({.signal = {30, 2}, .filter = {9}}, by_device(40, 2, 6), options());
+  expect_in_random_modes({.signal = {9, 1}, .filter = {1, 2100}}, by_device(40, 2, 6), options());
+}
+
+TEST_P(ConvAccuracy, FiltersAsLargeAsTheSignal) {
+  const int modes = by_device(30, 6, 12);
+  expect_in_random_modes({.signal = {3, 64}, .filter = {2, 1, 64}, .domain = Domain::complex, .axes = {2}}, modes,
+                         options());
+  expect_in_random_modes({.signal = {16, 32}, .filter = {31, 63}}, modes, options());
+}
+
+TEST_P(ConvAccuracy, CircularWithLargeFilters) {
+  for (Convolution convolution : std::vector<Convolution>{
+           {.signal = {2, 24, 3, 20}, .filter = {2, 53, 3, 17}, .axes = {3, 1}, .anchor = {5, 40}},
+           {.signal = {3, 45}, .filter = {44}, .domain = Domain::complex, .operation = Operation::correlate},
+           {.signal = {37}, .filter = {100}, .precision = Precision::f64, .anchor = {99}}}) {
+    convolution.mode = Mode::circular;
+    expect_matches_reference(convolution, options());
   }
 }
 
@@ -95,7 +127,8 @@ TEST_P(ConvAccuracy, ChannelsLast) {
 }
 
 TEST_P(ConvAccuracy, OverSixtyFiveThousandRows) {
-  expect_matches_reference({.signal = {by_device<Index>(70000, 700, 70000), 5}, .filter = {2}}, options());
+  for (const Index taps : {2, 10})
+    expect_matches_reference({.signal = {by_device<Index>(70000, 700, 70000), 5}, .filter = {taps}}, options());
 }
 
 TEST_P(ConvAccuracy, RandomSmallConvolutions) {

@@ -59,15 +59,37 @@ TEST_P(ConvCases, BroadcastingInSame) {
   expect_values(convolve(bank, {1, 2, 3}, {1, 1, 1, -1}, options()), {1, 3, 5, 1, 1, 1});
 }
 
+/// Too long for a direct sum.
+Values ten_taps() { return {1, 1, 0, 0, 0, 0, 0, 0, 0, 2}; }
+
 TEST_P(ConvCases, NanStaysInItsRow) {
-  const Values output = convolve({.signal = {2, 3}}, {1, NAN, 3, 1, 2, 3}, {1, 1}, options());
+  const Values output = convolve({.signal = {2, 3}}, {1, NAN, 3, 1, 2, 3}, ten_taps(), options());
   EXPECT_TRUE(std::isnan(output[1].real()));
-  expect_values({output.begin() + 4, output.end()}, {1, 3, 5, 3});
+  expect_values({output.begin() + 12, output.end()}, {1, 3, 5, 3, 0, 0, 0, 0, 0, 2, 4, 6});
 }
 
 TEST_P(ConvCases, LoudRowLeavesAQuietOneAlone) {
-  const Values output = convolve({.signal = {2, 3}}, {1e30, 2e30, 3e30, 1, 2, 3}, {1, 1}, options());
-  expect_values({output.begin() + 4, output.end()}, {1, 3, 5, 3});
+  const Values output = convolve({.signal = {2, 3}}, {1e30, 2e30, 3e30, 1, 2, 3}, ten_taps(), options());
+  expect_values({output.begin() + 12, output.end()}, {1, 3, 5, 3, 0, 0, 0, 0, 0, 2, 4, 6});
+}
+
+TEST_P(ConvCases, ShortFilterKeepsASpikeOrANanToItsOwnPixels) {
+  const Convolution blur = {.signal = {40, 50}, .filter = {3, 3}, .mode = Mode::same, .boundary = Boundary::nearest};
+  const Convolver convolver = make_convolver(blur, Values(9, 0.125), options());
+  for (const float spike : {-3.4e38F, NAN}) {
+    Values image(2000, 8);
+    image[16 * 50 + 20] = spike;
+    const Values output = convolved(convolver, image);
+    for (Index i = 0; i < 2000; ++i)
+      EXPECT_EQ(output[i] != Exact{9}, std::abs(i / 50 - 16) <= 1 && std::abs(i % 50 - 20) <= 1) << i;
+  }
+}
+
+TEST_P(ConvCases, TapsThatNoOutputMeetsDoNotCount) {
+  Values filter(41, NAN);
+  std::fill_n(filter.begin() + 14, 13, 1);
+  const Values output = convolve({.mode = Mode::same}, {1, 2, 3, 4, 5, 6, 7}, filter, options());
+  expect_values(output, Values(7, 28));
 }
 
 TEST_P(ConvCases, SumsOfBytesDoNotWrap) {

@@ -1,5 +1,8 @@
+#include <deque>
+
 #include <texfft/core/text.hpp>
 #include <texfft/tests/fft/gpus.hpp>
+#include <texfft/tests/support/array.hpp>
 #include <texfft/tests/support/causal.hpp>
 #include <texfft/tests/support/device_test.hpp>
 #include <texfft/tests/support/temporary_file.hpp>
@@ -10,6 +13,7 @@ namespace {
 using detail::CausalArray;
 using detail::CausalProblem;
 using enum CausalArray;
+TEXFFT_DEVICE_SUITE(ShortCausal);
 using GpuCausal = GpuTest;
 using HardwareCausal = HardwareTest;
 
@@ -35,13 +39,13 @@ void expect_right(const CausalProblem& problem, const std::string& words = "", c
 }
 
 TEST_F(GpuCausal, ConvolvesGatedSegmentsOfAnyFormat) {
-  const CausalProblem problem = forward({.batch = 2, .channels = 3, .length = 1100, .taps = 9});
+  const CausalProblem problem = forward({.batch = 2, .channels = 3, .length = 1100, .taps = 10});
   expect_right(
       with(with(problem, {signal, pre_gate, output}, ElementFormat::bf16), {post_gate, skip}, ElementFormat::f16));
 }
 
 TEST_F(GpuCausal, GivesEveryGradientFromSlicesOfSegments) {
-  const CausalProblem problem = backward({.batch = 7, .channels = 3, .length = 1100, .taps = 9});
+  const CausalProblem problem = backward({.batch = 7, .channels = 3, .length = 1100, .taps = 10});
   expect_right(with(with(problem, {signal, pre_gate, signal_gradient, skip_gradient}, ElementFormat::bf16),
                     {post_gate, skip, pre_gate_gradient}),
                "launch 2");
@@ -55,6 +59,55 @@ TEST_F(GpuCausal, TakesLongSegmentsByColumnsAndRowsInChunks) {
   const CausalProblem problem =
       backward({.batch = 3, .channels = 5, .length = 250, .taps = 250, .workspace_limit = 50000});
   expect_right(problem, "2 channels at a time", "f32 causal gradient 8 | 0 | 4 p4 t32 r1; 4 p4 t32 r1");
+}
+
+TEST_P(ShortCausal, IsSummedDirectlyWithEveryGateAndGradient) {
+  for (const Index length : {5, 1104, 1101}) {
+    const CausalProblem rows = with({.batch = 5, .channels = 3, .length = length, .taps = 4}, {post_gate, skip});
+    for (const CausalProblem& problem :
+         {with(forward(rows), {signal, pre_gate, output}, ElementFormat::bf16),
+          with(backward(rows), {signal, pre_gate, pre_gate_gradient, skip_gradient}, ElementFormat::f16)}) {
+      const detail::Executable plan(graph_of(problem), options());
+      EXPECT_NE(plan.describe().find("direct sum of 4 taps"), std::string::npos);
+      expect_causal(problem, plan);
+    }
+  }
+}
+
+TEST_F(HardwareCausal, TakesRunsOfAShortFilterInTurns) {
+  expect_right(backward({.batch = 3, .channels = 2, .length = 750001, .taps = 2}), "direct sum");
+}
+
+/// For each result of one row of ones, which elements are NaN if one of `spoiled` is.
+std::vector<Shape> nans_of(const CausalProblem& problem, CausalArray spoiled, Index position, const Options& options) {
+  const detail::Executable plan(graph_of(problem), options);
+  std::deque<Array> arrays;
+  std::vector<InputPointer> call;
+  for (const detail::Operand& operand : plan.graph().operands) {
+    Values values(operand.shape.back(), 1);
+    if (std::ssize(call) == problem.place_of(spoiled)) values[position] = NAN;
+    arrays.emplace_back(options.device, operand.type, operand.shape).write(values);
+    call.emplace_back(arrays.back().data());
+  }
+  plan.run(call, {});
+  std::vector<Shape> nans;
+  for (std::size_t i = problem.is_forward() ? 2 : 3; i < arrays.size(); ++i) {
+    const Values values = arrays[i].read();
+    Shape& own = nans.emplace_back();
+    for (Index t = 0; t < std::ssize(values); ++t) {
+      if (std::isnan(values[t].real())) own.push_back(t);
+    }
+  }
+  return nans;
+}
+
+TEST_P(ShortCausal, ANanSpoilsOnlyWhatDependsOnIt) {
+  const CausalProblem row = {.length = 50, .taps = 3};
+  using Nans = std::vector<Shape>;
+  EXPECT_EQ(nans_of(forward(row), signal, 21, options()), (Nans{{21, 22, 23}}));
+  EXPECT_EQ(nans_of(backward(row), output_gradient, 21, options()), (Nans{{19, 20, 21}, {0, 1, 2}}));
+  EXPECT_EQ(nans_of(backward(row), output_gradient, 1, options()), (Nans{{0, 1}, {0, 1}}));
+  EXPECT_EQ(nans_of(backward(row), signal, 49, options()), (Nans{{}, {0}}));
 }
 
 TEST_F(HardwareCausal, MatchesDirectSumsAtRandom) {

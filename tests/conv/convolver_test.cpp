@@ -13,9 +13,12 @@ using GpuConvolvers = GpuTest;
 
 constexpr ElementType kFloat32 = {Precision::f32, Domain::real};
 
-/// One that fits a block, and one that takes passes.
+/// One that fits a block, one that takes passes, a direct sum and a spectral operator.
 std::vector<Convolution> short_and_long() {
-  return {{.signal = {3, 9001}, .filter = {65}}, {.signal = {61003}, .filter = {20001}}};
+  return {{.signal = {3, 9001}, .filter = {65}},
+          {.signal = {61003}, .filter = {20001}},
+          {.signal = {3}, .filter = {2}},
+          {.signal = {3, 64}, .filter = {64}, .mode = Mode::circular}};
 }
 
 Values seeded_filter(const Convolution& convolution) {
@@ -66,6 +69,17 @@ TEST_P(Convolvers, TakeFiltersFromTheirDevice) {
   EXPECT_LE(relative_error(convolved(convolver, {1, 2, 3}), {2, 3, 4, -3}), 1e-6);
 }
 
+TEST_P(Convolvers, ReplaceTheirFilter) {
+  for (const Convolution& convolution : short_and_long()) {
+    if (convolution.filter[0] > 100) continue;
+    Convolver convolver = make_convolver(convolution, Values(convolution.filter[0]), options());
+    const Array filter(device(), kFloat32, convolution.filter);
+    filter.write(seeded_filter(convolution));
+    convolver.set_filter(filter.data());
+    expect_matches_reference(convolver, filter.read(), random_values(count_of(convolution.signal), kFloat32));
+  }
+}
+
 TEST_P(Convolvers, KeepTheirWorkspaceBoundedAsTheSignalGrows) {
   const auto workspace = [](Index samples) {
     const Convolution convolution = {.signal = {samples}, .filter = {20001}};
@@ -91,7 +105,7 @@ TEST_P(Convolvers, RefuseWrongArrays) {
 
 TEST(CpuConvolvers, AGpuRefusesNeighboursTooFarApart) {
   const auto plan = [](Index width) {
-    return [=] { test::plan_convolution({.signal = {20, width}, .filter = {3, 3}}, {h100()}); };
+    return [=] { test::plan_convolution({.signal = {20, width}, .filter = {4, 3}}, {h100()}); };
   };
   EXPECT_NO_THROW(plan((Index{1} << 31) - 3)());
   EXPECT_TRUE(refuses<Unsupported>(plan((Index{1} << 31) - 2), "2147483648 elements apart"));

@@ -26,6 +26,9 @@ TEST_P(ConvFormats, AreConvertedOnTheWayInAndOut) {
   expect_convolves(with_formats(pairs, i8, f16, bf16), options());
   const Convolution image = {.signal = {20, 31, 3}, .filter = {3, 4, 1}, .axes = {0, 1}, .boundary = Boundary::mirror};
   expect_convolves(with_formats(image, f16, i8, i8), options());
+  expect_convolves(with_formats({.signal = {3, 301}, .filter = {4}, .mode = Mode::same}, i8, f16, bf16), options());
+  expect_convolves(with_formats({.signal = {3, 64}, .filter = {50}, .mode = Mode::circular}, i16, bf16, f16),
+                   options());
 }
 
 TEST_P(ConvFormats, GoWithAnyConvolution) {

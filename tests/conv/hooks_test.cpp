@@ -41,7 +41,10 @@ void expect_hooked(Convolution convolution, const Options& options) {
 }
 
 TEST_F(ConvolutionHooks, SeeEachSampleAndStoreEachOutputOnce) {
-  expect_hooked({.signal = {2, 700}, .filter = {9}, .mode = Mode::same, .boundary = Boundary::reflect}, options());
+  expect_hooked({.signal = {2, 700}, .filter = {10}, .mode = Mode::same, .boundary = Boundary::reflect}, options());
+  expect_hooked({.signal = {2, 701}, .filter = {4}, .mode = Mode::same, .boundary = Boundary::reflect}, options());
+  expect_hooked({.signal = {40, 21}, .filter = {3, 3}, .domain = Domain::complex}, options());
+  expect_hooked({.signal = {3, 64}, .filter = {64}, .mode = Mode::circular}, options());
   expect_hooked({.signal = {40, 21}, .filter = {3, 4}, .domain = Domain::complex}, options());
 }
 

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <texfft/core/text.hpp>
+#include <texfft/fft/codegen/direct_text.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/planning.hpp>
@@ -20,8 +21,60 @@ Convolution cube(Index extent, Index taps) {
 
 TEST(ConvPlanner, ALargeFilterPadsAVolumeToASmoothSize) {
   const detail::Tiles tiles = planned(cube(256, 63), {h100()}).tiles;
-  EXPECT_EQ(tiles.lengths(), (Shape{320, 320, 160}));
+  EXPECT_EQ(tiles.lengths(), (Shape{288, 288, 144}));
   EXPECT_EQ(tiles.count, 1);
+}
+
+std::string described(const Convolution& convolution) {
+  return plan(graph_of(convolution, detail::Use::kept), detail::Target{h100()}).describe();
+}
+
+TEST(ConvPlanner, ATileHoldsOnlyWhatTheKeptOutputsNeed) {
+  const auto lengths = [](const Convolution& convolution) {
+    const detail::Tiles tiles = planned(convolution, {h100()}).tiles;
+    EXPECT_EQ(tiles.count, 1);
+    return tiles.lengths();
+  };
+  EXPECT_EQ(lengths(cube(128, 255)), (Shape{256, 256, 128}));
+  EXPECT_EQ(lengths(cube(128, 1001)), (Shape{256, 256, 128}));
+  EXPECT_EQ(lengths({.signal = {2048}, .filter = {2048}}), Shape{2048});
+  EXPECT_EQ(
+      lengths({.signal = {2048}, .filter = {9, 2048}, .domain = Domain::complex, .axes = {1}, .mode = Mode::circular}),
+      Shape{2048});
+}
+
+TEST(ConvPlanner, ALargeCircularFilterIsASpectralOperator) {
+  EXPECT_TRUE(described({.signal = {9999, 4096}, .filter = {4096}, .mode = Mode::circular})
+                  .starts_with("launch 1: one block, 2048 points"));
+  EXPECT_TRUE(described({.signal = {1 << 26}, .filter = {4096}, .mode = Mode::circular}).starts_with("overlap-save"));
+}
+
+TEST(ConvPlanner, OnlyShortFiltersAreSummedDirectly) {
+  EXPECT_EQ(described({.signal = {99, 99}, .filter = {3, 3}}), "direct sum of 3 x 3 taps\n");
+  EXPECT_EQ(described(cube(99, 2)), "direct sum of 2 x 2 x 2 taps\n");
+  EXPECT_TRUE(described({.signal = {999}, .filter = {10}}).starts_with("overlap-save"));
+}
+
+TEST(CpuDirectSums, CompileWithoutSpills) {
+  const auto expect_no_spills = [](const detail::KernelSource& kernel) {
+    const std::string log = compile(kernel, 90).log;
+    // A machine with a driver may answer from NVRTC's own cache, which keeps no log.
+    EXPECT_TRUE(log.find(" 0 bytes stack frame") != std::string::npos || (log.empty() && gpu_count() > 0)) << log;
+  };
+  const Hook hook = {"auto on_store(auto y, auto at) { return y * at.scalar(0); }"};
+  for (const Convolution& convolution :
+       {Convolution{.signal = {9, 999}, .filter = {4}}, cube(99, 2),
+        Convolution{.signal = {99, 99}, .filter = {3, 3}, .boundary = Boundary::mirror},
+        Convolution{.signal = {9, 999}, .filter = {9}, .precision = Precision::f64, .domain = Domain::complex},
+        Convolution{.signal = {999}, .filter = {9}, .output_format = ElementFormat::i8, .store_hook = hook}}) {
+    const detail::Routine routine = plan(graph_of(convolution, detail::Use::kept), detail::Target{h100()});
+    expect_no_spills(source_of(std::get<detail::DirectSum>(routine.sections.back().work)));
+  }
+  using enum detail::CausalArray;
+  detail::CausalProblem problem = {.length = 999, .taps = 4};
+  for (const auto array : {signal, filter, pre_gate, post_gate, output_gradient, signal_gradient, filter_gradient})
+    problem.format(array) = ElementFormat::bf16;
+  for (const bool slices : {true, false}) expect_no_spills(source_of(plan_direct_sum(problem).value(), slices));
 }
 
 TEST(ConvPlanner, ASourceOfPowersOfTwoGetsSuchTiles) {
@@ -39,15 +92,17 @@ TEST(ConvPlanner, ImagesAndVolumesWithLargeFiltersFitEveryGpu) {
                                .domain = dice.pick({Domain::real, Domain::complex})};
     const Index most = i % 2 == 0 ? 9000 : 400;
     for (int axis = 0; axis < 2 + i % 2; ++axis) {
-      convolution.signal.push_back(dice.between(1, most));
-      convolution.filter.push_back(dice.extent(most));
+      convolution.signal.push_back(dice.between(2, most));
+      convolution.filter.push_back(3 + dice.extent(most));
     }
     for (const detail::Limits& gpu : every_gpu()) {
       SCOPED_TRACE(detail::concat(gpu.name, ": ", text_of(convolution)));
       const detail::Tiles tiles = planned(convolution, {gpu, convolution.precision}).tiles;
       const Shape output = output_shape(convolution);
       for (std::size_t axis = 0; axis < output.size(); ++axis) {
-        EXPECT_GE(tiles.axes[axis].lead, convolution.filter[axis] - 1);
+        if (tiles.axes[axis].count > 1) {
+          EXPECT_GE(tiles.axes[axis].lead, convolution.filter[axis] - 1);
+        }
         EXPECT_GE(tiles.axes[axis].step * tiles.axes[axis].count, output[axis]);
       }
     }

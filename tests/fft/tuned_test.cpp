@@ -98,13 +98,14 @@ std::multimap<std::string, std::string> methods_of_convolutions() {
   std::multimap<std::string, std::string> methods;
   const auto add = [&](const Shape& signal, const Shape& filter) {
     for (const Domain domain : {Domain::real, Domain::complex}) {
-      const auto planned = test::plan_convolution({.signal = signal, .filter = filter, .domain = domain}, {h100()});
+      const auto planned = test::plan_convolution(
+          {.signal = signal, .filter = filter, .domain = domain, .boundary = Boundary::nearest}, {h100()});
       methods.emplace("f32 " + signature_of(planned.tiles), to_text(detail::method_of(planned.convolve)));
     }
   };
-  for (Index taps = 3; taps < 200000; taps = taps * 3 / 2) add({power_of_two(27)}, {taps});
+  for (Index taps = 13; taps < 200000; taps = taps * 3 / 2) add({power_of_two(27)}, {taps});
   for (Index rows = 3; rows < 300; rows = rows * 3 / 2) {
-    for (Index columns = 3; columns < 300; columns = columns * 3 / 2) add({8192, 8192}, {rows, columns});
+    for (Index columns = 4; columns < 300; columns = columns * 3 / 2) add({8192, 8192}, {rows, columns});
   }
   for (const Index side : {512, 1024, 2048, 4096}) {
     for (const Index taps : {63, 95, 127, 255, 383}) add({side, side}, {taps, taps});

@@ -10,6 +10,7 @@
 #include <texfft/core/disk_cache.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/core/text_file.hpp>
+#include <texfft/fft/codegen/direct_text.hpp>
 #include <texfft/fft/planner/methods/transform.hpp>
 #include <texfft/fft/runtime/program.hpp>
 #include <texfft/perf/suites/suites.hpp>
@@ -43,21 +44,28 @@ std::string text_of(const Problem& problem, const detail::Limits& gpu) {
   return text_of(plan_transform(test::decompose(problem), {.limits = gpu, .precision = problem.precision}));
 }
 
-std::string text_of(const Convolution& convolution, const detail::Limits& gpu) {
-  const auto planned = test::plan_convolution(convolution, {gpu, convolution.precision});
-  return concat(text_of(planned.convolve), "; filters ", text_of(planned.transform_filters));
-}
-
 /// Each section, as above or by its loop and its size.
 std::string text_of(const detail::Graph& graph, const detail::Limits& gpu) {
   std::string text;
   for (const detail::Section& section : plan(graph, detail::Target{gpu, graph.precision}).sections) {
     const auto* sweep = std::get_if<detail::Sweep>(&section.work);
-    text += sweep != nullptr ? concat("loop ", static_cast<int>(sweep->loop), " of ", sweep->count)
-                             : text_of(*schedules_of(section)[0].first);
+    const auto schedules = schedules_of(section);
+    if (sweep != nullptr) {
+      text += concat("loop ", static_cast<int>(sweep->loop), " of ", sweep->count);
+    } else if (const auto* sum = std::get_if<detail::DirectSum>(&section.work)) {
+      text += concat(sum->arguments.threads, " threads of ", source_of(*sum).instantiation);
+    } else if (const auto* causal = std::get_if<detail::DirectCausal>(&section.work)) {
+      text += concat(causal->slices(), " slices of ", source_of(*causal, true).instantiation);
+    } else {
+      text += text_of(*schedules[0].first) + (schedules.size() > 1 ? "; filters " + text_of(*schedules[1].first) : "");
+    }
     text += " | ";
   }
   return text.substr(0, text.size() - 3);
+}
+
+std::string text_of(const Convolution& convolution, const detail::Limits& gpu) {
+  return text_of(graph_of(convolution, detail::Use::kept), gpu);
 }
 
 /// Those of perf/fused.py, and some that take other roads.
@@ -116,7 +124,8 @@ void add_causal_jobs(const detail::Limits& gpu, Snapshot& snapshot) {
                                                                                        {2, 768, 32768, 32768},
                                                                                        {1, 512, 131072, 131072},
                                                                                        {2, 32, 1 << 20, 1 << 20},
-                                                                                       {8, 768, 8192, 128}}) {
+                                                                                       {8, 768, 8192, 128},
+                                                                                       {8, 768, 8192, 4}}) {
     for (const auto& arrays : {std::vector{output}, {output_gradient, signal_gradient, filter_gradient}}) {
       detail::CausalProblem problem = {batch, channels, length, taps};
       problem.format(signal) = problem.format(filter) = ElementFormat::bf16;
@@ -143,7 +152,7 @@ void add_odd_layouts(const detail::Limits& gpu, Snapshot& snapshot) {
                      .input_strides = {(lines + 2) * length, length, 1}});
     }
   }
-  for (const Index taps : {9, 300, 20000}) {
+  for (const Index taps : {9, 10, 300, 20000}) {
     snapshot[concat("bank ", taps)] =
         text_of(Convolution{.signal = {1, 1 << 22}, .filter = {5, taps}, .axes = {1}}, gpu);
   }
@@ -151,6 +160,12 @@ void add_odd_layouts(const detail::Limits& gpu, Snapshot& snapshot) {
     snapshot[concat("volume ", taps)] =
         text_of(Convolution{.signal = {256, 256, 256}, .filter = {taps, taps, taps}}, gpu);
   }
+  snapshot["circular 4096"] = text_of(
+      Convolution{.signal = {32768, 4096}, .filter = {4096}, .domain = Domain::complex, .mode = Mode::circular}, gpu);
+  snapshot["circular 1024x1024"] =
+      text_of(Convolution{.signal = {256, 1024, 1024}, .filter = {1024, 1024}, .mode = Mode::circular}, gpu);
+  snapshot["same 128x128x128"] =
+      text_of(Convolution{.signal = {16, 128, 128, 128}, .filter = {255, 255, 255}, .mode = Mode::same}, gpu);
 }
 
 Snapshot snapshot_on(const detail::Limits& gpu) {

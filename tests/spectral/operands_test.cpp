@@ -51,7 +51,7 @@ TEST_F(CpuOperands, OfPlansAndConvolversLieApartFromALentWorkspace) {
   const Plan plan({.shape = {64}}, cpu_);
   expect_overlaps_refused(
       [&](void* input, void*, void* output, WorkspaceView lent) { plan.forward(input, output, nullptr, lent); }, "");
-  Convolver convolver({.signal = {64}, .filter = {9}}, memory_.data(), cpu_);
+  Convolver convolver({.signal = {64}, .filter = {10}}, memory_.data(), cpu_);
   expect_overlaps_refused(
       [&](void* input, void*, void* output, WorkspaceView lent) { convolver.execute(input, output, nullptr, lent); },
       "");

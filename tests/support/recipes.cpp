@@ -37,7 +37,7 @@ std::vector<Recipe> recipes() {
       transform("ring", {.shape = {1024}, .batch = 23, .placement = Placement::in_place}, {.tuning = ring.path()}),
       transform("real chirp", {.shape = {202}, .batch = 3, .kind = Kind::real_to_complex}),
       convolution("signal", {.signal = {3000}, .filter = {33}}),
-      convolution("bank", {.signal = {1, 700}, .filter = {3, 9}, .axes = {1}})};
+      convolution("bank", {.signal = {1, 700}, .filter = {3, 10}, .axes = {1}})};
   for (const char* source : {"texture2d", "texture2d-pitched", "global", "constant"}) {
     all.push_back(transform(source, {.shape = {64}, .batch = 5}, {.twiddles = source}));
   }

@@ -37,4 +37,30 @@ struct ConvArguments : PortArguments {
   Border border;
 };
 
+inline constexpr int kDirectThreads = 256;
+/// Of one load or store.
+inline constexpr int kWidestBytes = 16;
+
+/// As `ConvAxis`, with the number of threads along it.
+struct DirectAxis {
+  FastDivisor threads;
+  int taps;
+  int shift;
+  Index signal;
+  Index output;
+  Index signal_stride;
+  Index filter_stride;
+  Index output_stride;
+};
+
+/// The filter is the `multiplier`.
+struct DirectArguments : PortValues {
+  void* signal;
+  void* output;
+  DirectAxis axes[kMostConvolvedAxes + kMostBatchAxes];  ///< fastest first
+  Index first_tap;
+  unsigned threads;
+  Border border;
+};
+
 }  // namespace texfft::detail

@@ -29,8 +29,7 @@ struct Causal {
   static TEXFFT_HOST_DEVICE constexpr bool has(CausalArray array) { return format(array) != kAbsent; }
 
   template <CausalArray Array, class Real>
-  using Element =
-      Accessor<Slot::input, Real, typename NumberIn<format(Array), Real, Float16, BFloat16, Int8, Int16>::Type>;
+  using Number = typename NumberIn<format(Array), Real, Float16, BFloat16, Int8, Int16>::Type;
 
   /// Of the segment at `offset` in a dense array of all segments, for `MultiplyByFilter`.
   Index spectrum_offset;
@@ -145,7 +144,7 @@ class Segment {
 
   template <CausalArray Of>
   [[nodiscard]] TEXFFT_DEVICE auto row() const {
-    using Element = typename Causal::template Element<Of, Real>;
+    using Element = Accessor<Slot::input, Real, typename Causal::template Number<Of, Real>>;
     const CausalRows& rows = arguments_.rows[static_cast<int>(Of)];
     const Element array = {static_cast<typename Element::Moved*>(rows.address)};
     return (array + (batch_ * rows.batch_stride + channel_ * rows.channel_stride + first_)).pin();

@@ -55,9 +55,12 @@ Index longest_line(const Target& target) {
   return points;
 }
 
+std::vector<Method> tuned_tiles(const CausalProblem& problem, const Target& target) {
+  return target.tuned({concat("causal tile ", problem.taps)}, problem.batch * problem.channels * problem.length);
+}
+
 Segments choose_segments(const CausalProblem& problem, const Target& target) {
-  const Index samples = problem.batch * problem.channels * problem.length;
-  for (const Method& method : target.tuned({concat("causal tile ", problem.taps)}, samples)) {
+  for (const Method& method : tuned_tiles(problem, target)) {
     const Index points = lengths_of(method).front();
     const bool allowed = points >= kFewestPoints && points <= kMostPoints && is_power_of_two(points);
     if (const std::optional<Segments> segments = allowed ? cut(problem, points) : std::nullopt) return *segments;

@@ -19,6 +19,9 @@ struct Segments {
   [[nodiscard]] Tiles tiles() const;
 };
 
+/// The tuning entries for the filter's length, as "causal tile 128".
+std::vector<Method> tuned_tiles(const CausalProblem& problem, const Target& target);
+
 /// The segments that cost least, for all channels in one chunk. Throws Unsupported if there are none.
 Segments choose_segments(const CausalProblem& problem, const Target& target);
 

@@ -71,7 +71,7 @@ void plan_overlap_save(OverlapSave& work, const Target& target) {
   }
   Index stride = 0;
   for (const ConvAxis& axis : geometry.convolved)
-    stride = std::max({stride, axis.signal_stride, axis.filter_stride, axis.output_stride});
+    stride = std::max({stride, axis.signal_stride, std::abs(axis.filter_stride), axis.output_stride});
   if (stride > std::numeric_limits<int>::max()) {
     throw Unsupported(
         concat("neighbours along a convolved axis lie ", stride, " elements apart; a GPU takes under 2^31"));

@@ -5,15 +5,17 @@
 
 namespace texfft::detail {
 
-/// A convolution between three dense arrays.
-struct OverlapSave {
+/// A convolution between three dense arrays, with a reduced geometry.
+struct ConvolutionArrays {
   Geometry geometry;
   ElementType signal_type;
   ElementType filter_type;
   ElementType output_type;
   std::optional<UserCode> on_load;
   std::optional<UserCode> on_store;
+};
 
+struct OverlapSave : ConvolutionArrays {
   // What a GPU does for it.
   Tiles tiles;
   /// From the signal in `Slot::input` to the output, reading `Slot::spectrum`.

@@ -34,7 +34,7 @@ std::optional<AxisTiles> cut_axis(const Geometry& geometry, std::size_t index, I
   const Index samples = is_halved(geometry, index) ? 2 * length : length;
   // Long segments start their outputs on a cache line. A small tile cannot spare the points.
   const Index aligned = std::clamp<Index>(std::bit_floor(static_cast<std::size_t>(samples)) / 64, 1, 32);
-  const Index lead = round_up(axis.filter - 1, aligned);
+  const Index lead = lead_of(axis, geometry.border, samples, !is_halved(geometry, index), aligned);
   if (lead >= samples) return {};
   return AxisTiles{length, lead, samples - lead, ceil_div(axis.output, samples - lead)};
 }
@@ -114,8 +114,10 @@ std::pair<bool, double> cost(const Tiles& tiles, const Target& target) {
   // A tile that saves overlap by being large also makes the filter's transform dear, and some callers need that each
   // time.
   const Index filter = is_modelled(tiles, target) ? tiles.tile_points() / 4 : 0;
+  // A ring holds a tile for each pass, and only a great gain is worth one beyond the workspace's bound.
+  const bool huge_ring = std::min(tiles.points(), 5 * tiles.tile_points()) > most_workspace_points(target);
   return {tiles.table_stages > target.twiddle_stages,
-          static_cast<double>(points + idle + filter) * cost_of_a_point(tiles, target)};
+          static_cast<double>(points + idle + filter) * cost_of_a_point(tiles, target) * (huge_ring ? 2 : 1)};
 }
 
 /// The lengths to try along an axis, from the filter's own to one that holds the whole output. For images and volumes,
@@ -179,18 +181,20 @@ class Search {
 
 }  // namespace
 
+std::vector<Method> tuned_tiles(const Geometry& geometry, const Target& target) {
+  return target.tuned({concat("tile ", join(geometry.taps(), "x"))}, element_count(geometry.output_shape));
+}
+
 Tiles choose_tiles(const Geometry& geometry, const Target& target) {
-  Shape taps;
-  for (const ConvAxis& axis : geometry.convolved) taps.push_back(axis.filter);
-  const Index outputs = element_count(geometry.output_shape);
-  for (const Method& method : target.tuned({concat("tile ", join(taps, "x"))}, outputs)) {
+  for (const Method& method : tuned_tiles(geometry, target)) {
     const std::optional<Tiles> tiles = cut(geometry, lengths_of(method));
     if (tiles && can_run(*tiles, target)) return *tiles;
     target.skip(method, {"the filter does not fit such tiles, or they cannot run"});
   }
   const std::optional<Tiles> best = Search(geometry, target).best();
   if (!best)
-    throw Unsupported(concat("a filter of ", shape_text(taps), " taps needs a tile of over 2^", kMaxStages, " points"));
+    throw Unsupported(
+        concat("a filter of ", shape_text(geometry.taps()), " taps needs a tile of over 2^", kMaxStages, " points"));
   return *best;
 }
 

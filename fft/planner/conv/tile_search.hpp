@@ -4,8 +4,10 @@
 
 namespace texfft::detail {
 
-/// The cheapest tiles, by costs measured for each kind. A tuning entry "tile 15x15" for the filter's shape overrides
-/// it, its passes standing for the tile's lengths.
+/// The tuning entries for the filter's shape, as "tile 15x15". Their passes stand for the tile's lengths.
+std::vector<Method> tuned_tiles(const Geometry& geometry, const Target& target);
+
+/// The cheapest tiles, by costs measured for each kind, unless they are tuned.
 Tiles choose_tiles(const Geometry& geometry, const Target& target);
 
 }  // namespace texfft::detail

@@ -30,9 +30,9 @@ Shape split_of(const Tiles& tiles, const Target& target) {
   return digits;
 }
 
-bool may_run_apart(const Tiles& tiles, const Target& target) {
-  return tiles.points() <= Rules{target}.points_in(48 * target.limits.l2_bytes);
-}
+Index most_workspace_points(const Target& target) { return Rules{target}.points_in(48 * target.limits.l2_bytes); }
+
+bool may_run_apart(const Tiles& tiles, const Target& target) { return tiles.points() <= most_workspace_points(target); }
 
 Meeting meeting_of(const Tiles& tiles, const Target& target) {
   const Rules rules = {target, 0};

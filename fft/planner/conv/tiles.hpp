@@ -44,7 +44,10 @@ Meeting meeting_of(const Tiles& tiles, const Target& target);
 /// The digits of all axes, slowest first, for passes that meet in memory.
 Shape split_of(const Tiles& tiles, const Target& target);
 
-/// Whether the workspace may hold every tile, as it must between launches: up to 2.3 GiB on an H100.
+/// 2.3 GiB on an H100.
+Index most_workspace_points(const Target& target);
+
+/// Whether the workspace may hold every tile, as it must between launches.
 bool may_run_apart(const Tiles& tiles, const Target& target);
 
 /// Whether the cost model of fft/planner/ shapes the launches, and not a rule. Only then may the lengths be other than

@@ -10,10 +10,9 @@ from .._arrays.elements import COMPLEX, FORMATS, PART, convolution_type, name_of
 from .._arrays.inputs import library_of
 from .._arrays.libraries import Array
 from .._arrays.operands import check_place, check_type, host_copy, shape_without_pairs, signal_and_filter
-from .._calls.devices import pipeline_gpus
-from .._calls.keywords import OF_CONVOLUTIONS, PER_CALL, Keywords, beyond_a_cast, keywords_of
+from .._calls.keywords import OF_CONVOLUTIONS, PER_CALL, Keywords, keywords_of
 from .._calls.road import Call, prepare, run
-from .._requests.convolution import convolution_types, multiply
+from .._requests.convolution import convolution_types
 from .._requests.filters import Filter
 from .._requests.geometry import Boundary, Convolution, Mode, geometry_of
 from .held import Held
@@ -57,21 +56,12 @@ class Convolver(Held):
         signal = {"shape": tuple(like.shape), "gpu": library.gpu(like), "narrow": narrow}
         kept = _filter_state(host_copy(taps, types.working))
         self._start({"arguments": what._asdict(), "keywords": keywords, **signal, **kept})
-        self._state["description"] = self._prepared(self._call(like, self._keywords))
-
-    def _prepared(self, call: Call) -> str:
-        """Makes what the first call needs, and describes it."""
-        if not self._filter.product:
-            return prepare(call).describe()
-        pipeline_gpus(call.request, call.library, call.x, call.keywords)  # which checks them
-        self._filter.factor(call.library, call.x)
-        return "{type} signal {shape} and filter {taps_shape}: a multiplication\n".format_map(self._state)
+        self._state["description"] = prepare(self._call(like, self._keywords)).describe()
 
     def __call__(
         self, signal: Array, *, out: Array | None = None, arrays: Sequence[Array] = (), scalars: Sequence[float] = ()
     ) -> Array:
-        call = self._call(signal, self._keywords.for_call(out, arrays, scalars))
-        return multiply(call, self._filter.factor(call.library, call.x)) if self._filter.product else run(call)
+        return run(self._call(signal, self._keywords.for_call(out, arrays, scalars)))
 
     def set_filter(self, filter: Array) -> None:
         """Replaces the filter by another of the same shape, which the caller may then overwrite.
@@ -106,7 +96,7 @@ class Convolver(Held):
         taps = np.frombuffer(self._state.pop("taps"), state["type"]).reshape(state["taps_shape"])
         shape = shape_without_pairs(state["shape"], self._keywords.options.iq)
         self._geometry = geometry_of(Convolution(**state["arguments"]), shape, taps.shape)
-        self._filter = Filter(taps.copy(), None if beyond_a_cast(self._keywords.options) else self._geometry.product)
+        self._filter = Filter(taps.copy())
 
     def __getstate__(self) -> State:
         return super().__getstate__() | _filter_state(self._filter.on_host())

@@ -66,10 +66,6 @@ class Library:
 
     def keep(self, x: Array, *others: object) -> None:
         """If the current stream is being captured, makes a call's arrays live as long as its graph."""
-        self.keep_own(x, *others)
-
-    def keep_own(self, x: Array, *others: object) -> None:
-        """The same for what texfft made before the call, and might free."""
         if (gpu := self.gpu(x)) >= 0:
             _core.keep_for_graph(gpu, self.stream(gpu), (x, others))
 
@@ -117,9 +113,6 @@ class Library:
 
     def median(self, x: Array, axis: int) -> Array:
         return self.module.median(x, axis)
-
-    def flip(self, x: Array, axes: tuple[int, ...]) -> Array:
-        return x[tuple(slice(None, None, -1 if axis in axes else 1) for axis in range(x.ndim))]
 
     def conjugate(self, x: Array, out: Array) -> Array:
         """Returns `out`, which may be `x`."""
@@ -285,9 +278,6 @@ class PyTorch(Library):
     def median(self, x: Array, axis: int) -> Array:
         """Of an even count, torch.median gives the lower of the middle two."""
         return (x.median(axis).values - (-x).median(axis).values) / 2
-
-    def flip(self, x: Array, axes: tuple[int, ...]) -> Array:
-        return self.compute(lambda x: x.flip(axes), x)
 
     def conjugate(self, x: Array, out: Array) -> Array:
         return self.compute(lambda x: self.torch.conj_physical(x, out=out), x)

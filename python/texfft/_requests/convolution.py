@@ -1,6 +1,5 @@
-"""From a convolution's arguments and arrays to its call, or to the multiplication that takes its place."""
+"""From a convolution's arguments and arrays to its call."""
 
-import operator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -8,10 +7,8 @@ from typing import Any
 from .._arrays.elements import PART
 from .._arrays.inputs import library_of
 from .._arrays.libraries import Array, Library
-from .._arrays.operands import beside, check_place, shape_with_pairs, shape_without_pairs
-from .._arrays.outputs import deliver
-from .._calls.devices import pipeline_gpus
-from .._calls.keywords import NO_OPTIONS, Keywords, Options, beyond_a_cast
+from .._arrays.operands import shape_with_pairs, shape_without_pairs
+from .._calls.keywords import NO_OPTIONS, Keywords, Options
 from .._calls.road import Call, Operand, run
 from .._calls.types import Types, types_of
 from .geometry import Convolution, check_ranks, geometry_of
@@ -23,15 +20,6 @@ def convolution_types(library: Library, dtype: Any, options: Options, usual: str
     is_complex = options.iq or usual in PART
     types = types_of(library, dtype, options._replace(on_store=None), is_complex, is_complex, usual)
     return types if options.iq or (types.stored in PART) == is_complex else types._replace(stored=types.working)
-
-
-def multiply(call: Call, factor: Array) -> Array:
-    library, x = call.library, call.x
-    if call.keywords.devices is not None:
-        pipeline_gpus(call.request, library, x, call.keywords)  # which checks them
-    check_place("the filter", library.gpu(factor), library.gpu(x))
-    product = library.compute(operator.mul, library.cast(x, call.types.working), factor)
-    return deliver(product, call.keywords.out, library)
 
 
 def run_convolution(
@@ -50,8 +38,6 @@ def run_convolution(
 
     geometry, name = geometry_of(what, shape, taps.shape), types.working
     call = Call(geometry, library, x, types, keywords)
-    if geometry.product and not beyond_a_cast(options):  # only a kernel reads pairs, calls hooks and narrows
-        return multiply(call, geometry.product.factor(library, library.cast(beside(library, x, taps, name), name)))
     stored = convolution_types(library, taps.dtype, NO_OPTIONS, name).stored if library_of(taps) is library else name
     call.operand = Operand("the filter", taps, stored)
     return run(call)

@@ -6,29 +6,27 @@ from dataclasses import replace
 
 from .._arrays.elements import name_of
 from .._arrays.inputs import library_of
-from .._arrays.libraries import NUMPY, Array, Library
-from .._arrays.operands import beside, host_copy
+from .._arrays.libraries import Array
+from .._arrays.operands import host_copy
 from .._calls.cache import Cache
 from .._calls.request import Request, Site
 from .._calls.road import workspace_for
 from .._core import Job, View
-from .geometry import Product
 
 _NOT_IN_A_GRAPH = "set the filter between replays, or capture fftconvolve, which reads its filter at each replay"
 
 
 class Filter(Cache):
-    """Keeps the jobs that hold the filter's spectrum, or with a `product`, the factors that take their place.
+    """Keeps the jobs that hold the filter's spectrum.
 
     What is on the signals' own GPU is overwritten by the next filter, since a CUDA graph may hold its address. All else
     is left to the calls that are under way, and made anew in another `Filter`.
     """
 
-    def __init__(self, taps: Array, product: Product | None) -> None:
+    def __init__(self, taps: Array) -> None:
         """`taps` is a dense array that nobody else writes."""
         super().__init__()
-        self.taps, self.product, self.type = taps, product, name_of(taps.dtype)
-        self._factors: dict[Library, Array] = {}
+        self.taps, self.type = taps, name_of(taps.dtype)
         self._overwritten: Job | None = None  # once `taps` is on a GPU, a job of the same context
         self._overwriting = threading.Lock()
 
@@ -41,15 +39,6 @@ class Filter(Cache):
         with self._overwriting:
             return super().make(key, request, replace(site, operand=View(self.on_host()), keeps_operand=True))
 
-    def factor(self, library: Library, x: Array) -> Array:
-        assert self.product is not None
-        if library not in self._factors:
-            factor = beside(library, x, self.product.factor(NUMPY, self.taps), self.type)
-            library.download(factor)  # waits for the upload, since later calls may be on other streams
-            self._factors.setdefault(library, factor)
-        library.keep_own(self._factors[library])
-        return self._factors[library]
-
     def replaced(self, taps: Array, near: Array | None, has_pipeline: bool) -> "Filter":
         """`near` is an array of the signals' library and device, or None if no signal has come yet."""
         for array in (taps,) if near is None else (taps, near):
@@ -57,21 +46,13 @@ class Filter(Cache):
         with self._overwriting:
             gpu = library_of(near).gpu(near)
             jobs = [] if has_pipeline or gpu < 0 else self.current_jobs()
-            if gpu < 0 or not (jobs or self._factors):
-                return Filter(host_copy(taps, self.type), self.product)
-            if self.product:
-                self._overwrite_factors(self.product, host_copy(taps, self.type))
-            elif library_of(taps).gpu(taps) == gpu:
+            if not jobs:
+                return Filter(host_copy(taps, self.type))
+            if library_of(taps).gpu(taps) == gpu:
                 self._overwrite_spectra(jobs, library_of(taps).copy(taps, self.type), gpu)
             else:
                 self._overwrite_spectra(jobs, library_of(near).upload(host_copy(taps, self.type), near), gpu)
         return self
-
-    def _overwrite_factors(self, product: Product, taps: Array) -> None:
-        for library, factor in list(self._factors.items()):
-            library.assign(factor, library.upload(product.factor(NUMPY, taps), factor))
-            library.download(factor)
-        self.taps = taps
 
     def _overwrite_spectra(self, jobs: list[Job], taps: Array, gpu: int) -> None:
         library = library_of(taps)

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple, get_args
 from .. import _core
 from .._arguments import Shape, choice, resolve_axes
 from .._arrays.elements import FORMATS
-from .._arrays.libraries import Array, Library
 from .._calls.hooks import compiled
 from .._calls.request import Request, Site
 
@@ -26,21 +25,6 @@ class Convolution(NamedTuple):
     correlate: bool = False
 
 
-class Product(NamedTuple):
-    """A convolution in which each output is one sample times one tap. A transform would round it and spread a NaN."""
-
-    kept: tuple[slice, ...]  # of the filter
-    flipped: tuple[int, ...]
-    conjugated: bool
-
-    def factor(self, library: Library, taps: Array) -> Array:
-        """What the signal is multiplied by."""
-        taps = taps[self.kept]
-        if self.flipped:
-            taps = library.flip(taps, self.flipped)
-        return library.compute(lambda taps: taps.conj(), taps) if self.conjugated else taps
-
-
 @dataclass(slots=True, unsafe_hash=True)
 class Geometry(Request):
     """All else follows from `arguments`, which are those of `_core.geometry`."""
@@ -51,7 +35,6 @@ class Geometry(Request):
     arguments: tuple[Any, ...]
     full_size: int = field(compare=False)  # of the output in mode full
     terms: int = field(compare=False)  # in the sum for one output
-    product: Product | None = field(compare=False)
 
     def points(self, shape: Shape) -> int:
         return self.full_size
@@ -75,7 +58,7 @@ def geometry_of(what: Convolution, signal: Shape, taps: Shape) -> Geometry:
     arguments = tuple(signal), tuple(taps), tuple(convolved), mode, boundary, tuple(anchor), what.correlate
     _core.geometry(*arguments)  # which checks them
     size = math.prod(n[axis] + m[axis] - 1 if axis in axes else max(n[axis], m[axis]) for axis in range(rank))
-    return Geometry(arguments, size, math.prod(m[axis] for axis in axes), _product(what, axes, n, m, len(taps)))
+    return Geometry(arguments, size, math.prod(m[axis] for axis in axes))
 
 
 def checked_words(what: Convolution) -> tuple[int, int]:
@@ -99,18 +82,3 @@ def convolved_axes(what: Convolution, axes: list[int], n: Shape, m: Shape) -> tu
     places = range(len(axes))
     kept = [i for i in places if anchor[i] or (m[axes[i]] > 1 and not (spreads and n[axes[i]] == 1))] or places[-1:]
     return [axes[i] for i in kept], [anchor[i] for i in kept] if what.anchor else []
-
-
-def _product(what: Convolution, axes: list[int], n: Shape, m: Shape, filter_rank: int) -> Product | None:
-    """Along each axis there must be one tap, or one sample with nothing beyond it."""
-    alone = what.mode == "valid" or (what.mode != "circular" and what.boundary == "zero")
-    long_axes = [axis for axis in axes if m[axis] != 1]
-    if not all(alone and n[axis] == 1 for axis in long_axes):
-        return None
-    kept, missing = [slice(None)] * len(m), len(m) - filter_rank
-    for axis in long_axes if what.mode == "same" else ():
-        anchor = what.anchor[axes.index(axis)] if what.anchor else (m[axis] - 1) // 2
-        tap = m[axis] - 1 - anchor if what.correlate else anchor
-        kept[axis] = slice(tap, tap + 1)
-    flipped = tuple(axis - missing for axis in long_axes if what.correlate)
-    return Product(tuple(kept[missing:]), flipped, what.correlate)

@@ -1,0 +1,34 @@
+#include <texfft/fft/codegen/direct_text.hpp>
+
+#include <texfft/core/text.hpp>
+#include <texfft/fft/codegen/port_text.hpp>
+
+namespace texfft::detail {
+
+KernelSource source_of(const DirectSum& work) {
+  KernelSource kernel = {{"texfft/fft/device/conv/direct.cuh"}};
+  const ElementType sample = work.geometry.type;
+  const auto line = [&](ElementType stored, const std::optional<UserCode>& code) {
+    const std::string hook = code ? hooked_tiling("Unhooked", *code, sample.precision, kernel) : "Unhooked";
+    return type("Line", stored_type(sample), stored_type(stored), work.contiguous ? "true" : "false", hook);
+  };
+  const std::string input = line(work.signal_type, work.on_load);
+  const std::string output = line(work.output_type, work.on_store);
+  // The samples at the outputs' own places are aligned as those are, if the lines are equally long.
+  const DirectAxis& along = work.arguments.axes[work.along];
+  const int before = work.contiguous ? along.taps - 1 - along.shift : 0;
+  const bool zeros = work.geometry.border == Border::zero;
+  const std::string run = type("DirectRun", stored_type(sample), input, output, work.run, before, along.taps,
+                               work.along, work.axes, work.convolved, zeros ? "true" : "false");
+  kernel.instantiation = type("direct_sum", run, work.residents);
+  return kernel;
+}
+
+KernelSource source_of(const DirectCausal& work, bool slices) {
+  const CausalProblem& problem = work.problem;
+  const std::string formats = type("Causal", join(causal_policy("", problem, work.runs).arguments));
+  const std::string sums = type("CausalSums", real_type(problem.precision), formats, work.runs.step, problem.taps);
+  return {{"texfft/fft/device/conv/causal_direct.cuh"}, type("causal_sums", sums, slices ? "true" : "false")};
+}
+
+}  // namespace texfft::detail
