@@ -57,6 +57,31 @@ TEST_F(ConvMethods, ThreadsHoldUnevenSharesOfASmoothTile) {
   }
 }
 
+TEST_F(ConvMethods, SegmentsOfASignalHaveSmoothLengths) {
+  const Convolution rows = {.signal = {5, 901}, .filter = {33}, .mode = Mode::same, .boundary = Boundary::reflect};
+  const std::string tile = "f32 tile 33 | 0 | 10.16/1\n";
+  expect_right(rows, tile, "segments of 320 samples");
+  expect_right(rows, tile + "f32 conv n160 | 0 | 10/16>4.4/10>10/16 t64 r1 lag8", "ring");
+  expect_right({.signal = {7, 120}, .filter = {33}, .domain = Domain::complex},
+               tile + "f32 conv n160 | 0 | 5.4.8/3 t96 r1", "5.4.8/3");
+}
+
+TEST_F(ConvMethods, TilesOfABankHaveSmoothLengths) {
+  expect_right({.signal = {2, 1, 901}, .filter = {3, 33}, .axes = {2}}, "f32 tile 33 | 0 | 10.16/1",
+               "segments of 320 samples");
+}
+
+using LargeConvMethods = HardwareTest;
+
+TEST_F(LargeConvMethods, ThePlannersSmoothTilesAreRight) {
+  for (const Convolution& convolution :
+       {Convolution{.signal = {600, 2500}, .filter = {2500}}, Convolution{.signal = {80, 40000}, .filter = {40000}},
+        Convolution{.signal = {40, 1, 2500}, .filter = {16, 2500}, .axes = {2}},
+        Convolution{.signal = {4, 1, 280, 280}, .filter = {6, 280, 280}, .axes = {2, 3}}}) {
+    expect_matches_reference(convolution, options());
+  }
+}
+
 TEST_F(ConvMethods, AnAxisOfASmoothTileTakesTwoPasses) {
   expect_right({.signal = {2, 150, 200}, .filter = {2, 9, 6}, .precision = Precision::f64, .axes = {1, 2}},
                "f64 tile 9x6 | 0 | 10.20/1*9.20/1\n"

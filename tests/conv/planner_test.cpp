@@ -43,6 +43,18 @@ TEST(ConvPlanner, ATileHoldsOnlyWhatTheKeptOutputsNeed) {
       Shape{2048});
 }
 
+TEST(ConvPlanner, SignalsAndBanksGetSmoothTilesWhereThoseSaveMuch) {
+  const auto length = [](Index rows, Index samples, Index filters) {
+    const Convolution convolution = {.signal = {rows, 1, samples}, .filter = {filters, samples}, .axes = {2}};
+    return planned(convolution, {h100()}).tiles.tile_points();
+  };
+  EXPECT_EQ(length(600, 2500, 1), 2560);
+  EXPECT_EQ(length(40, 2500, 16), 2560);
+  EXPECT_EQ(length(80, 40000, 1), 40960);
+  EXPECT_EQ(length(600, 3500, 1), 4096);
+  EXPECT_EQ(length(1, 2500, 1), 2048);  // few rows share the kernels of powers of two
+}
+
 TEST(ConvPlanner, ALargeCircularFilterIsASpectralOperator) {
   EXPECT_TRUE(described({.signal = {9999, 4096}, .filter = {4096}, .mode = Mode::circular})
                   .starts_with("launch 1: one block, 2048 points"));
@@ -85,6 +97,20 @@ TEST(ConvPlanner, TheWorkspaceOfAHugeVolumeStaysBounded) {
   EXPECT_LE(planned(cube(2000, 63), {h100()}).convolve.regions.at(detail::Slot::scratch), 48 * h100().l2_bytes);
 }
 
+TEST(ConvPlanner, SignalsAndBanksWithLargeFiltersFitEveryGpu) {
+  Dice dice(8);
+  for (int i = 0; i < 100; ++i) {
+    const Index samples = 9 + dice.extent(1 << 24);
+    const Convolution convolution = {.signal = {1 + (1 << 25) / samples, 1, samples},
+                                     .filter = {dice.pick({1, 5}), dice.between(10, samples)},
+                                     .precision = dice.pick({Precision::f32, Precision::f64}),
+                                     .domain = dice.pick({Domain::real, Domain::complex}),
+                                     .axes = {2}};
+    for (const detail::Limits& gpu : every_gpu())
+      EXPECT_NO_THROW(planned(convolution, {gpu, convolution.precision})) << gpu.name << ": " << text_of(convolution);
+  }
+}
+
 TEST(ConvPlanner, ImagesAndVolumesWithLargeFiltersFitEveryGpu) {
   Dice dice(7);
   for (int i = 0; i < 40; ++i) {
@@ -95,15 +121,17 @@ TEST(ConvPlanner, ImagesAndVolumesWithLargeFiltersFitEveryGpu) {
       convolution.signal.push_back(dice.between(2, most));
       convolution.filter.push_back(3 + dice.extent(most));
     }
+    if (i % 3 == 0) {  // a bank
+      convolution.axes = i % 2 == 0 ? std::vector{1, 2} : std::vector{1, 2, 3};
+      convolution.filter.insert(convolution.filter.begin(), 3);
+    }
     for (const detail::Limits& gpu : every_gpu()) {
       SCOPED_TRACE(detail::concat(gpu.name, ": ", text_of(convolution)));
-      const detail::Tiles tiles = planned(convolution, {gpu, convolution.precision}).tiles;
-      const Shape output = output_shape(convolution);
-      for (std::size_t axis = 0; axis < output.size(); ++axis) {
-        if (tiles.axes[axis].count > 1) {
-          EXPECT_GE(tiles.axes[axis].lead, convolution.filter[axis] - 1);
-        }
-        EXPECT_GE(tiles.axes[axis].step * tiles.axes[axis].count, output[axis]);
+      const detail::OverlapSave work = planned(convolution, {gpu, convolution.precision});
+      for (std::size_t axis = 0; axis < work.tiles.axes.size(); ++axis) {
+        const detail::AxisTiles& tiles = work.tiles.axes[axis];
+        EXPECT_TRUE(tiles.count == 1 || tiles.lead >= work.geometry.convolved[axis].filter - 1);
+        EXPECT_GE(tiles.step * tiles.count, work.geometry.convolved[axis].output);
       }
     }
   }

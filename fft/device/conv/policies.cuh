@@ -31,7 +31,8 @@ struct Twist {
     worker.each([&](auto& point, int i) {
       if constexpr (Tiling::kRank > 1) {
         point = point * first;
-      } else if constexpr (Worker::kPoints < kLargestRadix) {  // measured faster than fetching each
+      } else if constexpr (is_power_of_two(Tiling::kLastLength) &&
+                           Worker::kPoints < kLargestRadix) {  // measured faster than fetching each
         point = point * first * conjugate(fixed_root<typename Worker::Real, 4 * Worker::kPoints>(i));
       } else {
         point = point * turn(i);

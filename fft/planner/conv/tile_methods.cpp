@@ -46,10 +46,11 @@ Method method_by_rule(const Tiles& tiles, const Target& target) {
 }
 
 std::vector<Method> layouts_of(const Tiles& tiles, const Target& target) {
-  const Shape passes = there_and_back(split_of(tiles, target));
+  const Shape passes = there_and_back(split_of(tiles, target), tiles.filters == 1);
   Method apart;
   for (const Index length : passes) apart.push_back({.legs = in_one_leg({length})});
   std::vector<Method> layouts = {apart};
+  if (passes.size() == 1 || tiles.filters > 1) return layouts;
 
   // Or the three passes in the middle share a launch.
   const Index first = std::ssize(passes) / 2 - 1;

@@ -22,6 +22,8 @@ constexpr Index kShortestAxis = 16;
 constexpr std::array<Index, 4> kSixteenths = {9, 10, 12, 14};
 /// From here on, those sixteenths fill whole sectors.
 constexpr Index kShortestSmoothPower = 64;
+/// What a point of a smooth segment costs, over one of the next power of two.
+constexpr double kSmoothSegmentCost = 1.35;
 
 /// Whether a tile holds two samples a point along this convolved axis.
 bool is_halved(const Geometry& geometry, std::size_t axis) {
@@ -82,7 +84,7 @@ double cost_of_a_point(const Tiles& tiles, const Target& target) {
   const int stages = ceil_log2(tiles.tile_points());
   const Rules rules = {target, tiles.points()};
   const Meeting meeting = meeting_of(tiles, target);
-  if (is_modelled(tiles, target)) return cost_of_a_modelled_point(tiles, target);
+  if (is_modelled(tiles, target) && tiles.axes.size() > 1) return cost_of_a_modelled_point(tiles, target);
   if (meeting == Meeting::cluster) return 0.105 * stages;
   // The first and the last pass are slower where they are long, and the planes where they fill a multiprocessor.
   if (meeting == Meeting::planes) {
@@ -106,7 +108,7 @@ double cost_of_a_point(const Tiles& tiles, const Target& target) {
 /// Tiles that the twiddle source can serve come before all that it cannot.
 std::pair<bool, double> cost(const Tiles& tiles, const Target& target) {
   // A block's tile takes as long alone as with every multiprocessor busy.
-  const Index block_points = std::min(tiles.tile_points(), Rules{target, 0}.largest_tile());
+  const Index block_points = std::min(ceil_power_of_two(tiles.tile_points()), Rules{target, 0}.largest_tile());
   const Index points = std::max(tiles.points(), target.limits.multiprocessors * block_points);
   // Passes that meet in memory leave the chip part idle as they start and end.
   const Index idle =
@@ -116,14 +118,14 @@ std::pair<bool, double> cost(const Tiles& tiles, const Target& target) {
   const Index filter = is_modelled(tiles, target) ? tiles.tile_points() / 4 : 0;
   // A ring holds a tile for each pass, and only a great gain is worth one beyond the workspace's bound.
   const bool huge_ring = std::min(tiles.points(), 5 * tiles.tile_points()) > most_workspace_points(target);
+  const double smooth = tiles.axes.size() == 1 && !tiles.is_binary() ? kSmoothSegmentCost : 1;
   return {tiles.table_stages > target.twiddle_stages,
-          static_cast<double>(points + idle + filter) * cost_of_a_point(tiles, target) * (huge_ring ? 2 : 1)};
+          static_cast<double>(points + idle + filter) * cost_of_a_point(tiles, target) * smooth * (huge_ring ? 2 : 1)};
 }
 
-/// The lengths to try along an axis, from the filter's own to one that holds the whole output. For images and volumes,
-/// they include the shortest for each number of tiles.
+/// The lengths to try along an axis, from the filter's own to one that holds the whole output. They include
+/// the shortest for each number of tiles.
 Shape lengths_along(const Geometry& geometry, std::size_t index) {
-  const bool smooth = geometry.convolved.size() > 1;
   const ConvAxis& axis = geometry.convolved[index];
   const int samples_in_a_point = is_halved(geometry, index) ? 2 : 1;
   const Index least = std::max(ceil_power_of_two(axis.filter) / samples_in_a_point, kShortestAxis);
@@ -137,7 +139,7 @@ Shape lengths_along(const Geometry& geometry, std::size_t index) {
   for (Index power = least; power <= std::min(most, kMaxLength); power *= 2) {
     for (const Index sixteenths : kSixteenths) {
       const Index length = power / 16 * sixteenths;
-      if (smooth && power >= kShortestSmoothPower && saves_a_tile(length)) lengths.push_back(length);
+      if (power >= kShortestSmoothPower && saves_a_tile(length)) lengths.push_back(length);
     }
     saves_a_tile(power);
     lengths.push_back(power);

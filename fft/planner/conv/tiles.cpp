@@ -51,10 +51,13 @@ Meeting meeting_of(const Tiles& tiles, const Target& target) {
 }
 
 bool is_modelled(const Tiles& tiles, const Target& target) {
-  if (!target.only_binary.empty() || tiles.axes.size() == 1 || tiles.filters > 1 || !may_run_apart(tiles, target))
-    return false;
+  if (!target.only_binary.empty()) return false;
   const Meeting meeting = meeting_of(tiles, target);
-  if (!tiles.is_binary()) return meeting >= Meeting::planes;
+  const bool signal = tiles.axes.size() == 1;
+  if (signal && meeting == Meeting::block && tiles.filters == 1) return !tiles.is_binary();
+  if (!may_run_apart(tiles, target)) return false;
+  if (!tiles.is_binary()) return signal || meeting >= Meeting::planes;
+  if (signal || tiles.filters > 1) return false;
   // Five passes through a ring that outgrows L2 measured 45% slower.
   return meeting == Meeting::memory && !Rules{target}.stays_in_l2(tiles.tile_points() * target.point_bytes()) &&
          split_of(tiles, target).size() > 2;

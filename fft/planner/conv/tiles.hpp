@@ -51,7 +51,8 @@ Index most_workspace_points(const Target& target);
 bool may_run_apart(const Tiles& tiles, const Target& target);
 
 /// Whether the cost model of fft/planner/ shapes the launches, and not a rule. Only then may the lengths be other than
-/// powers of two. It does so for large tiles of images and volumes, which meet one filter and may run apart.
+/// powers of two. It does so for such segments and large tiles, and for the largest tiles of any lengths, if they may
+/// run apart.
 bool is_modelled(const Tiles& tiles, const Target& target);
 
 /// In a tuning file: "conv 6x5".
