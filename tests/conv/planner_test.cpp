@@ -61,6 +61,13 @@ TEST(ConvPlanner, ALargeCircularFilterIsASpectralOperator) {
   EXPECT_TRUE(described({.signal = {1 << 26}, .filter = {4096}, .mode = Mode::circular}).starts_with("overlap-save"));
 }
 
+TEST(ConvPlanner, TilesServeWhereAnOperatorWouldOutgrowTheWorkspaceOrTheTable) {
+  const Convolution planes = {.signal = {4096, 1024, 1024}, .filter = {1024, 1024}, .mode = Mode::circular};
+  EXPECT_TRUE(described(planes).starts_with("overlap-save"));
+  const Convolution row = {.signal = {1 << 14}, .filter = {2100}, .mode = Mode::circular};
+  EXPECT_LE(planned(row, {.limits = h100(), .twiddle_stages = 13}).tiles.table_stages, 13);
+}
+
 TEST(ConvPlanner, OnlyShortFiltersAreSummedDirectly) {
   EXPECT_EQ(described({.signal = {99, 99}, .filter = {3, 3}}), "direct sum of 3 x 3 taps\n");
   EXPECT_EQ(described(cube(99, 2)), "direct sum of 2 x 2 x 2 taps\n");
@@ -69,9 +76,7 @@ TEST(ConvPlanner, OnlyShortFiltersAreSummedDirectly) {
 
 TEST(CpuDirectSums, CompileWithoutSpills) {
   const auto expect_no_spills = [](const detail::KernelSource& kernel) {
-    const std::string log = compile(kernel, 90).log;
-    // A machine with a driver may answer from NVRTC's own cache, which keeps no log.
-    EXPECT_TRUE(log.find(" 0 bytes stack frame") != std::string::npos || (log.empty() && gpu_count() > 0)) << log;
+    EXPECT_EQ(register_use(kernel, 90).stack_bytes, 0) << kernel.instantiation;
   };
   const Hook hook = {"auto on_store(auto y, auto at) { return y * at.scalar(0); }"};
   for (const Convolution& convolution :

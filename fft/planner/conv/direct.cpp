@@ -50,6 +50,7 @@ std::optional<DirectSum> plan_direct_sum(const ConvolutionArrays& arrays) {
   work.residents = kRegisters / kDirectThreads / registers;
 
   std::vector<std::pair<const ConvAxis*, bool>> axes;
+  axes.reserve(geometry.convolved.size() + geometry.batch.size());
   for (const ConvAxis& axis : geometry.convolved) axes.emplace_back(&axis, true);
   for (const ConvAxis& axis : geometry.batch) axes.emplace_back(&axis, false);
   std::ranges::stable_sort(axes, {}, [](const auto& axis) { return axis.first->output_stride; });

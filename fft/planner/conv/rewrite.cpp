@@ -11,19 +11,27 @@ namespace {
 /// What a spectral operator costs for each sample, over tiles that need no overlap.
 constexpr double kOperatorCost = 1.125;
 constexpr double kBluesteinOperatorCost = 3;
+/// Unless a signal fits a block, an operator keeps the spectra of the whole batch in its workspace. Tiles need not.
+constexpr Index kSamplesOnChip = 1 << 14;
+constexpr Index kMostStagedSamples = 1 << 29;
 
 /// A real tile is twisted, which makes it no cyclic convolution, and few signals have a tile's lengths. A spectral
 /// operator has neither limit.
-bool is_cheaper_whole(const Geometry& geometry, Radices radices) {
+bool is_cheaper_whole(const Geometry& geometry, const Target* gpu) {
   if (geometry.border != Border::wrap || std::ranges::any_of(geometry.batch, is_bank)) return false;
+  const Radices radices = gpu == nullptr ? Radices::mixed : gpu->radices();
+  Index samples = 1;
   double overlap = 1;
   double cost = kOperatorCost;
   for (const ConvAxis& axis : geometry.convolved) {
     if (axis.output != axis.signal || axis.signal > kMaxLength / 2) return false;
     overlap *= static_cast<double>(axis.signal + axis.filter - 1) / static_cast<double>(axis.signal);
-    if (Algorithm::of(Kind::complex, axis.signal, radices).bluestein) cost = kBluesteinOperatorCost;
+    samples *= axis.signal;
+    const Algorithm algorithm = Algorithm::of(Kind::complex, axis.signal, radices);
+    if (gpu != nullptr && ceil_log2(algorithm.transformed) > gpu->twiddle_stages) return false;
+    if (algorithm.bluestein) cost = kBluesteinOperatorCost;
   }
-  return overlap >= cost;
+  return overlap >= cost && (samples <= kSamplesOnChip || element_count(geometry.output_shape) <= kMostStagedSamples);
 }
 
 NodeId add_operator(Graph& graph, const Geometry& geometry, NodeId signal, NodeId filter) {
@@ -46,7 +54,7 @@ NodeId add_convolution(Graph& graph, const Geometry& geometry, NodeId signal, No
   if (gpu == nullptr || tuned_tiles(geometry, *gpu).empty()) {
     if (plan_direct_sum({geometry, geometry.type, geometry.type, geometry.type})) {
       filter = graph.add(node::Taps{geometry.correlates}, {filter});
-    } else if (is_cheaper_whole(geometry, gpu == nullptr ? Radices::mixed : gpu->radices())) {
+    } else if (is_cheaper_whole(geometry, gpu)) {
       return add_operator(graph, geometry, signal, filter);
     }
   }
