@@ -4,6 +4,7 @@
 #include <texfft/cli/compute/compute.hpp>
 #include <texfft/cli/messages.hpp>
 #include <texfft/conv/graph_of.hpp>
+#include <texfft/fft/codegen/loop_text.hpp>
 #include <texfft/fft/graph_of.hpp>
 #include <texfft/fft/runtime/executable.hpp>
 #include <texfft/fft/runtime/program.hpp>
@@ -36,13 +37,19 @@ Convolution convolution_of(const PlanFlags& flags) {
 /// Compiles every kernel that the section needs, and gives a line for each launch.
 std::string kernels_of(const detail::Section& section, const detail::Source& source, int architecture) {
   std::string text;
+  const auto list = [&](std::string_view label, int number, const detail::KernelSource& kernel) {
+    const detail::RegisterUse use = register_use(kernel, architecture);
+    text += detail::concat(label, " ", number, " on sm_", architecture, ": ", use.registers, " registers, ",
+                           use.spilled_bytes, " bytes spilled, ", use.stack_bytes, " bytes of stack\n");
+  };
+  const std::string_view whose = section.arrays.output.kept ? "the filter's " : "";
+  for (int number = 0; const detail::KernelSource& kernel : loop_kernels_of(section))
+    list(detail::concat(whose, "launch"), ++number, kernel);
   for (const auto& [schedule, label] : schedules_of(section)) {
+    if (schedule->launches.empty()) continue;
     compile(table_builder(source, schedule->precision), architecture);  // no launch instantiates the source's `fill`
-    for (int number = 0; const detail::Launch& launch : schedule->launches) {
-      const detail::RegisterUse use = register_use(render(*schedule, launch, source).kernel, architecture);
-      text += detail::concat(label, " ", ++number, " on sm_", architecture, ": ", use.registers, " registers, ",
-                             use.spilled_bytes, " bytes spilled, ", use.stack_bytes, " bytes of stack\n");
-    }
+    for (int number = 0; const detail::Launch& launch : schedule->launches)
+      list(detail::concat(whose, label), ++number, render(*schedule, launch, source).kernel);
   }
   return text;
 }

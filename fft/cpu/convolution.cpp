@@ -186,71 +186,101 @@ class CpuConvolver final : public Engine {
   std::unique_ptr<Engine> inverse_;
 };
 
+/// `sums[i]` gains `factors[i step] samples[i]`.
 template <class T>
-void add_multiples(T factor, const T* samples, Index count, T* sums) {
-  vectorised([=] {
-    for (Index i = 0; i < count; ++i) sums[i] += factor * samples[i];
+void add_products(const T* factors, Index step, const T* samples, Index count, T* sums) {
+  vectorised([=, factor = *factors] {
+    for (Index i = 0; step == 0 && i < count; ++i) sums[i] += factor * samples[i];
+    for (Index i = 0; step != 0 && i < count; ++i) sums[i] += factors[i * step] * samples[i];
   });
 }
 
-/// Adds shifted pieces of rows, one for each tap. As in a tile, the convolved axes are made up to three.
+/// Adds shifted pieces of lines, one for each tap. A batch axis counts as one with a single tap.
 template <class Real, class T>
 class CpuDirectSum final : public Engine {
  public:
-  CpuDirectSum(const DirectSum& work, const Options& options)
-      : work_(work),
-        entries_(work.geometry.batch, [](const ConvAxis& /*axis*/) { return true; }),
-        threads_(reserve_threads(options.threads, element_count(work.geometry.output_shape))) {
-    std::ranges::copy_backward(work.geometry.convolved, axes_.end());
+  CpuDirectSum(const DirectSum& work, const Options& options) : work_(work) {
+    for (const ConvAxis& axis : work.geometry.convolved) axes_.push_back({axis});
+    for (const ConvAxis& axis : work.geometry.batch)
+      axes_.push_back({{axis.output, 1, axis.output, axis.signal_stride, 0, axis.output_stride}, axis.filter_stride});
+    // The lines follow the fastest axis that is long enough, or else the longest.
+    std::ranges::sort(axes_, {}, &Axis::output_stride);
+    const auto worth = [](const Axis& axis) { return std::min(axis.output, kLongEnough); };
+    along_ = std::ranges::max_element(axes_, {}, worth) - axes_.begin();
+    axes_[along_].piece = kPiece;
+    for (const Axis& axis : axes_) pieces_ *= axis.pieces();
+    threads_ = reserve_threads(options.threads, element_count(work.geometry.output_shape));
   }
 
   void run(const Call& call) const override {
-    const Index pieces = ceil_div(axes_[2].output, kPiece);
-    const Index rows = axes_[0].output * axes_[1].output;
-    parallel_for(threads_, entries_.count() * rows * pieces, [&](int /*thread*/, Index begin, Index end) {
-      Buffers buffers;
+    const Samples<T> signal(call.input, work_.signal_type);
+    const Samples<T> output(call.output, work_.output_type);
+    const T* filter = static_cast<const T*>(call.values.multiplier) + work_.geometry.first_tap;
+    parallel_for(threads_, pieces_, [&](int /*thread*/, Index begin, Index end) {
+      Piece piece;
       for (Index i = begin; i < end; ++i) {
-        const Index row = i / pieces % rows;
-        sum(call, entries_[i / pieces / rows], row / axes_[1].output, row % axes_[1].output, i % pieces * kPiece,
-            buffers);
+        const Index start = open(i, piece);
+        add(0, signal, filter, piece);
+        (output + start).store(axes_[along_].output_stride, piece.count, piece.sums.data());
       }
     });
   }
 
  private:
   static constexpr Index kPiece = 1024;
+  static constexpr Index kLongEnough = 16;
 
-  struct Buffers {
+  struct Axis : ConvAxis {
+    Index bank_stride = 0;  ///< from the filter of one output to that of the next
+    Index piece = 1;
+
+    [[nodiscard]] Index pieces() const { return ceil_div(output, piece); }
+  };
+
+  struct Piece {
+    std::array<Index, kMostConvolvedAxes + kMostBatchAxes> first;  ///< output, along each axis
+    Index count;
     std::array<T, kPiece + kMostDirectTaps> window;
     std::array<T, kPiece> sums;
   };
 
-  /// The piece that starts with output (z, y, x).
-  void sum(const Call& call, const Start& start, Index z, Index y, Index x, Buffers& buffers) const {
-    const auto& [planes, rows, columns] = axes_;
-    const Border border = work_.geometry.border;
-    const Samples<T> signal = Samples<T>(call.input, work_.signal_type) + start.signal;
-    const T* filter = static_cast<const T*>(call.values.multiplier) + work_.geometry.first_tap + start.filter;
-    const Index count = std::min(kPiece, columns.output - x);
-    const Index before = columns.filter - 1;
-    std::fill_n(buffers.sums.begin(), count, T{});
-    for (Index j = 0; j < planes.filter * rows.filter; ++j) {
-      const Index plane = fold(border, z + planes.shift - j / rows.filter, planes.signal);
-      const Index row = fold(border, y + rows.shift - j % rows.filter, rows.signal);
-      if (plane < 0 || row < 0) continue;
-      load_row(signal + plane * planes.signal_stride + row * rows.signal_stride, columns, border,
-               x + columns.shift - before, count + before, buffers.window.data());
-      const T* taps = filter + j / rows.filter * planes.filter_stride + j % rows.filter * rows.filter_stride;
-      for (Index k = 0; k <= before; ++k)
-        add_multiples(taps[k * columns.filter_stride], &buffers.window[before - k], count, buffers.sums.data());
+  /// Returns where the piece starts in the output.
+  Index open(Index number, Piece& piece) const {
+    Index start = 0;
+    for (std::size_t i = 0; i < axes_.size(); number /= axes_[i++].pieces()) {
+      piece.first[i] = number % axes_[i].pieces() * axes_[i].piece;
+      start += piece.first[i] * axes_[i].output_stride;
     }
-    const Index first = start.output + z * planes.output_stride + y * rows.output_stride + x * columns.output_stride;
-    (Samples<T>(call.output, work_.output_type) + first).store(columns.output_stride, count, buffers.sums.data());
+    piece.count = std::min(kPiece, axes_[along_].output - piece.first[along_]);
+    std::fill_n(piece.sums.begin(), piece.count, T{});
+    return start;
+  }
+
+  /// Adds a line for each combination of taps along the other axes, from number `i` on.
+  void add(std::size_t i, Samples<T> signal, const T* taps, Piece& piece) const {
+    if (i == axes_.size()) return add_line(signal, taps, piece);
+    const Axis& axis = axes_[i];
+    taps += piece.first[i] * axis.bank_stride;
+    if (i == along_) return add(i + 1, signal, taps, piece);
+    for (Index j = 0; j < axis.filter; ++j) {
+      const Index position = fold(work_.geometry.border, piece.first[i] + axis.shift - j, axis.signal);
+      if (position >= 0) add(i + 1, signal + position * axis.signal_stride, taps + j * axis.filter_stride, piece);
+    }
+  }
+
+  void add_line(Samples<T> signal, const T* taps, Piece& piece) const {
+    const Axis& axis = axes_[along_];
+    auto& [first, count, window, sums] = piece;
+    const Index before = axis.filter - 1;
+    load_row(signal, axis, work_.geometry.border, first[along_] + axis.shift - before, count + before, window.data());
+    for (Index j = 0; j <= before; ++j)
+      add_products(taps + j * axis.filter_stride, axis.bank_stride, &window[before - j], count, sums.data());
   }
 
   DirectSum work_;
-  std::array<ConvAxis, 3> axes_;
-  Entries entries_;
+  std::vector<Axis> axes_;  ///< fastest first
+  std::size_t along_;
+  Index pieces_ = 1;
   int threads_;
 };
 

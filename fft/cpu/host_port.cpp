@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include <texfft/core/elements.hpp>
+#include <texfft/fft/cpu/loops.hpp>
 #include <texfft/fft/cpu/threads.hpp>
 #include <texfft/fft/graph/layout.hpp>
 
@@ -30,10 +31,7 @@ template <class Real>
 HostPort<Real>::HostPort(const Step& step, bool loads, int threads)
     : view_(loads ? step.from : step.to),
       axis_(step.axis),
-      parts_(view_.port.trigonometry() != nullptr ||
-                     step.kind == (loads ? Kind::real_to_complex : Kind::complex_to_real)
-                 ? 1
-                 : 2),
+      parts_(parts_of(step, loads)),
       buffer_(buffer_for(step, loads)),
       threads_(reserve_threads(threads, element_count(buffer_.shape))),
       stored_(view_.port.stored.value_or(ElementType{sizeof(Real) == sizeof(float) ? Precision::f32 : Precision::f64,

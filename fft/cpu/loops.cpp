@@ -7,13 +7,17 @@ namespace texfft::detail::cpu {
 namespace {
 
 Offset stride_of(const Step& step, std::size_t axis) {
-  return {step.from.strides[axis] * (step.kind == Kind::real_to_complex ? 1 : 2),
-          step.to.strides[axis] * (step.kind == Kind::complex_to_real ? 1 : 2)};
+  return {step.from.strides[axis] * parts_of(step, true), step.to.strides[axis] * parts_of(step, false)};
 }
 
 Index size_of(Offset stride) { return std::abs(stride.from) + std::abs(stride.to); }
 
 }  // namespace
+
+int parts_of(const Step& step, bool loads) {
+  const bool cosines = step.to.port.trigonometry() != nullptr;
+  return cosines || step.kind == (loads ? Kind::real_to_complex : Kind::complex_to_real) ? 1 : 2;
+}
 
 std::vector<Loop> loops_of(const Step& step) {
   std::vector<Loop> axes;

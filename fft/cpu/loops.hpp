@@ -19,6 +19,9 @@ struct Loop {
   Offset stride;
 };
 
+/// The reals in an element that a step loads, or stores. Both arrays of a cosine or sine transform hold reals.
+int parts_of(const Step& step, bool loads);
+
 /// The loops over a step's lines, fastest first. There is always one.
 std::vector<Loop> loops_of(const Step& step);
 

@@ -20,13 +20,7 @@ Scheme scheme_of(const Step& step, int lanes) {
   const bool paired = step.kind != Kind::complex && step.length % 2 == 0;
   const Index points = paired ? step.length / 2 : step.length;
   const Domain domain = step.kind == Kind::complex || paired ? Domain::complex : Domain::real;
-  std::vector<Loop> loops = loops_of(step);
-  if (step.to.port.trigonometry() != nullptr) {
-    for (Loop& loop : loops) {  // both arrays hold reals, whatever the Fourier transform takes and gives
-      if (step.kind != Kind::real_to_complex) loop.stride.from /= 2;
-      if (step.kind != Kind::complex_to_real) loop.stride.to /= 2;
-    }
-  }
+  const std::vector<Loop> loops = loops_of(step);
 
   // A prime is never split between passes, so its pass has only the other factors to fill the lanes with.
   const Index prime = points == 1 ? 1 : prime_factors(points).back();

@@ -1,11 +1,9 @@
 // The engines of a GPU. Each puts a call into its kernels' arguments.
 
-#include <array>
 #include <ranges>
 
 #include <texfft/core/integers.hpp>
-#include <texfft/core/text.hpp>
-#include <texfft/fft/codegen/direct_text.hpp>
+#include <texfft/fft/codegen/loop_text.hpp>
 #include <texfft/fft/device/conv/arguments.cuh>
 #include <texfft/fft/runtime/engine.hpp>
 #include <texfft/fft/runtime/program.hpp>
@@ -129,24 +127,6 @@ class ConvolutionEngine final : public Scheduled {
   ConvArguments arguments_ = signal_arguments(work_);
 };
 
-class DirectEngine final : public Engine {
- public:
-  DirectEngine(const DirectSum& work, const Options& options)
-      : arguments_(work.arguments), kernel_(Kernel::load(source_of(work), options.device.ordinal())) {}
-
-  void run(const Call& call) const override {
-    DirectArguments arguments = arguments_;
-    static_cast<PortValues&>(arguments) = call.values;
-    arguments.signal = const_cast<void*>(call.input);
-    arguments.output = call.output;
-    kernel_->launch({ceil_div<Index>(arguments.threads, kDirectThreads), kDirectThreads}, call.stream, arguments);
-  }
-
- private:
-  DirectArguments arguments_;
-  std::shared_ptr<const Kernel> kernel_;
-};
-
 /// But for the arrays' addresses.
 CausalArguments causal_arguments(const CausalProblem& problem, const Segments& segments, Index turns) {
   CausalArguments arguments{};
@@ -201,52 +181,48 @@ class CausalEngine final : public Scheduled {
   CausalArguments arguments_;
 };
 
-class DirectCausalEngine final : public Engine {
+/// A sweep or a direct sum.
+class LoopEngine final : public Engine {
  public:
-  DirectCausalEngine(const DirectCausal& work, const Options& options)
-      : work_(work),
-        arguments_(causal_arguments(work.problem, work.runs, work.turns * work.threads)),
-        slices_(Kernel::load(source_of(work, true), options.device.ordinal())),
-        channels_(work.problem.sums() ? Kernel::load(source_of(work, false), options.device.ordinal()) : nullptr) {}
+  LoopEngine(const Section& section, const Options& options) : work_(section.work) {
+    for (const KernelSource& source : loop_kernels_of(section))
+      kernels_.push_back(Kernel::load(source, options.device.ordinal()));
+    if (const auto* work = std::get_if<DirectCausal>(&work_))
+      causal_ = causal_arguments(work->problem, work->runs, work->turns * work->threads);
+  }
 
   void run(const Call& call) const override {
-    const CausalProblem& problem = work_.problem;
-    CausalArguments arguments = arguments_;
+    if (const auto* sweep = std::get_if<Sweep>(&work_)) return launch(*sweep, call);
+    if (const auto* sum = std::get_if<DirectSum>(&work_)) return launch(sum->arguments, call);
+    launch(std::get<DirectCausal>(work_), call);
+  }
+
+ private:
+  void launch(const Sweep& sweep, const Call& call) const {
+    const Grid grid = {ceil_div(sweep.count, kSweepThreads), kSweepThreads};
+    kernels_[0]->launch(grid, call.stream, arguments_of(sweep, call), sweep.count);
+  }
+
+  void launch(DirectArguments arguments, const Call& call) const {
+    static_cast<PortValues&>(arguments) = call.values;
+    arguments.signal = const_cast<void*>(call.input);
+    arguments.output = call.output;
+    kernels_[0]->launch({ceil_div<Index>(arguments.threads, kDirectThreads), kDirectThreads}, call.stream, arguments);
+  }
+
+  void launch(const DirectCausal& work, const Call& call) const {
+    const CausalProblem& problem = work.problem;
+    CausalArguments arguments = causal_;
     point_at(0, problem, call, arguments);
     arguments.array(Slot::scratch) = call.output;
-    const Index shared_bytes = work_.threads * work_.share_bytes();
-    slices_->launch({problem.channels * work_.slices(), work_.threads, shared_bytes}, call.stream, arguments);
-    if (channels_) channels_->launch({problem.channels, work_.threads, shared_bytes}, call.stream, arguments);
+    const Index shared_bytes = work.threads * work.share_bytes();
+    kernels_[0]->launch({problem.channels * work.slices(), work.threads, shared_bytes}, call.stream, arguments);
+    if (problem.sums()) kernels_[1]->launch({problem.channels, work.threads, shared_bytes}, call.stream, arguments);
   }
 
- private:
-  DirectCausal work_;
-  CausalArguments arguments_;
-  std::shared_ptr<const Kernel> slices_;
-  std::shared_ptr<const Kernel> channels_;
-};
-
-class SweepEngine final : public Engine {
- public:
-  SweepEngine(const Sweep& sweep, const Options& options)
-      : sweep_(sweep), kernel_(Kernel::load(source_of(sweep), options.device.ordinal())) {}
-
-  void run(const Call& call) const override {
-    kernel_->launch({ceil_div(sweep_.count, kSweepThreads), kSweepThreads}, call.stream, arguments_of(sweep_, call),
-                    sweep_.count);
-  }
-
- private:
-  static KernelSource source_of(const Sweep& sweep) {
-    constexpr std::array kLoops = {"SumMoments", "FitTrend", "SumRows", "WeighSamples", "AddFrames", "WrapTaps"};
-    const auto [precision, domain, format] = sweep.signal;
-    return {{"texfft/fft/device/sweep_kernel.cuh"},
-            concat("sweep<", kLoops[static_cast<int>(sweep.loop)], "<", real_type(precision), ", ",
-                   stored_type({precision, Domain::real, format}), ", ", domain == Domain::real ? 1 : 2, ">>")};
-  }
-
-  Sweep sweep_;
-  std::shared_ptr<const Kernel> kernel_;
+  decltype(Section::work) work_;
+  CausalArguments causal_{};
+  std::vector<std::shared_ptr<const Kernel>> kernels_;
 };
 
 }  // namespace
@@ -257,9 +233,7 @@ std::unique_ptr<Engine> make_gpu_engine(const Section& section, const Options& o
     return std::make_unique<StepsEngine>(*steps, section.schedule, options);
   if (const auto* tiled = std::get_if<OverlapSave>(&work)) return std::make_unique<ConvolutionEngine>(*tiled, options);
   if (const auto* causal = std::get_if<CausalSchedule>(&work)) return std::make_unique<CausalEngine>(*causal, options);
-  if (const auto* sum = std::get_if<DirectSum>(&work)) return std::make_unique<DirectEngine>(*sum, options);
-  if (const auto* sum = std::get_if<DirectCausal>(&work)) return std::make_unique<DirectCausalEngine>(*sum, options);
-  return std::make_unique<SweepEngine>(std::get<Sweep>(work), options);
+  return std::make_unique<LoopEngine>(section, options);
 }
 
 }  // namespace texfft::detail

@@ -26,11 +26,14 @@ def counts(line):
     return [(label, *map(int, numbers)) for label, *numbers in re.findall(pattern, run(line).stdout, re.MULTILINE)]
 
 
-def test_each_launch_has_its_registers_after_the_schedule():
-    plan = "plan 50 --filter 3 --gpu t4"
+@pytest.mark.parametrize(
+    ("taps", "labels"), [(3, ["the filter's launch 1", "launch 1"]), (13, ["launch 1", "the filter's launch 1"])]
+)
+def test_each_launch_has_its_registers_after_the_schedule(taps, labels):
+    plan = f"plan 50 --filter {taps} --gpu t4"
     assert run(f"{plan} --compile").stdout.startswith(run(plan).stdout)
     kernels = counts(f"{plan} --compile")
-    assert [label for label, *_ in kernels] == ["launch 1", "the filter's launch 1"]
+    assert [label for label, *_ in kernels] == labels
     assert all(16 <= registers <= 255 and spilled == 0 for _, registers, spilled, _ in kernels)
     assert "--gpu" in refusal("plan 64 --compile")
 

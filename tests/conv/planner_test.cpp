@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/codegen/direct_text.hpp>
+#include <texfft/fft/codegen/loop_text.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/planning.hpp>
@@ -75,8 +75,10 @@ TEST(ConvPlanner, OnlyShortFiltersAreSummedDirectly) {
 }
 
 TEST(CpuDirectSums, CompileWithoutSpills) {
-  const auto expect_no_spills = [](const detail::KernelSource& kernel) {
-    EXPECT_EQ(register_use(kernel, 90).stack_bytes, 0) << kernel.instantiation;
+  const auto expect_no_spills = [](const detail::Graph& graph, std::size_t count) {
+    const auto kernels = loop_kernels_of(plan(graph, detail::Target{h100()}).sections.back());
+    EXPECT_EQ(kernels.size(), count);
+    for (const auto& kernel : kernels) EXPECT_EQ(register_use(kernel, 90).stack_bytes, 0) << kernel.instantiation;
   };
   const Hook hook = {"auto on_store(auto y, auto at) { return y * at.scalar(0); }"};
   for (const Convolution& convolution :
@@ -84,14 +86,13 @@ TEST(CpuDirectSums, CompileWithoutSpills) {
         Convolution{.signal = {99, 99}, .filter = {3, 3}, .boundary = Boundary::mirror},
         Convolution{.signal = {9, 999}, .filter = {9}, .precision = Precision::f64, .domain = Domain::complex},
         Convolution{.signal = {999}, .filter = {9}, .output_format = ElementFormat::i8, .store_hook = hook}}) {
-    const detail::Routine routine = plan(graph_of(convolution, detail::Use::kept), detail::Target{h100()});
-    expect_no_spills(source_of(std::get<detail::DirectSum>(routine.sections.back().work)));
+    expect_no_spills(graph_of(convolution, detail::Use::kept), 1);
   }
   using enum detail::CausalArray;
   detail::CausalProblem problem = {.length = 999, .taps = 4};
   for (const auto array : {signal, filter, pre_gate, post_gate, output_gradient, signal_gradient, filter_gradient})
     problem.format(array) = ElementFormat::bf16;
-  for (const bool slices : {true, false}) expect_no_spills(source_of(plan_direct_sum(problem).value(), slices));
+  expect_no_spills(graph_of(problem), 2);
 }
 
 TEST(ConvPlanner, ASourceOfPowersOfTwoGetsSuchTiles) {

@@ -10,7 +10,7 @@
 #include <texfft/core/disk_cache.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/core/text_file.hpp>
-#include <texfft/fft/codegen/direct_text.hpp>
+#include <texfft/fft/codegen/loop_text.hpp>
 #include <texfft/fft/planner/methods/transform.hpp>
 #include <texfft/fft/runtime/program.hpp>
 #include <texfft/perf/suites/suites.hpp>
@@ -53,9 +53,9 @@ std::string text_of(const detail::Graph& graph, const detail::Limits& gpu) {
     if (sweep != nullptr) {
       text += concat("loop ", static_cast<int>(sweep->loop), " of ", sweep->count);
     } else if (const auto* sum = std::get_if<detail::DirectSum>(&section.work)) {
-      text += concat(sum->arguments.threads, " threads of ", source_of(*sum).instantiation);
+      text += concat(sum->arguments.threads, " threads of ", loop_kernels_of(section)[0].instantiation);
     } else if (const auto* causal = std::get_if<detail::DirectCausal>(&section.work)) {
-      text += concat(causal->slices(), " slices of ", source_of(*causal, true).instantiation);
+      text += concat(causal->slices(), " slices of ", loop_kernels_of(section)[0].instantiation);
     } else {
       text += text_of(*schedules[0].first) + (schedules.size() > 1 ? "; filters " + text_of(*schedules[1].first) : "");
     }

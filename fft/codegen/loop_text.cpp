@@ -1,9 +1,18 @@
-#include <texfft/fft/codegen/direct_text.hpp>
+#include <texfft/fft/codegen/loop_text.hpp>
 
 #include <texfft/core/text.hpp>
 #include <texfft/fft/codegen/port_text.hpp>
 
 namespace texfft::detail {
+namespace {
+
+KernelSource source_of(const Sweep& sweep) {
+  constexpr std::array kLoops = {"SumMoments", "FitTrend", "SumRows", "WeighSamples", "AddFrames", "WrapTaps"};
+  const auto [precision, domain, format] = sweep.signal;
+  const std::string loop = type(kLoops[static_cast<int>(sweep.loop)], real_type(precision),
+                                stored_type({precision, Domain::real, format}), domain == Domain::real ? 1 : 2);
+  return {{"texfft/fft/device/sweep_kernel.cuh"}, type("sweep", loop)};
+}
 
 KernelSource source_of(const DirectSum& work) {
   KernelSource kernel = {{"texfft/fft/device/conv/direct.cuh"}};
@@ -24,11 +33,23 @@ KernelSource source_of(const DirectSum& work) {
   return kernel;
 }
 
+/// For its slices, or for adding their shares of the filter's gradient.
 KernelSource source_of(const DirectCausal& work, bool slices) {
   const CausalProblem& problem = work.problem;
   const std::string formats = type("Causal", join(causal_policy("", problem, work.runs).arguments));
   const std::string sums = type("CausalSums", real_type(problem.precision), formats, work.runs.step, problem.taps);
   return {{"texfft/fft/device/conv/causal_direct.cuh"}, type("causal_sums", sums, slices ? "true" : "false")};
+}
+
+}  // namespace
+
+std::vector<KernelSource> loop_kernels_of(const Section& section) {
+  if (const auto* sweep = std::get_if<Sweep>(&section.work)) return {source_of(*sweep)};
+  if (const auto* sum = std::get_if<DirectSum>(&section.work)) return {source_of(*sum)};
+  const auto* causal = std::get_if<DirectCausal>(&section.work);
+  if (causal == nullptr) return {};
+  if (causal->problem.sums()) return {source_of(*causal, true), source_of(*causal, false)};
+  return {source_of(*causal, true)};
 }
 
 }  // namespace texfft::detail
