@@ -85,11 +85,9 @@ Array transposed(const Array& array) {
 
 Array share_of(const Array& array, Index offset, const Share& share) {
   Array part({share.elements()}, array.type());
-  const auto element = static_cast<Index>(array.type().bytes());
-  const Index run = share.count * share.inner * element;
-  for (Index row = 0; row * run < part.bytes(); ++row) {
-    std::copy_n(array.data() + (share.start_of_run(row) - offset) * element, run, part.data() + row * run);
-  }
+  const Index before = offset * static_cast<Index>(array.type().bytes());
+  for_each_run(share, part,
+               [&](Index start, char* run, Index bytes) { std::copy_n(array.data() + (start - before), bytes, run); });
   return part;
 }
 

@@ -62,6 +62,14 @@ Array transposed(const Array& array);
 /// The share that is all of an array.
 inline Share all_of(const Shape& shape) { return {.extent = 1, .inner = element_count(shape), .count = 1}; }
 
+/// Calls `visit(start, data, bytes)` for each run of a share that `part` holds. `start` counts the whole array's bytes.
+void for_each_run(const Share& share, const Array& part, const auto& visit) {
+  const auto element = static_cast<Index>(part.type().bytes());
+  const Index run = share.count * share.inner * element;
+  for (Index row = 0; row * run < part.bytes(); ++row)
+    visit(share.start_of_run(row) * element, part.data() + row * run, run);
+}
+
 /// As a vector, a share of a whole array, of which `array` holds the elements from `offset` on.
 Array share_of(const Array& array, Index offset, const Share& share);
 

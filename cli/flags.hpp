@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,13 +13,6 @@ namespace texfft::cli {
 
 /// scipy.signal.get_window's, which are periodic.
 enum class Window { none, hann, hamming, blackman, blackmanharris };
-
-/// The whole of `word`, as a decimal integer.
-inline std::optional<int> integer_in(std::string_view word) {
-  int value = 0;
-  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  return error == std::errc() && stop == word.data() + word.size() ? std::optional(value) : std::nullopt;
-}
 
 struct EngineFlags {
   std::string device = "auto";

@@ -8,6 +8,10 @@ namespace texfft::detail {
 /// Throws InvalidArgument, naming the value, for a bad shape, axis or anchor.
 Geometry geometry_of(const Convolution& convolution);
 
+inline bool runs_along_last_axis(const Geometry& geometry) {
+  return geometry.convolved.front().number + 1 == std::ssize(geometry.output_shape);
+}
+
 /// As they are listed, but counted from the front of the longer shape.
 std::vector<int> convolved_axes(const Convolution& convolution);
 

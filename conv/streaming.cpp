@@ -16,8 +16,7 @@ using namespace detail;
 /// Throws unless the convolution can stream.
 Geometry streamed_geometry(const Convolution& convolution) {
   Geometry geometry = geometry_of(convolution);
-  const int rank = static_cast<int>(geometry.output_shape.size());
-  if (convolved_axes(convolution) != std::vector{rank - 1}) {
+  if (!runs_along_last_axis(geometry)) {
     throw Unsupported(concat("only a convolution along the last axis alone can stream: set axes to (-1) for signal ",
                              shape_text(convolution.signal), " and filter ", shape_text(convolution.filter)));
   }

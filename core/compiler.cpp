@@ -56,18 +56,23 @@ std::string read(const Program& program, Size size_of, Get get) {
   return bytes;
 }
 
-Binary run_nvrtc(const KernelSource& source, int architecture, std::vector<std::string> more_flags = {}) {
-  const Program program = create_program(source);
-  check(nvrtcAddNameExpression(program.get(), source.instantiation.c_str()));
-  more_flags.push_back(concat("--gpu-architecture=sm_", architecture));
-  for (const std::string& folder : source.disk_headers.folders) more_flags.push_back("--include-path=" + folder);
+/// Returns the log.
+std::string build(const Program& program, const std::vector<std::string>& more_flags) {
   std::vector<const char*> flags(kFlags.begin(), kFlags.end());
   for (const std::string& flag : more_flags) flags.push_back(flag.c_str());
   const nvrtcResult status = nvrtcCompileProgram(program.get(), static_cast<int>(flags.size()), flags.data());
-
   std::string log = read(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
   std::erase(log, '\0');
   if (status != NVRTC_SUCCESS) throw CompileError(concat("a kernel did not compile:\n", log));
+  return log;
+}
+
+Binary run_nvrtc(const KernelSource& source, int architecture, std::vector<std::string> flags = {}) {
+  const Program program = create_program(source);
+  check(nvrtcAddNameExpression(program.get(), source.instantiation.c_str()));
+  flags.push_back(concat("--gpu-architecture=sm_", architecture));
+  for (const std::string& folder : source.disk_headers.folders) flags.push_back("--include-path=" + folder);
+  const std::string log = build(program, flags);
   const char* symbol = nullptr;
   check(nvrtcGetLoweredName(program.get(), source.instantiation.c_str(), &symbol));
   return {.symbol = symbol, .image = read(program, nvrtcGetCUBINSize, nvrtcGetCUBIN), .log = log};
@@ -113,6 +118,12 @@ Binary compile(const KernelSource& source, int architecture) {
   Binary binary = run_nvrtc(source, architecture);
   remember(key, {binary.symbol, binary.image, binary.log});
   return binary;
+}
+
+std::string link_time_code(const KernelSource& source, int architecture) {
+  const Program program = create_program(source);
+  build(program, {"--relocatable-device-code=true", "-dlto", concat("--gpu-architecture=compute_", architecture)});
+  return read(program, nvrtcGetLTOIRSize, nvrtcGetLTOIR);
 }
 
 RegisterUse register_use(const KernelSource& source, int architecture) {

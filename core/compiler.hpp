@@ -51,6 +51,9 @@ std::string fingerprint(const KernelSource& source, int architecture);
 /// Compiles with NVRTC, which needs no GPU, or recalls the binary from the disk cache. Throws CompileError.
 Binary compile(const KernelSource& source, int architecture);
 
+/// The device functions that the source includes, as LTO-IR, which a linker can inline into other kernels.
+std::string link_time_code(const KernelSource& source, int architecture);
+
 /// What a thread of a kernel takes, as the assembler counts it.
 struct RegisterUse {
   int registers = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <locale>
 #include <sstream>
 #include <string>
@@ -38,6 +39,14 @@ inline std::vector<std::string_view> split(std::string_view text, char separator
     parts.push_back(text.substr(start, end - start));
   }
   return parts;
+}
+
+/// The whole of `word`, as a decimal integer that fits the type.
+template <class Integer = int>
+std::optional<Integer> integer_in(std::string_view word) {
+  Integer value = 0;
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  return error == std::errc() && stop == word.data() + word.size() ? std::optional(value) : std::nullopt;
 }
 
 /// "(3, 4)"

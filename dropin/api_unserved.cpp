@@ -1,9 +1,5 @@
 // cuFFT's calls that the stand-in exports, so that any program loads, and answers with "not supported".
 
-// Without this, cuFFT 11's header defines cufftXtSetJITCallback itself.
-#define CUFFT_NO_INLINE
-#include <cufftXt.h>
-
 #include <texfft/dropin/status.hpp>
 
 using namespace texfft::detail::dropin;
@@ -20,39 +16,30 @@ cufftResult no_device_code(const char* function) { return refuse(function, "devi
 
 }  // namespace
 
-cufftResult cufftXtSetCallback(cufftHandle, void**, cufftXtCallbackType, void**) { return no_callbacks(__func__); }
-cufftResult cufftXtClearCallback(cufftHandle, cufftXtCallbackType) { return no_callbacks(__func__); }
-cufftResult cufftXtSetCallbackSharedSize(cufftHandle, cufftXtCallbackType, size_t) { return no_callbacks(__func__); }
-extern "C" cufftResult cufftXtSetJITCallback(cufftHandle, const char*, const void*, size_t, cufftXtCallbackType,
-                                             void**) {
-  return no_callbacks(__func__);
-}
-#if CUFFT_VER_MAJOR == 11
-cufftResult __cufftXtSetJITCallback_12_7(cufftHandle, const char*, const void*, size_t, cufftXtCallbackType, void**) {
-  return no_callbacks("cufftXtSetJITCallback");
-}
-#endif
-
-cufftResult cufftXtSetGPUs(cufftHandle, int, int*) { return no_descriptors(__func__); }
-cufftResult cufftXtMalloc(cufftHandle, cudaLibXtDesc**, cufftXtSubFormat) { return no_descriptors(__func__); }
-cufftResult cufftXtMemcpy(cufftHandle, void*, void*, cufftXtCopyType) { return no_descriptors(__func__); }
-cufftResult cufftXtFree(cudaLibXtDesc*) { return no_descriptors(__func__); }
-cufftResult cufftXtSetWorkArea(cufftHandle, void**) { return no_descriptors(__func__); }
-cufftResult cufftXtQueryPlan(cufftHandle, void*, cufftXtQueryType) { return no_descriptors(__func__); }
-cufftResult cufftXtExecDescriptor(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int) { return no_descriptors(__func__); }
-cufftResult cufftXtExecDescriptorC2C(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int) {
-  return no_descriptors(__func__);
-}
-cufftResult cufftXtExecDescriptorR2C(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*) { return no_descriptors(__func__); }
-cufftResult cufftXtExecDescriptorC2R(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*) { return no_descriptors(__func__); }
-cufftResult cufftXtExecDescriptorZ2Z(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int) {
-  return no_descriptors(__func__);
-}
-cufftResult cufftXtExecDescriptorD2Z(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*) { return no_descriptors(__func__); }
-cufftResult cufftXtExecDescriptorZ2D(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*) { return no_descriptors(__func__); }
-
 // No header that is included here declares these, so their arguments are left out.
 extern "C" {
+cufftResult cufftXtSetCallback() { return no_callbacks(__func__); }
+cufftResult cufftXtClearCallback() { return no_callbacks(__func__); }
+cufftResult cufftXtSetCallbackSharedSize() { return no_callbacks(__func__); }
+cufftResult cufftXtSetJITCallback() { return no_callbacks(__func__); }
+#if CUFFT_VER_MAJOR == 11
+cufftResult __cufftXtSetJITCallback_12_7() { return no_callbacks("cufftXtSetJITCallback"); }
+#endif
+
+cufftResult cufftXtSetGPUs() { return no_descriptors(__func__); }
+cufftResult cufftXtMalloc() { return no_descriptors(__func__); }
+cufftResult cufftXtMemcpy() { return no_descriptors(__func__); }
+cufftResult cufftXtFree() { return no_descriptors(__func__); }
+cufftResult cufftXtSetWorkArea() { return no_descriptors(__func__); }
+cufftResult cufftXtQueryPlan() { return no_descriptors(__func__); }
+cufftResult cufftXtExecDescriptor() { return no_descriptors(__func__); }
+cufftResult cufftXtExecDescriptorC2C() { return no_descriptors(__func__); }
+cufftResult cufftXtExecDescriptorR2C() { return no_descriptors(__func__); }
+cufftResult cufftXtExecDescriptorC2R() { return no_descriptors(__func__); }
+cufftResult cufftXtExecDescriptorZ2Z() { return no_descriptors(__func__); }
+cufftResult cufftXtExecDescriptorD2Z() { return no_descriptors(__func__); }
+cufftResult cufftXtExecDescriptorZ2D() { return no_descriptors(__func__); }
+
 cufftResult cufftDebug() { return refuse(__func__, "undocumented calls"); }
 
 cufftResult cufftDescriptionCreate() { return no_device_code(__func__); }

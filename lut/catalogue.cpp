@@ -1,7 +1,6 @@
 #include <texfft/lut/catalogue.hpp>
 
 #include <array>
-#include <charconv>
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/integers.hpp>
@@ -43,19 +42,10 @@ constexpr std::array<BuiltIn, 13> kBuiltIns = {{
     {"recurrence", "recurrence", "RecurrenceSource", "", false, "its squarings give the roots of powers of two"},
 }};
 
-/// The whole number that follows the colon at `colon`, if nothing else does. The kernel gets the number that was read,
-/// and none of the user's text.
-std::optional<int> number_after(const std::string& name, std::size_t colon) {
-  const char* const end = name.data() + name.size();
-  int number = 0;
-  const auto parsed = std::from_chars(name.data() + colon + 1, end, number);
-  return parsed.ptr == end && parsed.ec == std::errc() ? std::optional(number) : std::nullopt;
-}
-
 Source built_in(const BuiltIn& family, const std::string& name) {
   std::string argument(family.argument);
   if (name != family.name) {
-    const int size = number_after(name, family.name.size()).value_or(0);
+    const int size = integer_in(name.substr(family.name.size() + 1)).value_or(0);
     if (size < family.least_size || size > kLargestSize || !is_power_of_two(size)) {
       throw InvalidArgument(concat("twiddle source '", name, "': the size must be a power of two from ",
                                    family.least_size, " to ", kLargestSize));
@@ -71,7 +61,8 @@ Source built_in(const BuiltIn& family, const std::string& name) {
 }
 
 Source from_file(const std::string& path, const std::string& name) {
-  const std::optional<int> parameter = name == path ? std::nullopt : number_after(name, path.size());
+  // The kernel gets the number that was read, and none of the user's text.
+  const std::optional<int> parameter = name == path ? std::nullopt : integer_in(name.substr(path.size() + 1));
   if (name != path && !parameter) {
     throw InvalidArgument(concat("twiddle source '", name, "': the parameter must be a whole number that fits an int"));
   }

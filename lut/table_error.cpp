@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include <texfft/core/elements.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/lut/table.hpp>
 
@@ -22,13 +21,16 @@ TableError table_error(const Source& source, Precision precision, int stages, in
   });
   copy_now(gpu, values.data(), staged.get(), values.size());
 
-  const auto load = HostElements<double>::of(type).load;
+  const auto part = [&](int i) {
+    const void* parts = values.data();
+    return precision == Precision::f32 ? static_cast<const float*>(parts)[i] : static_cast<const double*>(parts)[i];
+  };
   TableError error;
   for (int stage = 0; stage < stages; ++stage) {
     for (int entry = staged_row(stage); entry < staged_row(stage + 1); ++entry) {
       const long double angle = std::ldexp(-std::numbers::pi_v<long double> * (entry - staged_row(stage)), -stage);
-      const auto [re, im] = load(values.data(), entry);
-      const auto distance = static_cast<double>(std::hypot(re - std::cos(angle), im - std::sin(angle)));
+      const auto distance =
+          static_cast<double>(std::hypot(part(2 * entry) - std::cos(angle), part(2 * entry + 1) - std::sin(angle)));
       error.largest = std::max(error.largest, distance);
       error.root_mean_square += distance * distance;
     }

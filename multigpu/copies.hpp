@@ -14,7 +14,7 @@ inline Device device_with(int memory) { return memory >= 0 ? Device::gpu(memory)
 /// Memory that grows on demand, and loses what it held when it does.
 class Store {
  public:
-  explicit Store(int memory) : memory_(memory) {}
+  explicit Store(int memory, Index bytes = 0) : memory_(memory) { reserve(bytes); }
 
   void reserve(Index bytes);
 

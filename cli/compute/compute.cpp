@@ -23,7 +23,7 @@ std::vector<int> gpus_named(const std::string& name) {
     return gpus;
   }
   for (const std::string_view word : detail::split(name, ',')) {
-    const std::optional<int> ordinal = integer_in(word);
+    const std::optional<int> ordinal = detail::integer_in(word);
     if (!ordinal) refuse("--device ", name, " is not a list of GPUs' numbers, such as 0,1,2");
     gpus.push_back(Device::gpu(*ordinal).ordinal());
   }
@@ -33,7 +33,7 @@ std::vector<int> gpus_named(const std::string& name) {
 Device device_named(const std::string& name) {
   if (name == "auto") return Device::automatic().resolved();
   if (name == "cpu") return Device::cpu();
-  const std::optional<int> ordinal = integer_in(name);
+  const std::optional<int> ordinal = detail::integer_in(name);
   if (!ordinal) refuse("--device ", name, " is not auto, cpu or a GPU's number");
   return Device::gpu(*ordinal);
 }

@@ -1,7 +1,6 @@
 #include <texfft/cli/compute/pieces.hpp>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include <texfft/conv/graph_of.hpp>
@@ -84,12 +83,6 @@ struct Roles {
   Index skipped = 0;      ///< outputs before the first that is wanted
 };
 
-bool runs_along_last_axis(const Convolution& convolution) {
-  const auto rank = static_cast<int>(std::max(convolution.signal.size(), convolution.filter.size()));
-  if (convolution.axes.empty()) return convolution.filter.size() == 1;
-  return convolution.axes == std::vector{-1} || convolution.axes == std::vector{rank - 1};
-}
-
 /// Convolution commutes where zeros surround the signal. Only a stream can then be reversed or cropped.
 bool should_swap(const Convolution& convolution, const detail::Geometry& geometry, bool streams) {
   Index signal = 1;
@@ -104,10 +97,7 @@ bool should_swap(const Convolution& convolution, const detail::Geometry& geometr
 
 Roles swapped(Roles roles, const detail::Geometry& geometry) {
   Convolution& convolution = roles.convolution;
-  if (convolution.axes.empty()) {
-    convolution.axes.resize(convolution.filter.size());
-    std::iota(convolution.axes.begin(), convolution.axes.end(), -static_cast<int>(convolution.axes.size()));
-  }
+  convolution.axes = detail::convolved_axes(convolution);
   std::swap(roles.signal, roles.filter);
   std::swap(convolution.signal, convolution.filter);
   roles.backward = std::exchange(convolution.operation, Operation::convolve) == Operation::correlate;
@@ -223,7 +213,7 @@ void transform_file(InputFile& input, const FileTransform& job, const Engine& en
 void convolve_files(InputFile& signal, InputFile& filter, const Convolution& convolution, const Engine& engine,
                     FileKind output, const WriteShare& write) {
   const detail::Geometry geometry = detail::geometry_of(convolution);
-  const bool divides = output != FileKind::image && engine.gpus.empty() && runs_along_last_axis(convolution) &&
+  const bool divides = output != FileKind::image && engine.gpus.empty() && detail::runs_along_last_axis(geometry) &&
                        element_count(geometry.output_shape) > 0;
   const bool streams = divides && geometry.border != detail::Border::wrap;
   const bool swaps = should_swap(convolution, geometry, streams);

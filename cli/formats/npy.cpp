@@ -103,12 +103,9 @@ Array read_npy_share(std::istream& stream, const NpyHeader& header, const Share&
 
 void write_npy_share(std::ostream& stream, const Shape& shape, const Share& share, const Array& part) {
   const Index header_bytes = std::ssize(npy_header(shape, part.type()));
-  const auto element = static_cast<Index>(part.type().bytes());
-  const Index run = share.count * share.inner * element;
-  for (Index row = 0; row * run < part.bytes(); ++row) {
-    stream.seekp(header_bytes + share.start_of_run(row) * element);
-    stream.write(part.data() + row * run, run);
-  }
+  for_each_run(share, part, [&](Index start, const char* run, Index bytes) {
+    stream.seekp(header_bytes + start).write(run, bytes);
+  });
 }
 
 }  // namespace texfft::cli

@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 
-#include <texfft/cli/flags.hpp>
 #include <texfft/cli/messages.hpp>
 
 namespace texfft::cli {
@@ -10,7 +9,7 @@ namespace {
 
 std::optional<int> number_in(const char* variable) {
   const char* given = std::getenv(variable);
-  return integer_in(given != nullptr ? given : "");
+  return detail::integer_in(given != nullptr ? given : "");
 }
 
 }  // namespace

@@ -60,17 +60,6 @@ std::string write_at(MPI_File file, Index offset, const char* data, Index bytes)
   return {};
 }
 
-/// Likewise for a share, which follows the header. The writes are not collective, so a rank that fails stops no other.
-std::string write_share(MPI_File file, Index header_bytes, const Share& share, const Array& part) {
-  const auto element = static_cast<Index>(part.type().bytes());
-  const Index run = share.count * share.inner * element;
-  std::string failure;
-  for (Index row = 0; row * run < part.bytes() && failure.empty(); ++row) {
-    failure = write_at(file, header_bytes + share.start_of_run(row) * element, part.data() + row * run, run);
-  }
-  return failure;
-}
-
 }  // namespace
 
 SharedOutput::SharedOutput(const detail::multi::Ranks& ranks, std::string path)
@@ -108,9 +97,11 @@ void SharedOutput::fill_draft(const Shape& shape, const Share& share, const Arra
   check(failure_of(
       MPI_File_open(ranks_.communicator(), draft_.filename().c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &file), "open"));
 
-  // Every rank must reach the two collective calls, whatever has failed.
+  // The writes are not collective, and every rank must reach the two calls that are, whatever has failed.
   std::string failure = ranks_.rank() == 0 ? write_at(file, 0, header.data(), std::ssize(header)) : "";
-  if (failure.empty()) failure = write_share(file, std::ssize(header), share, part);
+  for_each_run(share, part, [&](Index start, const char* run, Index bytes) {
+    if (failure.empty()) failure = write_at(file, std::ssize(header) + start, run, bytes);
+  });
   const int flushed = MPI_File_sync(file);
   const int closed = MPI_File_close(&file);
   check(failure.empty() ? failure_of(flushed != MPI_SUCCESS ? flushed : closed, "finish") : failure);

@@ -15,14 +15,20 @@ namespace {
 
 /// Before version 5, Open MPI's query tells how it was built, even where its CUDA support is switched off.
 [[maybe_unused]] bool query_tells_only_the_build() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
   constexpr std::string_view kName = "Open MPI v";
-  return std::string_view(text.data()).starts_with(kName) && std::strtol(&text[kName.size()], nullptr, 10) < 5;
+  const std::string version = mpi_version();
+  return version.starts_with(kName) && std::strtol(&version[kName.size()], nullptr, 10) < 5;
 }
 
 }  // namespace
+
+std::string mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string version = text.data();
+  return version.substr(0, version.find_first_of(",\n"));
+}
 
 bool mpi_is_cuda_aware() {
   if (const char* given = std::getenv("TEXFFT_CUDA_AWARE_MPI"); given != nullptr && *given != '\0') {

@@ -151,7 +151,7 @@ void MpiTransport::abandon() {
   }
   std::vector<Store> sinks;
   const auto sink_for = [&](const Transfer& transfer) {
-    sinks.emplace_back(kPageable).reserve(transfer.bytes());
+    sinks.emplace_back(kPageable, transfer.bytes());
     return ByteBlock{sinks.back().data(), kPageable, transfer.width, transfer.height, transfer.width};
   };
   for (; posted_ < flights_.size(); ++posted_) {

@@ -11,6 +11,9 @@
 
 namespace texfft::detail::multi {
 
+/// "Open MPI v4.1.4"
+std::string mpi_version();
+
 /// Whether the MPI library that is loaded is known to take device pointers, or `$TEXFFT_CUDA_AWARE_MPI` says that it
 /// does.
 bool mpi_is_cuda_aware();

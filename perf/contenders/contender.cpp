@@ -5,16 +5,8 @@
 
 namespace texfft::perf {
 
-std::unique_ptr<Contender> contender_of(Run run, Costs costs) {
-  struct Plain : Contender {
-    Plain(Run run, Costs costs) : call(std::move(run)), needs(std::move(costs)) {}
-    void run(const Buffers& buffers) const override { call(buffers); }
-    [[nodiscard]] Costs costs() const override { return needs; }
-
-    Run call;
-    Costs needs;
-  };
-  return std::make_unique<Plain>(std::move(run), std::move(costs));
+std::unique_ptr<Contender> contender_of(Run run, const Costs& costs, Run prepare, Run finish) {
+  return std::make_unique<Contender>(std::move(run), [costs] { return costs; }, std::move(prepare), std::move(finish));
 }
 
 double error_limit(const Row& row) {

@@ -15,26 +15,29 @@ struct Buffers {
   Stream stream = nullptr;
 };
 
-/// One way to compute a case, planned. On a GPU its calls only enqueue.
-class Contender {
- public:
-  virtual ~Contender() = default;
-
-  /// Untimed, before each sample, with the input in place. The workspace holds what another contender left.
-  virtual void prepare(const Buffers& /*buffers*/) const {}
-  /// Timed. A sample may hold several runs, unless the case consumes its input.
-  virtual void run(const Buffers& buffers) const = 0;
-  /// Untimed, before the result is checked: brings it to the output.
-  virtual void finish(const Buffers& /*buffers*/) const {}
-
-  /// Asked once, after the plan has been timed: it may do work of its own.
-  [[nodiscard]] virtual Costs costs() const { return {}; }
-};
+inline void* at(const Buffers& buffers, std::size_t offset) {
+  return static_cast<std::byte*>(buffers.workspace.address) + offset;
+}
 
 using Run = std::function<void(const Buffers&)>;
 
-/// A contender that has nothing to prepare or to finish.
-std::unique_ptr<Contender> contender_of(Run run, Costs costs = {});
+inline void do_nothing(const Buffers& /*buffers*/) {}
+
+/// One way to compute a case, planned. On a GPU its calls only enqueue.
+struct Contender {
+  /// Timed. A sample may hold several runs, unless the case consumes its input.
+  Run run;
+  /// Asked once, after the plan has been timed: it may do work of its own.
+  std::function<Costs()> costs;
+  /// Untimed, before each sample, with the input in place. The workspace holds what another contender left.
+  Run prepare = do_nothing;
+  /// Untimed, before the result is checked: brings it to the output.
+  Run finish = do_nothing;
+};
+
+/// A contender whose costs are known already.
+std::unique_ptr<Contender> contender_of(Run run, const Costs& costs = {}, Run prepare = do_nothing,
+                                        Run finish = do_nothing);
 
 /// A contender still to be planned.
 struct Entry {

@@ -14,20 +14,20 @@ detail::dropin::Request request_for(const Case& subject, Precision precision) {
   return request;
 }
 
-std::unique_ptr<Contender> plan_cufft(const Case& subject, Precision precision) {
-  const auto plan = std::make_shared<const CufftPlan>(request_for(subject, precision));
-  const int direction = subject.op == Op::c2r ? CUFFT_INVERSE : CUFFT_FORWARD;
+}  // namespace
+
+std::unique_ptr<Contender> plan_cufft(Op op, const detail::dropin::Request& request) {
+  const auto plan = std::make_shared<const CufftPlan>(request);
+  const int direction = op == Op::c2r ? CUFFT_INVERSE : CUFFT_FORWARD;
   const auto run = [=](const Buffers& buffers) {
     plan->execute(buffers.input, buffers.output, buffers.workspace.address, buffers.stream, direction);
   };
   return contender_of(run, {.workspace_bytes = plan->workspace_bytes()});
 }
 
-}  // namespace
-
 std::vector<Entry> cufft_entries(const Case& subject) {
   if (!is_convolution(subject.op)) {
-    return {{subject, {"cufft"}, [=] { return plan_cufft(subject, subject.precision); }}};
+    return {{subject, {"cufft"}, [=] { return plan_cufft(subject.op, request_for(subject, subject.precision)); }}};
   }
   std::vector<Entry> entries;
   for (const Pipeline& pipeline : cufft_pipelines(subject)) {
@@ -38,7 +38,7 @@ std::vector<Entry> cufft_entries(const Case& subject) {
 }
 
 std::unique_ptr<Contender> plan_reference(const Case& subject) {
-  if (!is_convolution(subject.op)) return plan_cufft(subject, Precision::f64);
+  if (!is_convolution(subject.op)) return plan_cufft(subject.op, request_for(subject, Precision::f64));
   return plan_pipeline(subject, Precision::f64, reference_pipeline(subject));
 }
 

@@ -41,69 +41,54 @@ std::string callback_definitions(const Case& subject, const Pipeline& pipeline) 
                 product(point.domain == Domain::real ? halved(pipeline.shape) : pipeline.shape), ";\n");
 }
 
-class CallbackConvolution : public Contender {
- public:
-  CallbackConvolution(const Case& subject, const Pipeline& pipeline)
-      : gpu_(detail::current_gpu()),
-        type_(point_type(subject, pipeline)),
-        batch_(detail::ceil_div(tile_count(tiling_of(subject, pipeline)), paired(pipeline) ? 2 : 1)),
-        definitions_(callback_definitions(subject, pipeline)),
-        arrays_(detail::allocate(gpu_, sizeof(CallbackArrays))),
-        put_arrays_(load_kernel("tiles.cuh", "put<perf::CallbackArrays>", gpu_)),
-        filter_(subject, type_, pipeline.shape),
-        forward_(real() ? Op::r2c : Op::c2c, type_.precision, pipeline.shape, batch_, 0,
-                 {callback("texfft_gather", "TEXFFT_GATHER", CufftCallback::Side::load)}),
-        inverse_(real() ? Op::c2r : Op::c2c, type_.precision, pipeline.shape, batch_, 0,
-                 {callback("texfft_multiply", "TEXFFT_MULTIPLY", CufftCallback::Side::load),
-                  callback("texfft_scatter", "TEXFFT_SCATTER", CufftCallback::Side::store)}) {
-    spectra_ = workspace_.take(batch_ * filter_.bytes());
-    // The callbacks pass the tiles by, but a transform of several kernels may keep its own data there.
-    tiles_ = real() ? workspace_.take(batch_ * product(pipeline.shape) * type_.bytes()) : spectra_;
-    filter_spectrum_ = workspace_.take(filter_.bytes());
-    cufft_ =
-        workspace_.take(std::max({filter_.workspace_bytes(), forward_.workspace_bytes(), inverse_.workspace_bytes()}));
-  }
-
-  void prepare(const Buffers& buffers) const override {
-    filter_.compute(at(buffers, tiles_), at(buffers, filter_spectrum_), at(buffers, cufft_), buffers.stream);
-    put_arrays_->launch({}, buffers.stream, arrays_.get(),
-                        CallbackArrays{buffers.input, at(buffers, filter_spectrum_), buffers.output});
-  }
-
-  void run(const Buffers& buffers) const override {
-    forward_.execute(at(buffers, tiles_), at(buffers, spectra_), at(buffers, cufft_), buffers.stream);
-    inverse_.execute(at(buffers, spectra_), at(buffers, tiles_), at(buffers, cufft_), buffers.stream, CUFFT_INVERSE);
-  }
-
-  [[nodiscard]] Costs costs() const override {
-    return {.workspace_bytes = workspace_.bytes,
-            .schedule = "timed: forward that pads, inverse that multiplies and crops; untimed: filter spectrum"};
-  }
-
- private:
-  [[nodiscard]] bool real() const { return type_.domain == Domain::real; }
-
-  [[nodiscard]] CufftCallback callback(const char* name, const char* macro, CufftCallback::Side side) const {
-    const std::string text = concat(definitions_, "#define ", macro, "\n#include <texfft/perf/device/callbacks.cuh>\n");
-    return {side, name, link_time_code(text, detail::limits_of(gpu_).architecture), arrays_.get()};
-  }
-
-  int gpu_;
-  ElementType type_;
-  Index batch_;
-  std::string definitions_;
-  detail::DeviceBuffer arrays_;
-  SharedKernel put_arrays_;
-  FilterSpectrum filter_;
-  CufftPlan forward_, inverse_;
-  Carving workspace_;
-  std::size_t spectra_ = 0, tiles_ = 0, filter_spectrum_ = 0, cufft_ = 0;
-};
+/// The function of perf/device/callbacks.cuh that `macro` chooses, as LTO-IR.
+std::string callback_code(const std::string& definitions, const char* macro, int gpu) {
+  detail::KernelSource source = kernel_source("callbacks.cuh", "");
+  source.includes.insert(source.includes.begin(), "definitions.cuh");
+  source.extra_headers.push_back({"definitions.cuh", concat(definitions, "#define ", macro, "\n")});
+  return link_time_code(source, detail::limits_of(gpu).architecture);
+}
 
 }  // namespace
 
 std::unique_ptr<Contender> plan_with_callbacks(const Case& subject, const Pipeline& pipeline) {
-  return std::make_unique<CallbackConvolution>(subject, pipeline);
+  using enum CufftCallback::Side;
+  const int gpu = detail::current_gpu();
+  const ElementType type = point_type(subject, pipeline);
+  const bool real = type.domain == Domain::real;
+  const Index batch = detail::ceil_div(tile_count(tiling_of(subject, pipeline)), paired(pipeline) ? 2 : 1);
+  const std::shared_ptr<void> arrays = detail::allocate(gpu, sizeof(CallbackArrays));
+  const SharedKernel put = load_kernel("tiles.cuh", "put<perf::CallbackArrays>", gpu);
+  const FilterSpectrum filter(subject, type, pipeline.shape);
+  const auto callback = [&](CufftCallback::Side side, const char* name, const char* macro) {
+    return CufftCallback{side, name, callback_code(callback_definitions(subject, pipeline), macro, gpu), arrays.get()};
+  };
+  const auto plan = [&](Op op, const std::vector<CufftCallback>& callbacks) {
+    const detail::dropin::Request request = {pipeline.shape, types_of(real ? op : Op::c2c, type.precision), batch};
+    return std::make_shared<const CufftPlan>(request, callbacks);
+  };
+  const auto forward = plan(Op::r2c, {callback(load, "texfft_gather", "TEXFFT_GATHER")});
+  const auto inverse = plan(Op::c2r, {callback(load, "texfft_multiply", "TEXFFT_MULTIPLY"),
+                                      callback(store, "texfft_scatter", "TEXFFT_SCATTER")});
+
+  Carving workspace;
+  const std::size_t spectra = workspace.take(batch * filter.bytes());
+  // The callbacks pass the tiles by, but a transform of several kernels may keep its own data there.
+  const std::size_t tiles = real ? workspace.take(batch * product(pipeline.shape) * type.bytes()) : spectra;
+  const std::size_t response = workspace.take(filter.bytes());
+  const std::size_t cufft =
+      workspace.take(std::max({filter.workspace_bytes(), forward->workspace_bytes(), inverse->workspace_bytes()}));
+
+  const auto prepare = [=](const Buffers& buffers) {
+    filter.compute(at(buffers, tiles), at(buffers, response), at(buffers, cufft), buffers.stream);
+    put->launch({}, buffers.stream, arrays.get(), CallbackArrays{buffers.input, at(buffers, response), buffers.output});
+  };
+  const auto run = [=](const Buffers& buffers) {
+    forward->execute(at(buffers, tiles), at(buffers, spectra), at(buffers, cufft), buffers.stream);
+    inverse->execute(at(buffers, spectra), at(buffers, tiles), at(buffers, cufft), buffers.stream, CUFFT_INVERSE);
+  };
+  const char* schedule = "timed: forward that pads, inverse that multiplies and crops; untimed: filter spectrum";
+  return contender_of(run, {.workspace_bytes = workspace.bytes, .schedule = schedule}, prepare);
 }
 
 }  // namespace texfft::perf

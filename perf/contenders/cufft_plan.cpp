@@ -23,22 +23,12 @@ cufftXtCallbackType callback_type(CufftCallback::Side side, const detail::dropin
   return load ? CUFFT_CB_LD_COMPLEX_DOUBLE : CUFFT_CB_ST_COMPLEX_DOUBLE;
 }
 
-Request request_of(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance) {
-  const Shape output = op == Op::r2c ? halved(shape) : shape;
-  if (input_distance == 0) return {shape, types_of(op, precision), batch};
-  return {shape, types_of(op, precision), batch, {shape, 1, input_distance}, {output, 1, product(output)}};
-}
-
 }  // namespace
 
 detail::dropin::DataTypes types_of(Op op, Precision precision) {
   constexpr cufftType kTypes[][3] = {{CUFFT_C2C, CUFFT_R2C, CUFFT_C2R}, {CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D}};
   return detail::dropin::DataTypes::of(kTypes[static_cast<int>(precision)][static_cast<int>(op)]);
 }
-
-CufftPlan::CufftPlan(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance,
-                     std::vector<CufftCallback> callbacks)
-    : CufftPlan(request_of(op, precision, shape, batch, input_distance), std::move(callbacks)) {}
 
 CufftPlan::CufftPlan(const Request& request, std::vector<CufftCallback> callbacks) : callbacks_(std::move(callbacks)) {
   const auto& [shape, types, batch, input, output] = request;
@@ -70,9 +60,15 @@ void CufftPlan::execute(void* input, void* output, void* workspace, Stream strea
 
 SharedCufftPlan share_plan(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance) {
   static detail::SharedPool<CufftPlan> pool;
+  Request request = {shape, types_of(op, precision), batch};
+  if (input_distance > 0) {
+    const Shape output = op == Op::r2c ? halved(shape) : shape;
+    request.input = {shape, 1, input_distance};
+    request.output = {output, 1, product(output)};
+  }
   return pool.get(detail::concat(detail::Context::of(detail::current_gpu()).id(), " ",
                                  describe(Case{op, precision, shape, batch}), " ", input_distance),
-                  [&] { return std::make_shared<CufftPlan>(op, precision, shape, batch, input_distance); });
+                  [&] { return std::make_shared<CufftPlan>(request); });
 }
 
 void require_real_cufft() {

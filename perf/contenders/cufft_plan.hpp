@@ -50,11 +50,7 @@ struct CufftCallback {
 /// A batched cuFFT plan on the current GPU, which borrows its workspace.
 class CufftPlan {
  public:
-  /// `op` is a transform, and `shape` the real one if it is real. With an `input_distance`, in elements, the inputs of
-  /// a forward transform may overlap. Throws Unsupported if cuFFT refuses a plan with callbacks.
-  CufftPlan(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance = 0,
-            std::vector<CufftCallback> callbacks = {});
-  /// With the arguments that a program gave.
+  /// Throws Unsupported if cuFFT refuses a plan with callbacks.
   explicit CufftPlan(const detail::dropin::Request& request, std::vector<CufftCallback> callbacks = {});
 
   /// Unscaled. A real transform has its own direction, whatever is asked.
@@ -70,14 +66,11 @@ class CufftPlan {
 
 using SharedCufftPlan = std::shared_ptr<const CufftPlan>;
 
-/// Plans, or shares an equal plan that is still held. Only one thread at a time may execute it.
+/// Plans, or shares an equal plan that is still held. Only one thread at a time may execute it. `shape` is the real one
+/// of a real transform. With an `input_distance`, in elements, the inputs of a forward transform may overlap.
 SharedCufftPlan share_plan(Op op, Precision precision, const Shape& shape, Index batch, Index input_distance = 0);
 
 /// "12.0.0"
 std::string cufft_version();
-
-/// Compiles device functions to LTO-IR, which cuFFT can inline into its kernels. `text` may include the `.cuh` files of
-/// the library and of perf/. Needs no GPU. Throws CompileError.
-std::string link_time_code(const std::string& text, int architecture);
 
 }  // namespace texfft::perf

@@ -32,10 +32,6 @@ struct Carving {
   std::size_t take(std::size_t more) { return std::exchange(bytes, bytes + aligned(more)); }
 };
 
-inline void* at(const Buffers& buffers, std::size_t offset) {
-  return static_cast<std::byte*>(buffers.workspace.address) + offset;
-}
-
 /// Transforms the filter as one tile of `type`, scaled to make up for cuFFT's unscaled inverse.
 class FilterSpectrum {
  public:
@@ -53,7 +49,7 @@ class FilterSpectrum {
   ArraySize spectrum_;
   SharedCufftPlan plan_;
   SharedKernel cut_;
-  detail::DeviceBuffer filter_;
+  std::shared_ptr<void> filter_;
 };
 
 }  // namespace texfft::perf

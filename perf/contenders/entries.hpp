@@ -31,6 +31,8 @@ Entry direct_entry(const Case& subject);
 /// Bit reversal, then a launch for each stage, reading the table of the source named `twiddles`.
 Entry textbook_entry(const Case& subject, const std::string& twiddles);
 
+std::unique_ptr<Contender> plan_cufft(Op op, const detail::dropin::Request& request);
+
 /// cuFFT in double and out of place, whatever the case's precision and placement.
 std::unique_ptr<Contender> plan_reference(const Case& subject);
 

@@ -5,7 +5,6 @@
 #include <texfft/fft/graph_of.hpp>
 #include <texfft/fft/plan.hpp>
 #include <texfft/perf/arrays/gpu_arrays.hpp>
-#include <texfft/perf/contenders/cufft_plan.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -37,62 +36,29 @@ class StridedArray {
   StridedAxes axes_;
 };
 
-class LaidOut : public Contender {
- public:
-  LaidOut(const Problem& problem, Run run, Costs costs)
-      : input_(detail::arrays_of(problem).input),
-        output_(detail::arrays_of(problem).output),
-        run_(std::move(run)),
-        costs_(std::move(costs)),
-        output_at_(problem.placement == Placement::in_place ? 0 : input_.bytes),
-        scratch_at_(std::max(input_.bytes, output_at_ + output_.bytes)) {
-    if (problem.output_format != ElementFormat::native)
-      costs_.narrowing = problem.output_format == ElementFormat::f16 ? 0x1p-11 : 0x1p-8;
-  }
-
-  void prepare(const Buffers& buffers) const override {
-    input_.relay(buffers.input, own(buffers).input, true, buffers.stream);
-  }
-  void run(const Buffers& buffers) const override { run_(own(buffers)); }
-  void finish(const Buffers& buffers) const override {
-    output_.relay(buffers.output, own(buffers).output, false, buffers.stream);
-  }
-
-  [[nodiscard]] Costs costs() const override {
-    Costs costs = costs_;
-    costs.workspace_bytes += scratch_at_;
-    return costs;
-  }
-
- private:
-  [[nodiscard]] Buffers own(const Buffers& buffers) const {
-    auto* start = static_cast<std::byte*>(buffers.workspace.address);
-    return {start, start + output_at_, {start + scratch_at_, costs_.workspace_bytes}, buffers.stream};
-  }
-
-  StridedArray input_;
-  StridedArray output_;
-  Run run_;
-  Costs costs_;
-  std::size_t output_at_;
-  std::size_t scratch_at_;
-};
+/// `inner` on the problem's own arrays, which start the workspace.
+std::unique_ptr<Contender> laid_out(const Problem& problem, const Contender& inner) {
+  const StridedArray input(detail::arrays_of(problem).input);
+  const StridedArray output(detail::arrays_of(problem).output);
+  const std::size_t output_at = problem.placement == Placement::in_place ? 0 : input.bytes;
+  const std::size_t scratch_at = std::max(input.bytes, output_at + output.bytes);
+  Costs costs = inner.costs();
+  const std::size_t scratch_bytes = std::exchange(costs.workspace_bytes, costs.workspace_bytes + scratch_at);
+  if (problem.output_format != ElementFormat::native)
+    costs.narrowing = problem.output_format == ElementFormat::f16 ? 0x1p-11 : 0x1p-8;
+  const auto run = [=](const Buffers& lent) {
+    inner.run({at(lent, 0), at(lent, output_at), {at(lent, scratch_at), scratch_bytes}, lent.stream});
+  };
+  return contender_of(
+      run, costs, [=](const Buffers& lent) { input.relay(lent.input, at(lent, 0), true, lent.stream); },
+      [=](const Buffers& lent) { output.relay(lent.output, at(lent, output_at), false, lent.stream); });
+}
 
 std::unique_ptr<Contender> plan_texfft(const Problem& problem) {
   const Plan plan(problem, {.workspace = WorkspaceOwner::caller});
   const auto call = problem.kind == Kind::complex_to_real ? &Plan::inverse : &Plan::forward;
-  return std::make_unique<LaidOut>(
-      problem, [=](const Buffers& own) { (plan.*call)(own.input, own.output, own.stream, own.workspace); },
-      Costs{.workspace_bytes = plan.workspace_bytes(), .schedule = plan.describe()});
-}
-
-std::unique_ptr<Contender> plan_cufft(const Problem& problem, const detail::dropin::Request& request) {
-  const auto plan = std::make_shared<const CufftPlan>(request);
-  const int direction = problem.kind == Kind::complex_to_real ? CUFFT_INVERSE : CUFFT_FORWARD;
-  return std::make_unique<LaidOut>(
-      problem,
-      [=](const Buffers& own) { plan->execute(own.input, own.output, own.workspace.address, own.stream, direction); },
-      Costs{.workspace_bytes = plan->workspace_bytes()});
+  return contender_of([=](const Buffers& own) { (plan.*call)(own.input, own.output, own.stream, own.workspace); },
+                      {.workspace_bytes = plan.workspace_bytes(), .schedule = plan.describe()});
 }
 
 }  // namespace
@@ -100,8 +66,8 @@ std::unique_ptr<Contender> plan_cufft(const Problem& problem, const detail::drop
 std::vector<Entry> laid_out_entries(const Case& subject, const detail::dropin::Request& request) {
   const detail::dropin::Problems problems = problems_of(request);
   const Problem problem = subject.placement == Placement::in_place ? problems.in_place.value() : problems.apart;
-  return {{subject, texfft_entry(subject, {}).label, [=] { return plan_texfft(problem); }},
-          {subject, {"cufft"}, [=] { return plan_cufft(problem, request); }}};
+  return {{subject, texfft_entry(subject, {}).label, [=] { return laid_out(problem, *plan_texfft(problem)); }},
+          {subject, {"cufft"}, [=] { return laid_out(problem, *plan_cufft(subject.op, request)); }}};
 }
 
 }  // namespace texfft::perf

@@ -14,43 +14,18 @@
 namespace texfft::perf {
 namespace {
 
-/// It makes the one call that `Plan::forward` and `Convolver::execute` make, with all of its checks.
-class Library : public Contender {
- public:
-  Library(const Case& subject, const Options& options, const detail::Scheduler& scheduler)
-      : twiddles_(options.twiddles),
-        convolves_(is_convolution(subject.op)),
-        executable_(
-            convolves_ ? graph_of(convolution_of(subject), detail::Use::kept) : detail::graph_of(problem_of(subject)),
-            options, scheduler) {
-    if (convolves_) executable_.keep_now(filter_of(subject, subject.precision).data());
-  }
-
-  void run(const Buffers& buffers) const override {
-    executable_.run(std::array<InputPointer, 2>{buffers.input, buffers.output}, {buffers.stream, buffers.workspace});
-  }
-
-  /// It reads the table on the current GPU, to find its error.
-  [[nodiscard]] Costs costs() const override {
-    if (convolves_ || !executable_.device().is_gpu()) {
-      return {.workspace_bytes = executable_.workspace_bytes(), .schedule = executable_.describe()};
-    }
-    const detail::Program& program = executable_.program();
-    const detail::Schedule& schedule = program.schedule();
-    TableCosts table = table_costs(detail::find_source(twiddles_), schedule.precision, schedule.table_stages);
-    table.bytes += static_cast<std::size_t>(program.root_bytes());
-    return {.workspace_bytes = executable_.workspace_bytes(),
-            .table = table,
-            .registers = program.resources().registers,
-            .local_bytes = program.resources().local_bytes,
-            .schedule = schedule.describe()};
-  }
-
- private:
-  std::string twiddles_;
-  bool convolves_;
-  detail::Executable executable_;
-};
+/// It reads the table on the current GPU, to find its error.
+Costs transform_costs(const detail::Executable& executable, const std::string& twiddles) {
+  const detail::Program& program = executable.program();
+  const detail::Schedule& schedule = program.schedule();
+  TableCosts table = table_costs(detail::find_source(twiddles), schedule.precision, schedule.table_stages);
+  table.bytes += static_cast<std::size_t>(program.root_bytes());
+  return {.workspace_bytes = executable.workspace_bytes(),
+          .table = table,
+          .registers = program.resources().registers,
+          .local_bytes = program.resources().local_bytes,
+          .schedule = schedule.describe()};
+}
 
 /// The library's own schedule, with its one transform repeated.
 detail::Schedule plan_on_chip(const detail::Steps& steps, const detail::Target& target) {
@@ -73,7 +48,18 @@ detail::Scheduler scheduler_for(const Case& subject) {
 
 std::unique_ptr<Contender> plan_with(const Case& subject, const detail::Scheduler& scheduler, Options options) {
   options.workspace = WorkspaceOwner::caller;
-  return std::make_unique<Library>(subject, options, scheduler);
+  const bool convolves = is_convolution(subject.op);
+  const auto executable = std::make_shared<const detail::Executable>(
+      convolves ? graph_of(convolution_of(subject), detail::Use::kept) : detail::graph_of(problem_of(subject)), options,
+      scheduler);
+  if (convolves) executable->keep_now(filter_of(subject, subject.precision).data());
+  // The one call that `Plan::forward` and `Convolver::execute` make, with all of its checks.
+  const auto run = [executable](const Buffers& buffers) {
+    executable->run(std::array<InputPointer, 2>{buffers.input, buffers.output}, {buffers.stream, buffers.workspace});
+  };
+  if (convolves || !executable->device().is_gpu())
+    return contender_of(run, {.workspace_bytes = executable->workspace_bytes(), .schedule = executable->describe()});
+  return std::make_unique<Contender>(run, [=] { return transform_costs(*executable, options.twiddles); });
 }
 
 std::unique_ptr<Contender> plan_with(const Case& subject, const detail::Tuning& tuning, const std::string& twiddles) {

@@ -34,7 +34,7 @@ class Pyvkfft {
 };
 
 /// What pyvkfft's `VkFFTApp` plans with `norm=0`. VkFFT owns its temporary buffer, and is bound to one stream.
-class Vkfft : public Contender {
+class Vkfft {
  public:
   Vkfft(const Pyvkfft& library, const Case& subject, int use_lut) : library_(library), op_(subject.op) {
     if (subject.interleaved && op_ != Op::c2c) throw Unsupported("VkFFT's real transforms take the fastest axis");
@@ -76,14 +76,14 @@ class Vkfft : public Contender {
   }
 
   /// In both directions, the real array is the first argument.
-  void run(const Buffers& buffers) const override {
+  void run(const Buffers& buffers) const {
     if (buffers.stream != stream_->get()) throw Error("VkFFT was planned for another stream");
     const int status = op_ == Op::c2r ? library_.call<int>("ifft", application_.get(), buffers.output, buffers.input)
                                       : library_.call<int>("fft", application_.get(), buffers.input, buffers.output);
     if (status != 0) throw Unsupported(concat("VkFFT cannot launch its plan: VkFFTResult ", status));
   }
 
-  [[nodiscard]] Costs costs() const override { return {.schedule = schedule_}; }
+  [[nodiscard]] Costs costs() const { return {.schedule = schedule_}; }
 
  private:
   std::shared_ptr<void> owned(const char* destroy, void* object) const {
@@ -104,7 +104,11 @@ class Vkfft : public Contender {
 std::vector<Entry> vkfft_entries(const Case& subject, const std::string& library) {
   const Pyvkfft loaded(library);
   const auto entry = [&](const char* variant, int use_lut) {
-    return Entry{subject, {"vkfft", variant}, [=] { return std::make_unique<Vkfft>(loaded, subject, use_lut); }};
+    const auto plan = [=] {
+      const auto vkfft = std::make_shared<const Vkfft>(loaded, subject, use_lut);
+      return contender_of([vkfft](const Buffers& buffers) { vkfft->run(buffers); }, vkfft->costs());
+    };
+    return Entry{subject, {"vkfft", variant}, plan};
   };
   if (subject.precision == Precision::f64) return {entry("", kDefault)};
   return {entry("", kDefault), entry("useLUT", 1)};

@@ -13,10 +13,11 @@ namespace texfft::perf {
 /// Values by the names that CUPTI and Nsight Compute give them.
 using Metrics = std::map<std::string, double>;
 
-/// Gives `metric_names` over the timed part of each trial, which it may run several times on the stream.
+/// Gives `wanted_metrics` over the timed part of each trial, which it may run several times on the stream.
 using Profiler = std::function<std::vector<Metrics>(const std::vector<Trial>&, Stream)>;
 
-const std::vector<std::string>& metric_names();
+/// Those that `counters_of` reads, each at 0.
+const Metrics& wanted_metrics();
 
 Counters counters_of(const Metrics& metrics);
 

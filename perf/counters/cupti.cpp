@@ -51,11 +51,25 @@ Parameters call(const char* name, Parameters parameters) {
 #define CALL_CUPTI(function, Parameters, ...) \
   call(#function, Parameters{.structSize = Parameters##_STRUCT_SIZE, __VA_ARGS__})
 
+/// It passes over failures, as a deleter must.
+struct Release {
+  void operator()(auto* object) const {
+    Row ignored;
+    attempt(ignored, [&] { end(object); });
+  }
+  static void end(CUpti_Profiler_Host_Object* host) {
+    CALL_CUPTI(cuptiProfilerHostDeinitialize, CUpti_Profiler_Host_Deinitialize_Params, .pHostObject = host);
+  }
+  static void end(CUpti_RangeProfiler_Object* profiler) {
+    CALL_CUPTI(cuptiRangeProfilerDisable, CUpti_RangeProfiler_Disable_Params, .pRangeProfilerObject = profiler);
+  }
+};
+
 /// What CUPTI makes of our metrics for one kind of chip.
 class Setup {
  public:
   Setup(const char* chip, const std::uint8_t* available) {
-    for (const std::string& name : metric_names()) names_.push_back(name.c_str());
+    for (const auto& [name, zero] : wanted_metrics()) names_.push_back(name.c_str());
     host_.reset(CALL_CUPTI(cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
                            .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip,
                            .pCounterAvailabilityImage = available)
@@ -91,15 +105,6 @@ class Setup {
   }
 
  private:
-  struct Release {
-    void operator()(CUpti_Profiler_Host_Object* host) const {
-      Row ignored;
-      attempt(ignored, [&] {
-        CALL_CUPTI(cuptiProfilerHostDeinitialize, CUpti_Profiler_Host_Deinitialize_Params, .pHostObject = host);
-      });
-    }
-  };
-
   std::vector<const char*> names_;
   std::unique_ptr<CUpti_Profiler_Host_Object, Release> host_;
   Image config_;
@@ -157,15 +162,6 @@ class Session {
   }
 
  private:
-  struct Release {
-    void operator()(CUpti_RangeProfiler_Object* profiler) const {
-      Row ignored;
-      attempt(ignored, [&] {
-        CALL_CUPTI(cuptiRangeProfilerDisable, CUpti_RangeProfiler_Disable_Params, .pRangeProfilerObject = profiler);
-      });
-    }
-  };
-
   Image counts_;
   std::unique_ptr<CUpti_RangeProfiler_Object, Release> profiler_;
 };

@@ -1,7 +1,6 @@
 #include <texfft/perf/record/case.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <memory>
 #include <numeric>
@@ -28,10 +27,8 @@ constexpr int kLargestExponent = 40;
 Index parse_extent(std::string_view text, std::string_view word) {
   const bool power = text.starts_with("2^");
   if (power) text.remove_prefix(2);
-  Index value = -1;
-  const char* end = std::to_address(text.end());
-  if (std::from_chars(std::to_address(text.begin()), end, value).ptr != end || value < (power ? 0 : 1)) refuse(word);
-  if (power && value > kLargestExponent) refuse(word);
+  const Index value = detail::integer_in<Index>(text).value_or(-1);
+  if (value < (power ? 0 : 1) || (power && value > kLargestExponent)) refuse(word);
   return power ? detail::power_of_two(static_cast<int>(value)) : value;
 }
 

@@ -12,10 +12,7 @@ using detail::Direction;
 
 Index free_bytes(int gpu) {
   const detail::DeviceGuard guard(gpu);
-  std::size_t free = 0;
-  std::size_t total = 0;
-  detail::check(cudaMemGetInfo(&free, &total), "asking for the free memory");
-  return static_cast<Index>(free);
+  return static_cast<Index>(detail::free_memory());
 }
 
 /// The pipeline with kernels that do nothing.

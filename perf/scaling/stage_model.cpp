@@ -70,8 +70,7 @@ PassRates measure_passes(const Problem& problem, Spectrum spectrum, const Option
   const multi::Slabs slabs = multi::slabs_of(problem, {1, 1}, spectrum).value();
   multi::SlabWorker worker(slabs, 0, options);
   worker.allocate();
-  multi::Store output(multi::memory_on(options.device));
-  output.reserve(slabs.slab_bytes(0));
+  const multi::Store output(multi::memory_on(options.device), slabs.slab_bytes(0));
   worker.bind(input, output.data(), nullptr);
 
   // No exchange fills the scratch, and memory that was never written reads faster than any data.

@@ -8,8 +8,6 @@
 namespace texfft::perf {
 namespace {
 
-namespace multi = detail::multi;
-
 constexpr ElementType kType = {Precision::f32, Domain::complex};
 /// Long enough for an idle GPU's clocks to rise.
 constexpr double kWarmUpMs = 30;
@@ -25,14 +23,10 @@ Testbed::Testbed(int gpu, Index bytes, int samples)
       bytes_(bytes),
       samples_(samples),
       arrays_(gpu),
-      device_{multi::Store(gpu), multi::Store(gpu)},
-      pinned_{multi::Store(detail::kPinned), multi::Store(detail::kPinned)},
-      pageable_{multi::Store(detail::kPageable), multi::Store(detail::kPageable)},
+      device_(gpu, bytes),
+      pinned_(detail::kPinned, bytes),
+      pageable_(detail::kPageable, bytes),
       expected_(detail::allocate(gpu, bytes)) {
-  for (Pair* pair : {&device_, &pinned_, &pageable_}) {
-    pair->input.reserve(bytes);
-    pair->output.reserve(bytes);
-  }
   arrays_.fill(device_.input.data(), size_of(bytes), {.seed = 1, .bits = 24}, nullptr);
   detail::await_default_stream(gpu);
   detail::copy_now(gpu, pinned_.input.data(), device_.input.data(), bytes);

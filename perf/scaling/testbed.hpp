@@ -33,6 +33,8 @@ class Testbed {
 
  private:
   struct Pair {
+    Pair(int memory, Index bytes) : input(memory, bytes), output(memory, bytes) {}
+
     detail::multi::Store input;
     detail::multi::Store output;
   };

@@ -1,6 +1,5 @@
 #include <texfft/perf/suites/source_lists.hpp>
 
-#include <charconv>
 #include <optional>
 
 #include <texfft/core/error.hpp>
@@ -14,20 +13,14 @@ using detail::concat;
 
 constexpr long kMostInRange = 64;
 
-std::optional<long> number_in(std::string_view text) {
-  int number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional<long>(number) : std::nullopt;
-}
-
 /// What is no range is left for `find_source` to judge.
 std::vector<std::string> expand(const std::string& name) {
   const std::string stem = name.substr(0, name.rfind(':') + 1);
   const std::string range = name.substr(stem.size());
   const std::size_t dots = range.find("..");
   if (stem.empty() || dots == std::string::npos) return {name};
-  const std::optional<long> first = number_in(range.substr(0, dots));
-  const std::optional<long> last = number_in(range.substr(dots + 2));
+  const std::optional<long> first = detail::integer_in(range.substr(0, dots));
+  const std::optional<long> last = detail::integer_in(range.substr(dots + 2));
   if (!first || !last) return {name};
 
   const bool doubles = !stem.ends_with(".cuh:");

@@ -12,28 +12,21 @@ namespace texfft::perf {
 namespace {
 
 /// Copies in the result of the CPU engine. It stands in for cuFFT.
-class HostedContender : public Contender {
- public:
-  /// With `skipped`, that many bytes at the end of the output are left as they were.
-  explicit HostedContender(const Case& subject, std::size_t skipped = 0) : result_(output_of(subject).bytes()) {
-    Case apart = subject;
-    apart.placement = Placement::out_of_place;
-    apart.regime = Regime::streaming;
-    const auto engine = cpu_entry(apart).plan();
-    HostArray input = host_array(input_of(subject), input_noise(subject));
-    HostArray workspace(engine->costs().workspace_bytes);
-    engine->run({input.data(), result_.data(), {workspace.data(), workspace.size()}});
-    result_.resize(result_.size() - skipped);
-  }
-
-  void run(const Buffers& buffers) const override {
-    detail::check(cudaMemcpyAsync(buffers.output, result_.data(), result_.size(), cudaMemcpyDefault, buffers.stream),
-                  "");
-  }
-
- private:
-  HostArray result_;
-};
+/// With `skipped`, that many bytes at the end of the output are left as they were.
+std::unique_ptr<Contender> hosted_contender(const Case& subject, std::size_t skipped = 0) {
+  Case apart = subject;
+  apart.placement = Placement::out_of_place;
+  apart.regime = Regime::streaming;
+  const auto engine = cpu_entry(apart).plan();
+  HostArray input = host_array(input_of(subject), input_noise(subject));
+  HostArray workspace(engine->costs().workspace_bytes);
+  HostArray result(output_of(subject).bytes());
+  engine->run({input.data(), result.data(), {workspace.data(), workspace.size()}});
+  result.resize(result.size() - skipped);
+  return contender_of([result](const Buffers& buffers) {
+    detail::check(cudaMemcpyAsync(buffers.output, result.data(), result.size(), cudaMemcpyDefault, buffers.stream), "");
+  });
+}
 
 /// Cases are in double, so that the CPU engine is as precise as the reference must be.
 std::vector<Row> measure(const Case& subject, const std::vector<Entry>& entries) {
@@ -48,7 +41,7 @@ std::vector<Row> measure(const Case& subject, const std::vector<Entry>& entries)
     runners[i].row.costs = runners[i].contender->costs();
     all.push_back(&runners[i]);
   }
-  GpuArena(0).measure(subject, {std::make_unique<HostedContender>(subject), exact_sample(subject)}, all, 1);
+  GpuArena(0).measure(subject, {hosted_contender(subject), exact_sample(subject)}, all, 1);
   std::vector<Row> rows;
   rows.reserve(runners.size());
   for (const Runner& runner : runners) rows.push_back(runner.row);
@@ -82,7 +75,7 @@ TEST(GpuArena, AnInterleavedBatchIsChecked) {
 TEST(GpuArena, AWrongResultGetsNoTimeAndSpoilsNoOther) {
   const Case subject{Op::c2c, Precision::f64, {64}, 3};
   const auto hosted = [&](std::size_t skipped) {
-    return Entry{subject, {"hosted"}, [=] { return std::make_unique<HostedContender>(subject, skipped); }};
+    return Entry{subject, {"hosted"}, [=] { return hosted_contender(subject, skipped); }};
   };
   const auto rows = measure(subject, {hosted(0), hosted(sizeof(double)), hosted(0)});
   EXPECT_EQ(rows[1].status, Status::wrong);  // though the contender before it left the right last number

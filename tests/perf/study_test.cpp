@@ -61,8 +61,7 @@ TEST(Energy, PowerIsTakenBetweenStepsOfTheTotal) {
 }
 
 Metrics made_up_metrics() {
-  Metrics metrics;
-  for (const std::string& name : metric_names()) metrics[name] = 0;
+  Metrics metrics = wanted_metrics();
   metrics.at("l1tex__t_sectors_pipe_tex_mem_texture.sum") = 200;
   metrics.at("l1tex__t_sectors_pipe_tex_mem_texture_lookup_hit.sum") = 150;
   metrics.at("smsp__warps_active.sum") = 1000;

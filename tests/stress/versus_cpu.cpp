@@ -4,12 +4,12 @@
 #include <cmath>
 #include <limits>
 
-#include <texfft/core/elements.hpp>
 #include <texfft/fft/graph/layout.hpp>
 #include <texfft/fft/graph_of.hpp>
 #include <texfft/tests/support/causal.hpp>
 #include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/frames.hpp>
+#include <texfft/tests/support/host_elements.hpp>
 #include <texfft/tests/support/recipes.hpp>
 #include <texfft/tests/support/transform.hpp>
 

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <stdexcept>
 
-#include <texfft/core/elements.hpp>
 #include <texfft/fft/graph/layout.hpp>
+#include <texfft/tests/support/host_elements.hpp>
 
 namespace texfft::test {
 namespace {

@@ -94,8 +94,7 @@ void each_run(const Share& share, multi::Range piece, Visit visit) {
 }  // namespace
 
 multi::Store noise_share(const Share& share, Device device) {
-  multi::Store store(multi::memory_on(device));
-  store.reserve(share.elements() * static_cast<Index>(sizeof(Point)));
+  multi::Store store(multi::memory_on(device), share.elements() * Index{sizeof(Point)});
   std::vector<Point> points(std::min(kPiece, share.elements()));
   for (const multi::Range piece : multi::chunks_of({0, share.elements()}, kPiece)) {
     each_run(share, piece, [&](Index first, Index position, Index count) {

@@ -45,7 +45,7 @@ class Swap {
       : device_(device),
         transport_(ranks, device),
         source_(noise_share({1, bytes / kPointBytes, 1, 0, bytes / kPointBytes}, device)),
-        target_(source_.memory()),
+        target_(source_.memory(), bytes),
         addresses_{source_.memory()} {
     const auto block = [&](std::size_t from, std::size_t to) {
       return multi::Transfer{from, to, {multi::Slab::input}, {multi::Slab::output}, bytes};
@@ -54,7 +54,6 @@ class Swap {
     if (other != ranks.rank()) start.receives = {block(other, ranks.rank())};
     stages_ = {start, multi::Wait{1}};
     transport_.reserve(stages_);
-    target_.reserve(bytes);
     addresses_.bind(source_.data(), target_.data());
   }
 
@@ -90,8 +89,7 @@ double swap_ms(const multi::Ranks& ranks, Device device, int other, Index bytes)
 
 double batch_gbs(const Problem& problem, const Options& options, const multi::Store& input) {
   const Plan plan(problem, options);
-  multi::Store output(input.memory());
-  output.reserve(static_cast<Index>(input.view().bytes));
+  const multi::Store output(input.memory(), static_cast<Index>(input.view().bytes));
   const double ms = median_ms([&] {
     plan.forward(input.view().address, output.view().address);
     if (options.device.is_gpu()) detail::await_default_stream(options.device.ordinal());

@@ -28,14 +28,6 @@ constexpr double kErrorLimit = 2e-6;
 /// Long enough for an idle GPU's clocks to rise.
 constexpr double kWarmUpMs = 30;
 
-std::string mpi_version() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  const std::string version = text.data();
-  return version.substr(0, version.find_first_of(",\n"));
-}
-
 /// A launcher may show each rank its own GPU as number 0, so GPUs are told apart by their PCI addresses.
 World world_of(const multi::Ranks& ranks, const Options& options) {
   struct Seat {
@@ -44,7 +36,7 @@ World world_of(const multi::Ranks& ranks, const Options& options) {
     int cores;
   };
   Seat own = {.cores = static_cast<int>(std::thread::hardware_concurrency())};
-  World world = {.ranks = ranks.size(), .threads = options.threads, .mpi = mpi_version()};
+  World world = {.ranks = ranks.size(), .threads = options.threads, .mpi = multi::mpi_version()};
   ranks.together([&] {
     std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
     int length = 0;
