@@ -3,7 +3,6 @@
 #include <array>
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include <texfft/dropin/status.hpp>
 #include <texfft/dropin/transform.hpp>

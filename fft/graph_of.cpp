@@ -1,6 +1,5 @@
 #include <texfft/fft/graph_of.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 

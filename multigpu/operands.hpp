@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include <texfft/multigpu/copies.hpp>
 #include <texfft/multigpu/sharded_array.hpp>

@@ -89,34 +89,29 @@ void transpose_on_cpu(const TransposeJob& job, const void* input, void* output, 
   });
 }
 
-Task cpu_task(const Transpose& transpose, const Options& options) {
-  const auto loops = transpose.precision == Precision::f32 ? transpose_on_cpu<float> : transpose_on_cpu<double>;
-  const int threads = cpu::reserve_threads(options.threads, transpose.height * transpose.columns.size());
-  return {.run = [loops, threads, columns = transpose.columns, tables = tables_for(transpose, options.device)](
-                     Direction direction, const void* input, void* output, Stream /*stream*/,
-                     WorkspaceView /*workspace*/) { loops(tables->job(columns, direction), input, output, threads); }};
-}
-
-Task gpu_task(const Transpose& transpose, Device device) {
-  const KernelSource source = {{"texfft/multigpu/device/transpose.cuh"},
-                               concat("multi::twiddle_and_transpose<", real_type(transpose.precision), ">")};
-  const auto kernel = Kernel::load(source, device.ordinal());
-  const auto tables = tables_for(transpose, device);
-  const auto point = static_cast<Index>(ElementType{transpose.precision, Domain::complex}.bytes());
-  const Range columns = transpose.columns;
-  const Grid grid = {.blocks = ceil_div(transpose.height, kTransposeSide) * ceil_div(columns.size(), kTransposeSide),
-                     .threads = kTransposeThreads,
-                     .shared_bytes = kTransposeSide * (kTransposeSide + 1) * point};
-  return {.run = [=](Direction direction, const void* input, void* output, Stream stream, WorkspaceView /*workspace*/) {
-    kernel->launch(grid, stream, input, output, tables->job(columns, direction));
-  }};
-}
-
 }  // namespace
 
 Task transpose_task(const Transpose& transpose, const Options& options) {
   const Planning planning(options.device);
-  return options.device.is_gpu() ? gpu_task(transpose, options.device) : cpu_task(transpose, options);
+  const auto tables = tables_for(transpose, options.device);
+  const Range columns = transpose.columns;
+  if (!options.device.is_gpu()) {
+    const auto loops = transpose.precision == Precision::f32 ? transpose_on_cpu<float> : transpose_on_cpu<double>;
+    const int threads = cpu::reserve_threads(options.threads, transpose.height * columns.size());
+    return {.run = [=](Direction direction, const void* input, void* output, Stream, WorkspaceView) {
+      loops(tables->job(columns, direction), input, output, threads);
+    }};
+  }
+  const KernelSource source = {{"texfft/multigpu/device/transpose.cuh"},
+                               concat("multi::twiddle_and_transpose<", real_type(transpose.precision), ">")};
+  const auto kernel = Kernel::load(source, options.device.ordinal());
+  const auto point = static_cast<Index>(ElementType{transpose.precision, Domain::complex}.bytes());
+  const Grid grid = {.blocks = ceil_div(transpose.height, kTransposeSide) * ceil_div(columns.size(), kTransposeSide),
+                     .threads = kTransposeThreads,
+                     .shared_bytes = kTransposeSide * (kTransposeSide + 1) * point};
+  return {.run = [=](Direction direction, const void* input, void* output, Stream stream, WorkspaceView) {
+    kernel->launch(grid, stream, input, output, tables->job(columns, direction));
+  }};
 }
 
 }  // namespace texfft::detail::multi

@@ -1,6 +1,5 @@
 #include <texfft/spectral/welch.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>

@@ -26,8 +26,7 @@ struct Start {
 /// The entries of the batch along some of its axes.
 class Entries {
  public:
-  template <class Chosen>
-  Entries(const std::vector<ConvAxis>& batch, Chosen chosen) {
+  Entries(const std::vector<ConvAxis>& batch, bool (*chosen)(const ConvAxis&)) {
     Index filters = 1;
     for (auto axis = batch.rbegin(); axis != batch.rend(); filters *= axis++->filter) {
       if (!chosen(*axis)) continue;

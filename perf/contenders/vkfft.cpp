@@ -1,7 +1,5 @@
 #include <dlfcn.h>
 
-#include <algorithm>
-
 #include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/counters/timing.hpp>
 

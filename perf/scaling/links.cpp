@@ -18,40 +18,32 @@ struct End {
 };
 
 /// A copy runs on a stream of its own, on the GPU that receives it or else on the one that sends it.
-class Copy {
- public:
-  Copy(const End& from, const End& to, Index bytes)
-      : gpu_(to.memory >= 0 ? to.memory : from.memory),
-        stream_(detail::make_stream(gpu_)),
-        source_{static_cast<std::byte*>(from.source), from.memory, bytes},
-        target_{static_cast<std::byte*>(to.target), to.memory, bytes} {}
+struct Copy {
+  const End& from;
+  const End& to;
+  int gpu = to.memory >= 0 ? to.memory : from.memory;
+  detail::OwnedStream stream = detail::make_stream(gpu);
 
-  void start() const {
-    const detail::DeviceGuard guard(gpu_);
-    multi::copy_block(target_, source_, stream_.get());
+  void start(Index bytes) const {
+    const detail::DeviceGuard guard(gpu);
+    detail::enqueue_copy(to.target, to.memory, from.source, from.memory, bytes, stream.get());
   }
 
   void wait() const {
-    const detail::DeviceGuard guard(gpu_);
-    detail::check(cudaStreamSynchronize(stream_.get()), "waiting for a copy");
+    const detail::DeviceGuard guard(gpu);
+    detail::check(cudaStreamSynchronize(stream.get()), "waiting for a copy");
   }
-
- private:
-  int gpu_;
-  detail::OwnedStream stream_;
-  detail::ByteBlock source_;
-  detail::ByteBlock target_;
 };
 
 Link measure(const End& from, const End& to, Index bytes, const Testbed& testbed) {
   const bool peers = from.memory >= 0 && to.memory >= 0;
   const char* route = peers ? multi::connect(from.memory, to.memory) : "pinned";
   if (peers) multi::connect(to.memory, from.memory);
-  const Copy there(from, to, bytes);
-  const Copy back(to, from, bytes);
+  const Copy there = {from, to};
+  const Copy back = {to, from};
   const auto gbs = [&](const std::vector<const Copy*>& copies) {
     const double ms = testbed.median_ms([&] {
-      for (const Copy* copy : copies) copy->start();
+      for (const Copy* copy : copies) copy->start(bytes);
       for (const Copy* copy : copies) copy->wait();
     });
     return static_cast<double>(bytes) / ms / 1e6;

@@ -64,14 +64,16 @@ RandomBounds bounds_of(Suite suite, bool quick) {
   return {.cases = any ? 60 : 200, .any = any};
 }
 
-std::vector<Line> full_lines(Suite suite) {
+std::vector<Line> lines_of(Suite suite, bool quick) {
   switch (suite) {
     case Suite::fft:
+      if (quick) return {{Op::c2c, "2^8 2^12 2^16 2^20"}};
       return {{Op::c2c, "2^1..2^27"},
               {Op::c2c, "2^4..2^24", "", f32, streaming, Placement::in_place},
               {Op::c2c, "2^4..2^24", "", f64},
               {Op::c2c, "2^8 2^10 2^12 2^14 2^16 2^18 2^20", "", f32, latency}};
     case Suite::shapes:
+      if (quick) return {{Op::r2c, "2^12"}, {Op::c2r, "2^12"}, {Op::c2c, "256x256 1009"}};
       return {{Op::r2c, "2^3..2^24"},
               {Op::c2r, "2^3..2^24"},
               {Op::r2c, "16x16 64x64 512x512 2048x2048 4096x4096 256x256x256"},
@@ -80,6 +82,7 @@ std::vector<Line> full_lines(Suite suite) {
               {Op::c2c, "64x64x64 256x256x256 512x512x512"},
               {Op::c2c, "1000 1009 4099 44100 100003"}};
     case Suite::conv:
+      if (quick) return {{Op::conv_real, "2^24", "257"}, {Op::conv_real, "2000x2000", "7x6"}};
       return {{Op::conv_complex, "2^27", "17 33 65 257 1025 4097 65537"},
               {Op::conv_real, "2^28", "17 33 65 257 1025 4097 65537"},
               {Op::conv_real, "2000x2000", "7x6"},
@@ -88,39 +91,20 @@ std::vector<Line> full_lines(Suite suite) {
               {Op::conv_real, "256x256x256", "5x5x5 15x15x15 63x63x63"},
               {Op::conv_real, "512x512x512", "7x7x7 31x31x31"}};
     case Suite::lut:
+      if (quick) return {{Op::c2c, "2^10", "", f32, on_chip}};
       return {{Op::c2c, "2^4..2^14", "", f32, on_chip},           {Op::c2c, "2^4..2^13", "", f64, on_chip},
               {Op::c2c, "2^4..2^14 2^16 2^20", "", f32},          {Op::c2c, "2^4..2^13 2^16 2^20", "", f64},
               {Op::c2c, "2^10 2^14 2^16 2^20", "", f32, latency}, {Op::c2c, "2^10 2^16", "", f64, latency},
               {Op::c2c, "360 1000 3000 6000", "", f32, on_chip},  {Op::c2c, "1000 6000 44100 100000"}};
     case Suite::batches:
+      if (quick) return batch_lines("2^10 2^16", "2^16 2^20");
       return batch_lines("2^4 2^6 2^8 2^10 2^12..2^22", "2^14 2^16 2^18 2^20..2^23 2^25");
     case Suite::smooth:
+      if (quick) return {{Op::c2c, "1000 44100"}, {Op::r2c, "400 360x360"}, {Op::c2r, "96x96x96", "", f32, latency}};
       return smooth_lines();
     case Suite::primes:
+      if (quick) return {{Op::c2c, "37 2368 61x61"}, {Op::r2c, "1009"}, {Op::c2r, "127"}};
       return prime_lines();
-    case Suite::random:
-    case Suite::any:
-      break;
-  }
-  return {};
-}
-
-std::vector<Line> quick_lines(Suite suite) {
-  switch (suite) {
-    case Suite::fft:
-      return {{Op::c2c, "2^8 2^12 2^16 2^20"}};
-    case Suite::shapes:
-      return {{Op::r2c, "2^12"}, {Op::c2r, "2^12"}, {Op::c2c, "256x256 1009"}};
-    case Suite::conv:
-      return {{Op::conv_real, "2^24", "257"}, {Op::conv_real, "2000x2000", "7x6"}};
-    case Suite::lut:
-      return {{Op::c2c, "2^10", "", f32, on_chip}};
-    case Suite::batches:
-      return batch_lines("2^10 2^16", "2^16 2^20");
-    case Suite::smooth:
-      return {{Op::c2c, "1000 44100"}, {Op::r2c, "400 360x360"}, {Op::c2r, "96x96x96", "", f32, latency}};
-    case Suite::primes:
-      return {{Op::c2c, "37 2368 61x61"}, {Op::r2c, "1009"}, {Op::c2r, "127"}};
     case Suite::random:
     case Suite::any:
       break;
@@ -152,7 +136,7 @@ void add_cases(const Line& line, const std::vector<Shape>& sizes, const std::vec
 std::vector<Case> own_cases(Suite suite, const Selection& selection) {
   std::vector<Case> cases;
   if (is_drawn(suite)) cases = random_cases(selection.seed, bounds_of(suite, selection.quick));
-  for (const Line& line : selection.quick ? quick_lines(suite) : full_lines(suite)) {
+  for (const Line& line : lines_of(suite, selection.quick)) {
     add_cases(line, parse_shapes(line.sizes), parse_shapes(line.filters), cases);
   }
   std::erase_if(cases, [&](const Case& subject) {

@@ -38,52 +38,33 @@ void quietly(const multi::Ranks& ranks, const std::function<void()>& action) {
   });
 }
 
-/// One block that goes each way between two ranks, or from a rank to itself, by the library's own transport.
-class Swap {
- public:
-  Swap(const multi::Ranks& ranks, Device device, int other, Index bytes)
-      : device_(device),
-        transport_(ranks, device),
-        source_(noise_share({1, bytes / kPointBytes, 1, 0, bytes / kPointBytes}, device)),
-        target_(source_.memory(), bytes),
-        addresses_{source_.memory()} {
-    const auto block = [&](std::size_t from, std::size_t to) {
-      return multi::Transfer{from, to, {multi::Slab::input}, {multi::Slab::output}, bytes};
-    };
-    multi::Start start = {.sends = {block(ranks.rank(), other)}};
-    if (other != ranks.rank()) start.receives = {block(other, ranks.rank())};
-    stages_ = {start, multi::Wait{1}};
-    transport_.reserve(stages_);
-    addresses_.bind(source_.data(), target_.data());
-  }
-
-  void run() {
-    transport_.call(stages_, addresses_, nullptr, [&] {
-      transport_.start(0, std::get<multi::Start>(stages_.front()));
-      transport_.wait(std::get<multi::Wait>(stages_.back()));
-    });
-    if (device_.is_gpu()) detail::await_default_stream(device_.ordinal());
-  }
-
- private:
-  Device device_;
-  multi::MpiTransport transport_;
-  multi::Store source_;
-  multi::Store target_;
-  multi::Addresses addresses_;
-  multi::Stages stages_;
-};
-
-/// Between rank 0 and `other`, which may be 0.
+/// Of one block that goes each way between rank 0 and `other`, which may be 0, by the library's own transport.
 double swap_ms(const multi::Ranks& ranks, Device device, int other, Index bytes) {
-  std::optional<Swap> swap;
+  const std::size_t self = ranks.rank();
+  const std::size_t partner = other - ranks.rank();
+  multi::Start start = {.sends = {{self, partner, {multi::Slab::input}, {multi::Slab::output}, bytes}}};
+  if (partner != self) start.receives = {{partner, self, {multi::Slab::input}, {multi::Slab::output}, bytes}};
+  const multi::Stages stages = {start, multi::Wait{1}};
+  multi::Store source(multi::memory_on(device));
+  multi::Store target(source.memory());
+  std::optional<multi::MpiTransport> transport;
   quietly(ranks, [&] {
-    if (ranks.rank() == 0 || ranks.rank() == other) swap.emplace(ranks, device, other - ranks.rank(), bytes);
+    if (ranks.rank() != 0 && ranks.rank() != other) return;
+    transport.emplace(ranks, device).reserve(stages);
+    source = noise_share({1, bytes / kPointBytes, 1, 0, bytes / kPointBytes}, device);
+    target.reserve(bytes);
   });
+  multi::Addresses addresses = {source.memory()};
+  addresses.bind(source.data(), target.data());
+  const auto swap = [&] {
+    transport->call(stages, addresses, nullptr, [&] {
+      transport->start(0, start);
+      transport->wait({1});
+    });
+    if (device.is_gpu()) detail::await_default_stream(device.ordinal());
+  };
   double ms = 0;
-  quietly(ranks, [&] {
-    if (swap) ms = median_ms([&] { swap->run(); });
-  });
+  quietly(ranks, [&] { ms = transport ? median_ms(swap) : 0; });
   return ms;
 }
 

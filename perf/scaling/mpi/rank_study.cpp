@@ -1,6 +1,5 @@
 #include <texfft/perf/scaling/mpi/rank_study.hpp>
 
-#include <algorithm>
 #include <array>
 #include <map>
 #include <set>
@@ -8,7 +7,6 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
-#include <texfft/fft/graph/operand.hpp>
 #include <texfft/multigpu/mpi/rank_job.hpp>
 #include <texfft/perf/counters/timing.hpp>
 #include <texfft/perf/scaling/mpi/probes.hpp>
@@ -61,62 +59,42 @@ World world_of(const multi::Ranks& ranks, const Options& options) {
   return world;
 }
 
-/// One row's plan and arrays on this rank.
-class Bench {
- public:
-  Bench(const multi::Ranks& ranks, const Problem& problem, const RankRequest& request, const Options& options)
-      : ranks_(ranks),
-        device_(options.device),
-        job_(problem, ranks.communicator(), options, request.spectrum, request.chunks),
-        input_(multi::memory_on(device_)),
-        output_(input_.memory()) {
-    ranks.together([&] {
-      input_ = noise_share(job_.input_share(), device_);
-      output_.reserve(job_.output_share().elements() * static_cast<Index>(sizeof(std::complex<float>)));
-    });
-  }
-
-  double error(const Problem& problem) {
-    job_.run(Direction::forward, input_.view().address, output_.view().address);
-    return probe_error(ranks_, problem, job_.output_share(), output_.data(), device_);
-  }
-
-  /// The ranks agree on errors before and after, which also starts them together. Nothing collective is timed.
-  double sample_ms(Only only) {
+void measure(RankRow& row, const multi::Ranks& ranks, const RankRequest& request, const Options& options) {
+  const Device device = options.device;
+  multi::RankJob job(row.problem, ranks.communicator(), options, request.spectrum, request.chunks);
+  multi::Store input(multi::memory_on(device));
+  multi::Store output(input.memory());
+  ranks.together([&] {
+    input = noise_share(job.input_share(), device);
+    output.reserve(job.output_share().elements() * static_cast<Index>(sizeof(std::complex<float>)));
+  });
+  // The ranks agree on errors before and after, which also starts them together. Nothing collective is timed.
+  const auto sample_ms = [&](Only only) {
     double ms = 0;
-    ranks_.together([&] {
+    ranks.together([&] {
       const Stopwatch stopwatch;
-      job_.enqueue(Direction::forward, input_.view().address, output_.view().address, nullptr, only);
-      if (device_.is_gpu()) detail::await_default_stream(device_.ordinal());
+      job.enqueue(Direction::forward, input.data(), output.data(), nullptr, only);
+      if (device.is_gpu()) detail::await_default_stream(device.ordinal());
       ms = stopwatch.ms();
     });
-    MPI_Allreduce(MPI_IN_PLACE, &ms, 1, MPI_DOUBLE, MPI_MAX, ranks_.communicator());
+    MPI_Allreduce(MPI_IN_PLACE, &ms, 1, MPI_DOUBLE, MPI_MAX, ranks.communicator());
     return ms;
-  }
+  };
 
- private:
-  const multi::Ranks& ranks_;
-  Device device_;
-  multi::RankJob job_;
-  multi::Store input_;
-  multi::Store output_;
-};
-
-void measure(RankRow& row, const multi::Ranks& ranks, const RankRequest& request, const Options& options) {
-  Bench bench(ranks, row.problem, request, options);
-  row.error = bench.error(row.problem);
+  job.run(Direction::forward, input.data(), output.data());
+  row.error = probe_error(ranks, row.problem, job.output_share(), output.data(), device);
   if (!(row.error <= kErrorLimit)) {
     row.status = Status::wrong;
     row.reason = detail::concat("its error is about ", row.error);
     return;
   }
-  for (double ms = 0; ms < kWarmUpMs;) ms += bench.sample_ms(Only::everything);
+  for (double ms = 0; ms < kWarmUpMs;) ms += sample_ms(Only::everything);
   std::vector<double> compute;
   std::vector<double> exchange;
   for (int sample = 0; sample < request.samples; ++sample) {
-    row.samples.push_back(bench.sample_ms(Only::everything));
-    compute.push_back(row.chunks > 0 ? bench.sample_ms(Only::compute) : row.samples.back());
-    exchange.push_back(row.chunks > 0 ? bench.sample_ms(Only::exchange) : 0);
+    row.samples.push_back(sample_ms(Only::everything));
+    compute.push_back(row.chunks > 0 ? sample_ms(Only::compute) : row.samples.back());
+    exchange.push_back(row.chunks > 0 ? sample_ms(Only::exchange) : 0);
   }
   row.compute_ms = quartiles(compute).median;
   row.exchange_ms = quartiles(exchange).median;
