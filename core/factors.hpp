@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include <texfft/core/device/integers.cuh>
 #include <texfft/core/types.hpp>
 
 namespace texfft::detail {
@@ -23,6 +24,15 @@ constexpr bool is_smooth(Index value, Index largest_prime) {
     while (value % prime == 0) value /= prime;
   }
   return value == 1;
+}
+
+/// The least number whose powers are all the others, modulo an odd prime.
+inline Index generator_of(Index prime) {
+  const std::vector<Index> factors = prime_factors(prime - 1);
+  for (Index base = 2;; ++base) {
+    const auto repeats_early = [&](Index factor) { return modular_power(base, (prime - 1) / factor, prime) == 1; };
+    if (std::ranges::none_of(factors, repeats_early)) return base;
+  }
 }
 
 /// From 1 up to `value`.

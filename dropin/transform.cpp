@@ -11,7 +11,9 @@
 namespace texfft::detail::dropin {
 namespace {
 
-Options lending(Device device) { return {.device = device, .workspace = WorkspaceOwner::caller}; }
+Options lending(Device device) {
+  return {.device = device, .workspace = WorkspaceOwner::caller, .share_kernels = true};
+}
 
 std::size_t planned_bytes(const std::optional<Problem>& problem) {
   if (!problem) return 0;

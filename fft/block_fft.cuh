@@ -27,7 +27,7 @@ class BlockFft {
       return tile<Rest / Points, Radices..., Points>();
     } else {
       constexpr auto kAlong = detail::Order::along_line;
-      return detail::Tile<Real, Length / Points * Lines, Lines, Length / Points, kAlong, kAlong, false, Radices...,
+      return detail::Tile<Real, Length / Points * Lines, Lines, Length / Points, kAlong, kAlong, false, 0, Radices...,
                           Rest>();
     }
   }

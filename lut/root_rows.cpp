@@ -21,7 +21,7 @@ void for_each_input(std::span<const int> radices, auto action) {
 int RootRows::add_pass(std::span<const int> radices, Index outer) {
   const auto first = static_cast<int>(entries_++);
   for_each_input(radices, [&](int r, Index done, int prime) {
-    rows_.push_back({entries_, done, r, done * prime});
+    if (done > 1) rows_.push_back({entries_, done, r, done * prime});  // nothing reads the first stage's ones
     entries_ += done;
   });
   if (outer > 1)

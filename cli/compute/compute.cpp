@@ -45,9 +45,11 @@ Options options_from(const EngineFlags& flags) {
 }
 
 Engine engine_from(const EngineFlags& flags) {
-  if (flags.device != "all" && flags.device.find(',') == std::string::npos) return {options_from(flags)};
-  const std::vector<int> gpus = gpus_named(flags.device);
-  return {{.device = Device::gpu(gpus.front()), .twiddles = flags.twiddles, .tuning = flags.tuning}, gpus};
+  const bool several = flags.device == "all" || flags.device.find(',') != std::string::npos;
+  const std::vector<int> gpus = several ? gpus_named(flags.device) : std::vector<int>{};
+  const Device device = several ? Device::gpu(gpus.front()) : device_named(flags.device);
+  return {{.device = device, .twiddles = flags.twiddles, .tuning = flags.tuning, .share_kernels = flags.tuning.empty()},
+          gpus};
 }
 
 std::string describe(const Engine& engine) {

@@ -37,6 +37,24 @@ TEXFFT_HOST_DEVICE constexpr Number greater(Number a, decltype(a) b) {
   return a < b ? b : a;
 }
 
+/// The upper 32 bits of the product.
+TEXFFT_HOST_DEVICE unsigned high_product(unsigned a, unsigned b) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(a, b);
+#else
+  return static_cast<unsigned>(static_cast<unsigned long>(a) * b >> 32);
+#endif
+}
+
+/// `base` to that power, modulo a number below 2^31.
+TEXFFT_HOST_DEVICE constexpr Index modular_power(Index base, Index exponent, Index modulus) {
+  Index power = 1;
+  for (; exponent > 0; exponent /= 2, base = base * base % modulus) {
+    if (exponent % 2 != 0) power = power * base % modulus;
+  }
+  return power;
+}
+
 /// `number / Divisor`, for a number below `Bound`. Where that is small it takes one 32-bit product and a shift, and the
 /// compiler's own division up to ten instructions.
 template <unsigned Divisor, Index Bound>

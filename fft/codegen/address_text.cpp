@@ -109,8 +109,8 @@ std::string AddressText::linear(const Numbering& lines, const Location& location
 }
 
 std::string slot_text(Slot slot) {
-  constexpr std::array kNames = {"input",    "output", "interim", "staging", "scratch", "spectra",
-                                 "spectrum", "chirp",  "turns",   "phases",  "on_chip", "counters"};
+  constexpr std::array kNames = {"input", "output", "interim", "staging", "scratch", "spectra", "spectrum",
+                                 "chirp", "turns",  "phases",  "rader",   "on_chip", "counters"};
   static_assert(kNames.size() == static_cast<std::size_t>(Slot::count));
   return concat("Slot::", kNames.at(static_cast<std::size_t>(slot)));
 }

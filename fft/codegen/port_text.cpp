@@ -5,9 +5,13 @@
 namespace texfft::detail {
 
 std::string PortText::axis(const Numbering& lines, const Transfer& transfer, bool loads) {
-  std::string text = transfer.slot == Slot::on_chip
-                         ? type("SharedAxis", array_start, transfer.location.stride.n)
-                         : addresses_.axis(transfer.slot, transfer.location.stride, transfer.bound, transfer.stored);
+  const std::string text = transfer.slot == Slot::on_chip ? type("SharedAxis", array_start, transfer.location.stride.n)
+                                                          : addresses_.axis(transfer.slot, transfer.location.stride,
+                                                                            transfer.bound, transfer.stored);
+  return adapted(text, lines, transfer, loads);
+}
+
+std::string PortText::adapted(std::string text, const Numbering& lines, const Transfer& transfer, bool loads) {
   for (const Adapted& adapted : transfer.adaptors) text = around(text, lines, transfer, adapted, loads);
   return text;
 }

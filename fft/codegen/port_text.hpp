@@ -23,6 +23,8 @@ class PortText {
 
   /// The axis of a transfer, within its adaptors.
   std::string axis(const Numbering& lines, const Transfer& transfer, bool loads);
+  /// `text` is an axis, which it wraps in the adaptors of the transfer.
+  std::string adapted(std::string text, const Numbering& lines, const Transfer& transfer, bool loads);
   /// What a convolution's load or store finds its samples by, within its hook.
   std::string tiling(const Foreign& policy);
   /// Of an adaptor that works on one element at a time.

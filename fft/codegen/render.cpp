@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <texfft/core/factors.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/codegen/address_text.hpp>
 #include <texfft/fft/codegen/port_text.hpp>
@@ -31,7 +32,8 @@ std::string line_order_type(const TiledPass& pass) {
   const LineOrder& order = pass.order;
   if (order.band == 0 || !pass.store) return type("LinesInOrder", order.count, order.places);
   const std::string centre = pass.store->chirp_most > 0 ? length_type(*pass.store) : "Fixed<0>";
-  return type("MirroredLines", order.count, order.places, order.band, centre);
+  const std::string mirrored = type("MirroredLines", order.count, order.places, order.band, centre);
+  return order.width > 1 ? type("LinesInGroups", order.width, mirrored) : mirrored;
 }
 
 Numbering numbering_of(const Launch& launch, const TiledPass& pass) {
@@ -82,7 +84,8 @@ class KernelText {
         type(launch_.trails() ? "trailing" : "direct", adapts ? "PortArguments" : schedule_.arguments_type,
              twiddles_type(source, schedule_.precision, schedule_.table_stages), launch_.method.threads,
              launch_.method.residents, join(parts));
-    return {source.added_to(kernel_), addresses_.values, addresses_.divisors, roots_.rows(), ports_.phases.rows()};
+    return {
+        source.added_to(kernel_), addresses_.values, addresses_.divisors, roots_.rows(), ports_.phases.rows(), rader_};
   }
 
  private:
@@ -122,7 +125,7 @@ class KernelText {
         policies.emplace_back("FinishLastRun");
       policies.push_back(store_type(pass, *pass.store));
     }
-    return type("Pass", tile_type(pass), line_order_type(pass),
+    return type("Pass", tile_type(pass.tile), line_order_type(pass),
                 concat(pass.unit_places, launch_.wide_lines ? "UL" : "U"), join(policies));
   }
 
@@ -134,12 +137,15 @@ class KernelText {
   }
 
   std::string buffered_type(const TiledPass& pass, const Transfer& transfer, bool loads) {
-    const std::string own = policy_over(type("BufferedRow", transfer.buffered), pass, transfer, loads);
+    const std::string row = type(transfer.scatters() ? "SkewedRow" : "BufferedRow", transfer.buffered);
+    const std::string own =
+        policy_over(ports_.adapted(row, numbering_of(launch_, pass), transfer, loads), pass, transfer, loads);
     Transfer plain = transfer;
-    plain.format = transfer.format == Format::hartley ? Format::reals : Format::points;
+    plain.format = transfer.format == Format::hartley || transfer.scatters() ? Format::reals : Format::points;
+    plain.adaptors.clear();
     const std::string both = concat(own, ", ", transfer_type(pass, plain, loads));
     return loads ? type("BufferedLoad", both, transfer.buffered, transfer.dense)
-                 : type("BufferedStore", both, transfer.buffered, transfer.dense, plain.format == Format::reals);
+                 : type("BufferedStore", both, row, transfer.dense, plain.format == Format::reals);
   }
 
   [[nodiscard]] std::string pace_type() const {
@@ -147,10 +153,9 @@ class KernelText {
     return type("Pace", launch_.legs.size(), pace.group_units, pace.group_tiles, pace.ring_groups);
   }
 
-  [[nodiscard]] std::string tile_type(const TiledPass& pass) const {
-    const TileShape& tile = pass.tile;
+  [[nodiscard]] std::string tile_type(const TileShape& tile) const {
     return type("Tile", real_type(schedule_.precision), launch_.method.threads, tile.lines, tile.line_threads,
-                name_in(kOrders, tile.in), name_in(kOrders, tile.out), tile.real,
+                name_in(kOrders, tile.in), name_in(kOrders, tile.out), tile.real, tile.rader_run,
                 join(std::span(tile.radices).first(tile.runs)));
   }
 
@@ -188,12 +193,32 @@ class KernelText {
     const bool last = std::none_of(&policy + 1, pass.body.data() + pass.body.size(), [](const Policy& later) {
       return std::holds_alternative<Butterflies>(later.action);
     });
-    const int roots = butterflies.binary ? kBinaryRoots
-                                         : roots_.add_pass(std::span(pass.tile.radices).first(pass.tile.runs),
-                                                           butterflies.outer_points);
-    return type(schedule_.transform_policy, where(pass, policy.location),
-                type("Twiddling", butterflies.outer_points, roots, launch_.method.fetch_each, butterflies.axis_starts),
-                last);
+    const bool back = last && pass.turns_back();
+    const int roots =
+        butterflies.binary ? kBinaryRoots : add_roots(back ? pass.tile.back() : pass.tile, butterflies.outer_points);
+    const auto twiddling = [&](const auto&... rader) {
+      return type("Twiddling", butterflies.outer_points, roots, launch_.method.fetch_each, butterflies.axis_starts,
+                  rader...);
+    };
+    return concat(back ? "TurnBack, " : "",
+                  type(schedule_.transform_policy, where(pass, policy.location),
+                       pass.tile.rader_run > 0 ? twiddling(rader_type(pass)) : twiddling(), last));
+  }
+
+  int add_roots(const TileShape& tile, Index outer_points) {
+    return roots_.add_pass(std::span(tile.radices).first(tile.runs), outer_points);
+  }
+
+  std::string rader_type(const TiledPass& pass) {
+    if (rader_.empty()) kernel_.includes.emplace_back("texfft/fft/device/rader.cuh");
+    int first_entry = 0;
+    for (const RaderSpectrum& earlier : rader_) first_entry += earlier.entries();
+    const int prime = pass.tile.radices[pass.tile.rader_run];
+    const auto generator = static_cast<int>(generator_of(prime));
+    rader_.push_back({prime, generator, pass.inner.length(), pass.tile.convolves_reals()});
+    const int roots = add_roots(pass.inner, 1);
+    const int back_roots = pass.inner.uniform() ? roots : add_roots(pass.inner.back(), 1);
+    return type("Rader", tile_type(pass.tile), tile_type(pass.inner), generator, roots, back_roots, first_entry);
   }
 
   std::string policy_type(const TiledPass& pass, const Policy& policy, const Product& product) {
@@ -234,13 +259,14 @@ class KernelText {
     Location point = {Values(line.offset.size())};
     point.offset[next.digit] = {1};
     return type("Send", leg.cluster_blocks, addresses_.sum(sent, line), addresses_.sum(sent, point),
-                line.offset[pass.digit].n, tile_type(next), line_order_type(next), leg.handover_pitch(next));
+                line.offset[pass.digit].n, tile_type(next.tile), line_order_type(next), leg.handover_pitch(next));
   }
 
   const Schedule& schedule_;
   const Launch& launch_;
   AddressText addresses_;
   RootRows roots_;
+  std::vector<RaderSpectrum> rader_;
   KernelSource kernel_;
   PortText ports_;
 };

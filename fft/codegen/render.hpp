@@ -2,6 +2,7 @@
 
 // From a launch to its kernel. With address_text and port_text, this is the only place that writes a policy as text.
 
+#include <texfft/fft/device/rader_spectrum.cuh>
 #include <texfft/fft/planner/passes/schedule.hpp>
 #include <texfft/lut/catalogue.hpp>
 
@@ -14,6 +15,7 @@ struct RenderedLaunch {
   std::vector<FastDivisor> divisors;
   std::vector<RootRow> roots;   ///< empty if all its lengths are powers of two
   std::vector<RootRow> phases;  ///< of its cosine and sine transforms
+  std::vector<RaderSpectrum> rader;
 };
 
 RenderedLaunch render(const Schedule& schedule, const Launch& launch, const Source& source);

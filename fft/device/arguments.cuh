@@ -19,6 +19,7 @@ enum class Slot {
   chirp,
   turns,     ///< the twiddles around the half spectrum of a real transform by Bluestein's algorithm
   phases,    ///< the twiddles around a cosine or sine transform
+  rader,     ///< what the runs of large primes multiply by
   on_chip,   ///< no address: see on_chip.cuh
   counters,  ///< of a trailing launch
   count,

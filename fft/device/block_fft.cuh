@@ -46,7 +46,7 @@ class TileRun {
       Point picked[kRadix];
 #pragma unroll
       for (int r = 0; r < kRadix; ++r) picked[r] = points[turn + r * kTurns];
-      thread_fft(picked, OfButterfly(twiddles, place_in_group(thread, turn), outer));
+      thread_fft<Tile::kReal && Run == 0>(picked, OfButterfly(twiddles, place_in_group(thread, turn), outer));
 #pragma unroll
       for (int r = 0; r < kRadix; ++r) points[turn + r * kTurns] = is_mirrored(r) ? conjugate(picked[r]) : picked[r];
     }
@@ -87,6 +87,11 @@ class TileRun {
     }
   }
 
+  /// As `Padding::slot`.
+  static TEXFFT_DEVICE int slot(int j) {
+    return j + static_cast<int>(bounded_quotient<kPeriod, Tile::kLength>(j)) * kPad;
+  }
+
  private:
   static TEXFFT_DEVICE unsigned butterfly_of(int thread, int turn) { return thread + turn * Tile::kLineThreads; }
   static TEXFFT_DEVICE int group_of(int thread, int turn) {
@@ -96,10 +101,6 @@ class TileRun {
     return static_cast<int>(bounded_remainder<kKept, kButterflies>(butterfly_of(thread, turn)));
   }
   static TEXFFT_DEVICE bool is_mirrored(int r) { return Tile::kReal && r > kRadix / 2; }
-  /// As `Padding::slot`.
-  static TEXFFT_DEVICE int slot(int j) {
-    return j + static_cast<int>(bounded_quotient<kPeriod, Tile::kLength>(j)) * kPad;
-  }
 };
 
 /// A thread's seat, and the index that earlier passes give the line of that seat (see RunTwiddles).
@@ -109,24 +110,24 @@ struct OuterSeat : Seat {
 
 /// Transforms a tile's lines without leaving the block: runs in registers, with an exchange between them. A thread
 /// enters with the `points` of seat `in`, and leaves with the `result` of seat `out`. With one run there is no
-/// exchange, and every order gives the same seats.
-template <class Tile, class PassTwiddling, int Run = 0>
+/// exchange, and every order gives the same seats. `Run` and `End` select a part of the runs.
+template <class Tile, class PassTwiddling, int Run = 0, int End = Tile::kRuns, int Results>
 TEXFFT_DEVICE void block_fft(typename Tile::Point (&points)[Tile::template Before<Run>::kPoints],
-                             typename Tile::Point (&result)[Tile::Output::kPoints], const auto& twiddles,
-                             Exchange& exchange, OuterSeat in, OuterSeat out) {
+                             typename Tile::Point (&result)[Results], const auto& twiddles, Exchange& exchange,
+                             OuterSeat in, OuterSeat out) {
   using Point = typename Tile::Point;
   TileRun<Tile, Run>::template compute<PassTwiddling>(points, twiddles, in.thread, in.outer);
-  if constexpr (Run + 1 < Tile::kRuns) {
+  if constexpr (Run + 1 < End) {
     using Next = typename Tile::template Before<Run + 1>;
     auto* shared = exchange.claim<Point>();
     TileRun<Tile, Run>::write(points, shared, in);
     block_barrier();
     Point next[Next::kPoints] = {};  // see Worker::points
     TileRun<Tile, Run>::template read<Next>(next, shared, out);
-    block_fft<Tile, PassTwiddling, Run + 1>(next, result, twiddles, exchange, out, out);
+    block_fft<Tile, PassTwiddling, Run + 1, End>(next, result, twiddles, exchange, out, out);
   } else {
 #pragma unroll
-    for (int i = 0; i < Tile::Output::kPoints; ++i) result[i] = points[i];
+    for (int i = 0; i < Results; ++i) result[i] = points[i];
   }
 }
 

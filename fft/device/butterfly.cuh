@@ -60,6 +60,20 @@ TEXFFT_DEVICE void butterfly(Complex<Real> a, Complex<Real> b, Complex<Real> w, 
   difference.im = multiply_add(Real{2}, a.im, -sum.im);
 }
 
+/// The same for a constant w, in as many operations. With w = c (1 + j t), the two share b + j t b, and neither
+/// inherits the other's rounding. The larger part of w is taken for c.
+template <class Real>
+TEXFFT_DEVICE void fixed_butterfly(Complex<Real> a, Complex<Real> b, Complex<Real> w, Complex<Real>& sum,
+                                   Complex<Real>& difference) {
+  if (w.re * w.re < w.im * w.im) {
+    w = quarter_turn(w);
+    b = {-b.im, b.re};
+  }
+  const Complex<Real> shared = plus_product(b, -w.im / w.re, quarter_turn(b));
+  sum = plus_product(a, w.re, shared);
+  difference = plus_product(a, -w.re, shared);
+}
+
 /// The order in which output k of an odd butterfly sums its terms r. The smallest come first, which keeps the partial
 /// sums small, and so their rounding errors: where 2 k r is i or -i modulo Prime, the sine grows with i and the cosine
 /// shrinks. Above 13 all sums take the order of r, which frees each term's registers early. Else 17 would spill.
@@ -86,7 +100,8 @@ class TermOrder {
 
 /// The transform of an odd prime number of points, in place; if `twiddled`, of each x[r] w[r]. Points r and Prime - r
 /// meet the same cosine and opposite sines, so outputs k and Prime - k share two sums over half the points.
-template <int Prime, class Real>
+/// `Reals` have no imaginary parts, which leaves half of those sums unused.
+template <bool Reals, int Prime, class Real>
 TEXFFT_DEVICE void odd_butterfly(Complex<Real> (&x)[Prime], const Complex<Real> (&w)[Prime], bool twiddled) {
   constexpr int kHalf = Prime / 2;
   constexpr TermOrder<Prime> kOrder;
@@ -114,9 +129,10 @@ TEXFFT_DEVICE void odd_butterfly(Complex<Real> (&x)[Prime], const Complex<Real> 
       cosines = plus_product(cosines, fixed_root<Real, Prime>(k * c).re, sums[c]);
       if (i > 1) sines = plus_product(sines, fixed_root<Real, Prime>(k * s).im, differences[s]);
     }
-    x[k] = cosines - quarter_turn(sines);
-    x[Prime - k] = cosines + quarter_turn(sines);
+    x[k] = Reals ? Complex<Real>{cosines.re, sines.re} : cosines - quarter_turn(sines);
+    x[Prime - k] = Reals ? conjugate(x[k]) : cosines + quarter_turn(sines);
   }
+  if constexpr (Reals) x[0].im = 0;
 }
 
 }  // namespace texfft::detail

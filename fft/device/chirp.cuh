@@ -18,7 +18,7 @@ fold_chirp(Complex<Wide>* signal, const ChirpPiece piece) {
   const Index padded = piece.points * piece.pieces;
   Complex<Wide> sum = {0, 0};
   for (Index n = point; n < padded; n += piece.points) {
-    const Index m = lesser(n, padded - n);
+    const Index m = n < piece.outputs ? n : padded - n;
     if (m >= piece.length) continue;
     const Complex<Wide> value = conjugate(exact_turn<Wide>(m * m, piece.length));
     sum = sum + (piece.number == 0 ? value : value * exact_turn<Wide>(2 * n * piece.number, padded));

@@ -59,7 +59,7 @@ struct LinesInOrder {
 /// Gives each tile the mirror images of its own points. A transform has `Count` lines, and line k holds the points k,
 /// k + Count and so on, so its mirror is line (Centre - k) mod Count. Places come in bands of `Band`: one band counts
 /// up from the axis of symmetry, and the next down. A line that is its own mirror pairs with the other such line, if
-/// there is one. `Centre` is 0 unless Count is a power of two.
+/// there is one. `Centre` is 0 unless Count is even.
 template <int Count, int Places, int Band, class Centre>
 struct MirroredLines {
   static constexpr bool kPadded = Count != Places;
@@ -84,7 +84,7 @@ struct MirroredLines {
     const auto centre = static_cast<unsigned>(Centre::of(arguments));
     const unsigned sum = line.first + line.ahead;
     const unsigned set = Tiles * Lines == Places ? 0 : bounded_quotient<Count, Index{Tiles} * Lines>(sum);
-    const unsigned up = kIsFixed<Centre> ? sum - set * Count : (sum - (centre + 1) / 2) % Count;
+    const unsigned up = kIsFixed<Centre> ? sum - set * Count : (sum + Count - (centre + 1) / 2 % Count) % Count;
     const unsigned down = Count - centre % 2 - up;
     const bool counts_up = up < kSteps;
     const unsigned step = counts_up ? up : Count % 2 == 0 && down == kSteps ? 0 : down;
@@ -103,6 +103,21 @@ struct MirroredLines {
 
  private:
   static constexpr unsigned kSteps = (Count + 1) / 2;
+};
+
+/// `Order` over groups of `Width` lines that lie side by side in memory, and so stay side by side in a tile.
+template <int Width, class Order>
+struct LinesInGroups {
+  static constexpr bool kPadded = Order::kPadded;
+  static constexpr int kColumns = Order::kColumns;
+
+  template <class LineNumber>
+  static TEXFFT_DEVICE PlacedLine<LineNumber> line(const Arguments& arguments, LineNumber place) {
+    const PlacedLine<LineNumber> group = Order::line(arguments, place / Width);
+    return {group.line * Width + place % Width, group.live};
+  }
+
+  static TEXFFT_DEVICE int partner(int line) { return Order::partner(line / Width) * Width + line % Width; }
 };
 
 }  // namespace texfft::detail

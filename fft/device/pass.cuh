@@ -44,8 +44,8 @@ struct Worker {
   using LineNumber = decltype(UnitPlaces);
   using Real = typename Tile::Real;
   using Point = typename Tile::Point;
-  template <class Other>
-  using With = Worker<Tile, Lines, UnitPlaces, BlockType, Other>;
+  template <class Other, class OtherTile = Tile>
+  using With = Worker<OtherTile, Lines, UnitPlaces, BlockType, Other>;
   static constexpr int kPoints = Layout::kPoints;
 
   BlockType& block;

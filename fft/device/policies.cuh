@@ -42,11 +42,32 @@ struct Transform {
     constexpr bool kMoves = Last && Tile::kIn != Tile::kOut;
     typename Worker::template With<typename Tile::Output> after(
         worker.block, worker.share, kMoves ? Tile::seat(Tile::kOut, thread_index()) : worker.seat);
-    block_fft<Tile, PassTwiddling>(worker.points, after.points, worker.block.twiddles, worker.block.exchange,
-                                   {worker.seat, Where::line_position(worker)},
-                                   {after.seat, Where::line_position(after)});
+    const OuterSeat in = {worker.seat, Where::line_position(worker)};
+    const OuterSeat out = {after.seat, Where::line_position(after)};
+    if constexpr (Tile::kRaderRun == 0) {
+      block_fft<Tile, PassTwiddling>(worker.points, after.points, worker.block.twiddles, worker.block.exchange, in,
+                                     out);
+    } else {
+      const auto outer_of = [&](int line) {
+        return Where::line_position(Worker(worker.block, worker.share, {0, line}));
+      };
+      PassTwiddling::Rader::template transform<PassTwiddling>(worker.points, after.points, worker.block, in, out,
+                                                              outer_of);
+    }
     worker.block.twiddles.again();
     return after;
+  }
+};
+
+/// Comes between two transforms, so that the second starts from the points that the first leaves each thread.
+struct TurnBack {
+  template <class Worker>
+  static TEXFFT_DEVICE auto apply(Worker& worker) {
+    using Back = typename Worker::Tile::Back;
+    typename Worker::template With<typename Back::Input, Back> next(worker.block, worker.share, worker.seat);
+#pragma unroll
+    for (int i = 0; i < Worker::kPoints; ++i) next.points[i] = worker.points[i];
+    return next;
   }
 };
 

@@ -37,6 +37,8 @@ struct StoreReals {
 };
 
 /// Completes a Hermitian sequence of odd `Length` from its first half. The imaginary part of point 0 is ignored.
+///
+/// Bluestein's algorithm takes the first half twice and zeros for the second, which has the same real part as a result.
 template <class Where, class Axis, Cache Use, class Length>
 struct LoadHermitian {
   template <class Worker>
@@ -45,11 +47,19 @@ struct LoadHermitian {
     const auto length = static_cast<int>(Length::of(worker.block.arguments));
     worker.each([&](auto& point, int i) {
       const Position at = Where::position(worker, i);
-      point = {};
-      if (!kIsFixed<Length> && (at.ahead >= Length::kMost || at.value() >= length)) return;
-      const bool mirrored = at.value() > length / 2;
-      point = axis.template load<Use>({mirrored ? length - at.value() : at.value(), 0});
-      point.im = at.value() == 0 ? 0 : mirrored ? -point.im : point.im;
+      // Most of a thread's points are known to lie in one half, unless it moves single points for others.
+      const bool may_be_mirrored =
+          Worker::kPoints == 1 || at.ahead + Worker::Tile::kLineThreads * Where::kStep > length / 2;
+      const bool mirrored = at.ahead > length / 2 || (may_be_mirrored && at.value() > length / 2);
+      if constexpr (kIsFixed<Length>) {
+        point = axis.template load<Use>(mirrored ? length - at : at);
+        point.im = at.ahead == 0 && at.first == 0 ? 0 : mirrored ? -point.im : point.im;
+      } else {
+        point = {};
+        if (at.ahead > Length::kMost / 2 || mirrored) return;
+        point = axis.template load<Use>(at);
+        point = at.ahead == 0 && at.first == 0 ? decltype(point + point){point.re, 0} : point + point;
+      }
     });
   }
 

@@ -11,8 +11,11 @@ namespace texfft::detail {
 /// A line may hold a whole tile of several axes, slowest first, all powers of two. `AxisStarts` is then the sum of the
 /// points done at which a new axis starts, and from there the twiddles ignore those points. Runs thus straddle the
 /// axes, which saves an exchange, and the result has its axes in reverse order.
-template <int Outer, int Roots, bool FetchEach, unsigned AxisStarts = 0>
+///
+/// A tile with a large prime names its `Rader`.
+template <int Outer, int Roots, bool FetchEach, unsigned AxisStarts = 0, class RaderType = void>
 struct Twiddling {
+  using Rader = RaderType;
   static constexpr int kOuter = Outer;
   static constexpr int kRoots = Roots;
   static constexpr bool kFetchEach = FetchEach;
@@ -96,6 +99,12 @@ class RunTwiddles {
         }
       }
     }
+  }
+
+  /// Input `r` of a prime radix, times its twiddle.
+  [[nodiscard]] TEXFFT_DEVICE Complex<Real> applied_to(Complex<Real> input, int r) const {
+    if constexpr (kFixed<1>) return input;
+    return input * whole<1, Radix, Done>(0, r, from_outer<1, Radix>(r));
   }
 
  private:

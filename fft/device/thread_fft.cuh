@@ -26,13 +26,15 @@ TEXFFT_DEVICE void radix2_stage(const Complex<Real> (&points)[Radix], Complex<Re
     if (Run::template kFixed<Span> && position % kDistinct == 0) {
       next[to] = a + b;
       next[to + Span] = a - b;
+    } else if (Run::template kFixed<Span>) {
+      fixed_butterfly(a, b, w[position % kDistinct][1], next[to], next[to + Span]);
     } else {
       butterfly(a, b, w[position % kDistinct][1], next[to], next[to + Span]);
     }
   }
 }
 
-template <int Span, int Prime, int Radix, class Real, class Run>
+template <bool Reals, int Span, int Prime, int Radix, class Real, class Run>
 TEXFFT_DEVICE void odd_stage(const Complex<Real> (&points)[Radix], Complex<Real> (&next)[Radix], const Run& run) {
   Complex<Real> w[Span][Prime];
   run.template of_stage<Span>(w);
@@ -42,14 +44,14 @@ TEXFFT_DEVICE void odd_stage(const Complex<Real> (&points)[Radix], Complex<Real>
     Complex<Real> x[Prime];
 #pragma unroll
     for (int r = 0; r < Prime; ++r) x[r] = points[b + r * (Radix / Prime)];
-    odd_butterfly(x, w[p], !Run::template kFixed<Span> || p > 0);
+    odd_butterfly<Reals>(x, w[p], !Run::template kFixed<Span> || p > 0);
 #pragma unroll
     for (int r = 0; r < Prime; ++r) next[(b - p) * Prime + p + r * Span] = x[r];
   }
 }
 
-/// The stages from `Span` points on.
-template <int Span = 1, int Radix, class Real, class Run>
+/// The stages from `Span` points on, of which the first may be given `Reals`.
+template <bool Reals, int Span = 1, int Radix, class Real, class Run>
 TEXFFT_DEVICE void run_stages(Complex<Real> (&points)[Radix], const Run& run) {
   if constexpr (Span < Radix) {
     constexpr int kPrime = next_prime(Radix / Span);
@@ -57,11 +59,11 @@ TEXFFT_DEVICE void run_stages(Complex<Real> (&points)[Radix], const Run& run) {
     if constexpr (kPrime == 2) {
       radix2_stage<Span>(points, next, run);
     } else {
-      odd_stage<Span, kPrime>(points, next, run);
+      odd_stage<Reals, Span, kPrime>(points, next, run);
     }
 #pragma unroll
     for (int i = 0; i < Radix; ++i) points[i] = next[i];
-    run_stages<Span * kPrime>(points, run);
+    run_stages<false, Span * kPrime>(points, run);
   }
 }
 
@@ -78,12 +80,12 @@ TEXFFT_HOST_DEVICE constexpr int first_prime_power(int radix) {
 /// The first run of an axis has no twiddles of its own. If its radix is A B, with no common factor, Good's prime factor
 /// algorithm needs none between A and B either, which saves their rounding errors. Input B a + A b mod Radix is then
 /// point (a, b) of a two-dimensional transform, and output k is its point (k mod A, k mod B).
-template <int Radix, class Real, class Run>
+template <bool Reals = false, int Radix, class Real, class Run>
 TEXFFT_DEVICE void thread_fft(Complex<Real> (&points)[Radix], const Run& run) {
   constexpr int kA = first_prime_power(Radix);
   constexpr int kB = Radix / kA;
   if constexpr (kB == 1 || !Run::template kFixed<1>) {
-    run_stages(points, run);
+    run_stages<Reals>(points, run);
   } else {
     Complex<Real> rows[kA][kB];
 #pragma unroll
@@ -91,7 +93,7 @@ TEXFFT_DEVICE void thread_fft(Complex<Real> (&points)[Radix], const Run& run) {
       Complex<Real> column[kA];
 #pragma unroll
       for (int a = 0; a < kA; ++a) column[a] = points[(kB * a + kA * b) % Radix];
-      run_stages(column, run);
+      run_stages<Reals>(column, run);
 #pragma unroll
       for (int a = 0; a < kA; ++a) rows[a][b] = column[a];
     }

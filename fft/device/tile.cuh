@@ -38,20 +38,30 @@ struct Layout {
     return has_turn(thread, i % kTurns) && !(is_mirrored(i) && in_butterfly_0);
   }
 
+  static TEXFFT_HOST_DEVICE constexpr int ahead(int i) { return i % kTurns * Threads + i / kTurns * Step; }
+
   static TEXFFT_HOST_DEVICE Position position(int thread, int i) {
-    const int ahead = i % kTurns * Threads + i / kTurns * Step;
-    return is_mirrored(i) ? Position{Radix * Step - ahead - thread, 0} : Position{thread, ahead};
+    return is_mirrored(i) ? Position{Radix * Step - ahead(i) - thread, 0} : Position{thread, ahead(i)};
   }
 };
 
+/// `Type` is `Of` the numbers up to `Count` - 1, with the `Later` ones after them.
+template <template <int...> class Of, int Count, int... Later>
+struct Counted : Counted<Of, Count - 1, Count - 1, Later...> {};
+template <template <int...> class Of, int... Later>
+struct Counted<Of, 0, Later...> {
+  using Type = Of<Later...>;
+};
+
 /// `Lines` lines, each of `LineThreads` threads, in a block of `Threads`.
-template <class RealType, int Threads, int Lines, int LineThreads, Order In, Order Out, bool RealInput, int... Radices>
+template <class RealType, int Threads, int Lines, int LineThreads, Order In, Order Out, bool RealInput, int RaderRun,
+          int... Radices>
 struct Tile {
   using Real = RealType;
   using Point = Complex<Real>;
 
   static TEXFFT_HOST_DEVICE constexpr TileShape shape() {
-    TileShape shape = {sizeof(Point), Lines, LineThreads, In, Out, RealInput};
+    TileShape shape = {sizeof(Point), Lines, LineThreads, In, Out, RealInput, RaderRun};
     ((shape.radices[shape.runs++] = Radices), ...);
     return shape;
   }
@@ -61,6 +71,7 @@ struct Tile {
   static constexpr int kLineThreads = LineThreads;
   static constexpr int kLength = (Radices * ...);
   static constexpr int kRuns = sizeof...(Radices);
+  static constexpr int kRaderRun = RaderRun;
   static constexpr int kOutputs = shape().kept(kRuns);  ///< of a line
   static constexpr Order kIn = In;
   static constexpr Order kOut = Out;
@@ -81,6 +92,11 @@ struct Tile {
   using Output =
       Layout<LineThreads, shape().butterflies(kUniform ? 0 : kRuns - 1), shape().radices[kUniform ? 0 : kRuns - 1],
              kUniform ? LineThreads : shape().done(kRuns - 1), RealInput>;
+
+  template <int... Runs>
+  using BackOver = Tile<Real, Threads, Lines, LineThreads, In, Out, RealInput, 0, shape().back().radices[Runs]...>;
+  /// Its `Input` is this tile's `Output`.
+  using Back = typename Counted<BackOver, kRuns>::Type;
 
   /// Threads that are left over repeat the last seat. Branching around them takes a fifth more instructions, and
   /// spills.

@@ -11,12 +11,19 @@
 // Stockham's order, so the last run leaves the spectrum in natural order.
 //
 // A line of reals of odd length has Hermitian partial spectra. It keeps only k <= D / 2, which halves every later run.
+//
+// One run may be a large prime's, which goes from exchange to exchange by Rader's algorithm (rader.cuh). If that would
+// be the first or the last, a run of radix 1 stands before or after it.
 
 #include <texfft/core/device/integers.cuh>
 
 namespace texfft::detail {
 
 inline constexpr int kLargestRadix = 32;
+/// A prime up to this may also be a radix, and one butterfly.
+inline constexpr int kLargestDirectPrime = 61;
+/// Of the transforms within Rader's algorithm, where one run saves two exchanges.
+inline constexpr int kLargestInnerRadix = 64;
 inline constexpr int kMostRuns = 16;
 inline constexpr int kMostThreads = 1024;  ///< of a block
 
@@ -33,6 +40,12 @@ struct Padding {
   }
 };
 
+/// The place of real `i` in a row with a gap after every 32: see `SkewedRow`.
+template <class Integer>
+TEXFFT_HOST_DEVICE constexpr Integer skewed(Integer i) {
+  return i + i / 32;
+}
+
 struct TileShape {
   int point_bytes = 8;
   int lines = 1;
@@ -40,8 +53,23 @@ struct TileShape {
   Order in = Order::along_line;   ///< of the threads as they load
   Order out = Order::along_line;  ///< and as they store
   bool real = false;
+  int rader_run = 0;  ///< 0 for none
   int runs = 0;
   int radices[kMostRuns] = {};
+
+  /// The tile of a transform that starts from this one's output: its runs come in the opposite order.
+  [[nodiscard]] TEXFFT_HOST_DEVICE constexpr TileShape back() const {
+    TileShape other = *this;
+    for (int run = 0; run < runs && !uniform(); ++run) other.radices[run] = radices[runs - 1 - run];
+    return other;
+  }
+
+  /// Whether Rader's algorithm is given the reals of a real line.
+  [[nodiscard]] TEXFFT_HOST_DEVICE constexpr bool convolves_reals() const { return real && done(rader_run) == 1; }
+
+  [[nodiscard]] TEXFFT_HOST_DEVICE constexpr bool lies_across() const {
+    return in == Order::across_lines || out == Order::across_lines;
+  }
 
   /// The points that the runs before `run` have done.
   [[nodiscard]] TEXFFT_HOST_DEVICE constexpr int done(int run) const {
@@ -92,13 +120,16 @@ struct TileShape {
       room = greater(room, padding(run).slot(length() / done(run + 1) * kept(run + 1)));
     }
     if (lines == 1 || interleaved()) return room;
-    if (in == Order::across_lines || out == Order::across_lines) {
+    if (lies_across()) {
       const int apart = greater(bank_points() / lines, 1);
       return (ceil_div(room, apart) | 1) * apart;
     }
     if (uniform()) return room;
     if (line_threads == 1) return room | 1;
-    return room + (bank_points() - (room - line_threads) % bank_points()) % bank_points();
+    // Neighbouring threads of Rader's algorithm take the butterflies of one line, and then those of the next.
+    const int step = rader_run > 0 ? butterflies(rader_run) : 1;
+    const int apart = rader_run > 0 ? (line_threads / step | 1) * step : line_threads;
+    return room + (bank_points() - (room - apart) % bank_points()) % bank_points();
   }
 
   /// The points that span the 32 banks.

@@ -68,7 +68,7 @@ bool sum_in_runs(Draft& draft, bool aligned_window, Radices radices, const Targe
   if (framing.margin > 0) return false;
   TransformRequest request = draft.request;
   const Algorithm algorithm = Algorithm::of(request.transform.kind, request.transform.lengths[0], radices);
-  const bool holds_its_frame = request.transform.lengths[0] == framing.length && !algorithm.bluestein;
+  const bool holds_its_frame = request.transform.lengths[0] == framing.length && !algorithm.may_chirp();
   if (request.from.port.has(Framed::detrended) && !draft.linear_trend && aligned_window && holds_its_frame) {
     request.from.port.adaptors = {Framed::centred};
   }

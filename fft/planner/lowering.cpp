@@ -167,7 +167,7 @@ class Lowering {
     const Steps& steps = section.work.emplace<Steps>(steps_of(draft.request, graph_.precision, radices_));
     if (gpu_ != nullptr && section.schedule.launches.empty()) section.schedule = scheduler_(steps, *gpu_);
     const auto detours = [](const Step& step) {
-      return step.algorithm.bluestein && !Algorithm::of(step.kind, step.length, Radices::mixed).bluestein;
+      return step.algorithm.bluestein && !Algorithm::of(step.kind, step.length, Radices::mixed).may_chirp();
     };
     if (gpu_ != nullptr && std::ranges::any_of(steps.steps, detours)) section.remark += gpu_->only_binary + "\n";
     routine_.sections.push_back(std::move(section));
@@ -345,7 +345,10 @@ Routine plan(const Graph& graph, std::optional<Target> gpu, const Scheduler& sch
   if (!gpu) return Lowering(graph, Radices::mixed, nullptr, {}).run();
   std::set<std::string> skipped;
   gpu->skipped = &skipped;
-  Routine routine = Lowering(graph, gpu->radices(), &*gpu, scheduler).run();
+  Index bytes = 0;
+  for (const Operand& operand : graph.operands)
+    bytes = std::max<Index>(bytes, product_of(operand.shape) * operand.type.bytes());
+  Routine routine = Lowering(graph, gpu->radices(bytes), &*gpu, scheduler).run();
   routine.remark = join(skipped, "");
   return routine;
 }

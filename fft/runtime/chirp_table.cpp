@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/core/shared_pool.hpp>
 #include <texfft/core/text.hpp>
@@ -35,7 +36,7 @@ struct ChirpBuilder {
 
 std::shared_ptr<const ChirpTable> ChirpTable::get(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
   static SharedPool<ChirpTable> tables;
-  return tables.get(concat(Context::of(gpu).id(), name_of(precision), " ", spectrum.length,
+  return tables.get(concat(Context::of(gpu).id(), name_of(precision), shape_text({spectrum.length, spectrum.outputs}),
                            shape_text(spectrum.digit_lengths), shape_text(spectrum.stored_weights)),
                     [&] { return std::make_shared<ChirpTable>(spectrum, precision, gpu); });
 }
@@ -43,11 +44,12 @@ std::shared_ptr<const ChirpTable> ChirpTable::get(const ChirpSpectrum& spectrum,
 ChirpTable::ChirpTable(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
   static SharedPool<ChirpBuilder> builders;
   const Index padded = product_of(spectrum.digit_lengths);
-  const Index points = std::min(padded, kLargestPiece);
+  const Shape parts = divisors(padded);
+  const Index points = *(std::ranges::upper_bound(parts, kLargestPiece) - 1);
   memory_ = allocate(gpu, padded * ElementType{precision, Domain::complex}.bytes());
   builder_ = builders.get(concat(Context::of(gpu).id(), name_of(precision), " ", padded), [&] {
     return std::make_shared<ChirpBuilder>(points, padded, precision,
-                                          Options{.device = Device::gpu(gpu), .workspace = WorkspaceOwner::caller});
+                                          Options{.device = Device::gpu(gpu), .fetch = Fetch::each, .workspace = WorkspaceOwner::caller});
   });
 
   const std::size_t array_bytes = round_up(points * sizeof(Complex<double>), 256);
@@ -56,7 +58,7 @@ ChirpTable::ChirpTable(const ChirpSpectrum& spectrum, Precision precision, int g
   auto* signal = static_cast<std::byte*>(borrowed.get());
   std::byte* frequencies = signal + array_bytes;
 
-  ChirpPiece piece = {spectrum.length, points, padded / points};
+  ChirpPiece piece = {spectrum.length, spectrum.outputs, points, padded / points};
   std::ranges::copy(spectrum.digit_lengths, piece.extents);
   std::ranges::copy(spectrum.stored_weights, piece.weights);
   const Grid grid = {.blocks = ceil_div(points, kTableThreads), .threads = kTableThreads};

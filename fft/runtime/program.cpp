@@ -7,12 +7,14 @@
 #include <texfft/core/text.hpp>
 #include <texfft/fft/planner/methods/source_tuning.hpp>
 #include <texfft/fft/runtime/chirp_table.hpp>
+#include <texfft/fft/runtime/rader_table.hpp>
 #include <texfft/lut/root_table.hpp>
 
 namespace texfft::detail {
 
 Target target_for(Precision precision, const Options& options, const Limits& limits) {
-  Target target = {.limits = limits, .precision = precision, .fetch = options.fetch};
+  Target target = {
+      .limits = limits, .precision = precision, .fetch = options.fetch, .share_kernels = options.share_kernels};
   if (!options.tuning.empty()) target.tuning = tuning_for_source(read_tuning(options.tuning), options.twiddles);
   if (const Source source = find_source(options.twiddles); !source.only_binary.empty()) {
     target.only_binary =
@@ -98,14 +100,17 @@ void Program::build_tables(const Launch& launch, Loaded& loaded) const {
     loaded.arrays.emplace_back(slot, const_cast<void*>(table->handle().memory));
     loaded.owners.push_back(table);
   };
+  const auto add = [&](Slot slot, const auto& table) {
+    loaded.arrays.emplace_back(slot, table->address());
+    loaded.owners.push_back(table);
+  };
   if (!loaded.rendered.phases.empty()) add_rows(Slot::phases, loaded.rendered.phases);
+  if (!loaded.rendered.rader.empty()) add(Slot::rader, RaderTable::get(loaded.rendered.rader, precision, gpu_));
   for (const TableUse& use : launch.tables) {
     if (const auto* row = std::get_if<RootRow>(&use.contents)) {
       add_rows(use.slot, {*row});
     } else {
-      const auto table = ChirpTable::get(std::get<ChirpSpectrum>(use.contents), precision, gpu_);
-      loaded.arrays.emplace_back(use.slot, table->address());
-      loaded.owners.push_back(table);
+      add(use.slot, ChirpTable::get(std::get<ChirpSpectrum>(use.contents), precision, gpu_));
     }
   }
 }

@@ -21,7 +21,7 @@ inline constexpr int kBinaryRoots = -1;
 /// the most twiddles.
 TEXFFT_HOST_DEVICE constexpr int next_prime(int rest) {
   int prime = 2;
-  while (rest > prime) rest % prime == 0 ? rest /= prime : ++prime;
+  while (rest >= prime * prime) rest % prime == 0 ? rest /= prime : ++prime;
   return rest;
 }
 

@@ -30,7 +30,7 @@ Costs transform_costs(const detail::Executable& executable, const std::string& t
 /// The library's own schedule, with its one transform repeated.
 detail::Schedule plan_on_chip(const detail::Steps& steps, const detail::Target& target) {
   detail::Schedule schedule = plan_transform(steps, target);
-  if (lengths_of(method_of(schedule)).size() > 1 || steps.steps.front().algorithm.bluestein) {
+  if (lengths_of(method_of(schedule)).size() > 1 || schedule.launches.front().chirp_length > 0) {
     throw Unsupported("the on-chip regime needs a length that one block transforms in one pass, with its own radices");
   }
   schedule.transform_policy = "perf::RepeatedTransform";

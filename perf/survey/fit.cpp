@@ -31,7 +31,10 @@ constexpr double kOutlier = 0.04;
 /// How firmly a rate that the samples hardly show keeps its starting value.
 constexpr double kInertia = 0.04;
 /// Of the error in the spills, beside that in the time.
-constexpr double kSpillWeight = 0.05;
+constexpr double kSpillWeight = 0.08;
+/// Of the loss that the model's choice would have, and how far apart two modelled times must be to settle a choice.
+constexpr double kChoiceWeight = 0.35;
+constexpr double kDoubt = 0.02;
 constexpr int kIterations = 50;
 
 struct Observation {
@@ -71,6 +74,19 @@ std::vector<double> errors_of(const Group& group, const Logs& logs, const detail
   return errors;
 }
 
+/// How much slower than the best way the model's choice is, as a logarithm, if it drew lots among near ties.
+double expected_loss(const Group& group, const std::vector<double>& errors, double best) {
+  double loss = 0;
+  double chances = 0;
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    const double own = std::log(group[i].microseconds / best);
+    const double chance = std::exp(-std::clamp((own + errors[i] - errors[0]) / kDoubt, -500.0, 500.0));
+    loss += chance * own;
+    chances += chance;
+  }
+  return loss / chances;
+}
+
 /// A slow way counts for less, unless the model takes it for a fast one.
 std::vector<double> residuals_of(const std::vector<Group>& groups, const Logs& logs, const detail::Limits& limits) {
   const Rates rates = rates_of(logs);
@@ -79,6 +95,8 @@ std::vector<double> residuals_of(const std::vector<Group>& groups, const Logs& l
     const std::vector<double> errors = errors_of(group, logs, limits);
     const double mean = std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(errors.size());
     const double best = std::ranges::min(group, {}, &Observation::microseconds).microseconds;
+    const double loss = expected_loss(group, errors, best);
+    residuals.push_back(kChoiceWeight * loss / std::sqrt(loss + kOutlier));
     for (std::size_t i = 0; i < group.size(); ++i) {
       const double error = errors[i] - kForgiven * mean;
       const double weight = error > 0 ? best / group[i].microseconds : 1;
@@ -87,7 +105,9 @@ std::vector<double> residuals_of(const std::vector<Group>& groups, const Logs& l
       double spilled = 0;
       for (const detail::Usage& launch : group[i].launches)
         spilled = std::max(spilled, registers_spilled(launch, rates));
-      residuals.push_back(kSpillWeight * std::log((spilled + 2) / (group[i].spilled + 2)));
+      // The search seeks out the kernels whose spills the model misses, so those count twice.
+      const double ratio = (spilled + 2) / (group[i].spilled + 2);
+      residuals.push_back((ratio < 1 ? 2 : 1) * kSpillWeight * std::log(ratio));
     }
   }
   const Logs start = starting_logs();

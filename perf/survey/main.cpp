@@ -17,16 +17,20 @@ int main(int argc, char** argv) try {
 
   perf::Survey survey;
   perf::RandomBounds bounds;
-  bool smooth = false;
+  std::string suite;
   CLI::App* measure = app.add_subcommand("measure", "Print a line for each of many ways to run random cases on GPU 0");
   measure->add_option("--seed", survey.seed, "Of the cases and the ways; never that of a published record");
   measure->add_option("--cases", bounds.cases, "How many");
   measure->add_option("--each", survey.each, "Ways to run a case");
   measure->add_option("--slack", survey.slack, "How many times the cheapest's a way's cost may be");
   measure->add_option("--seconds", survey.seconds, "When to begin no more cases");
-  measure->add_flag("--smooth", smooth, "Take the cases of the smooth suite instead");
+  measure->add_option("--bytes", bounds.bytes, "The most that a case's input takes");
+  measure->add_flag("--any", bounds.any, "Draw extents with any prime factors, and slow axes");
+  const std::map<std::string, perf::Suite> suites = {
+      {"shapes", perf::Suite::shapes}, {"smooth", perf::Suite::smooth}, {"primes", perf::Suite::primes}};
+  measure->add_option("--suite", suite, "Take the cases of this suite instead")->check(CLI::IsMember(suites));
   measure->callback([&] {
-    const auto cases = smooth ? perf::cases_of(perf::Suite::smooth, {}) : perf::random_cases(survey.seed, bounds);
+    const auto cases = suite.empty() ? perf::random_cases(survey.seed, bounds) : perf::cases_of(suites.at(suite), {});
     perf::measure(cases, survey, [](const perf::Sample& sample) {
       std::cout << to_line(sample) << '\n' << std::flush;
     });

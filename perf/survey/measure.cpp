@@ -14,6 +14,7 @@
 #include <texfft/fft/planner/methods/search.hpp>
 #include <texfft/perf/contenders/library.hpp>
 #include <texfft/perf/counters/timing.hpp>
+#include <texfft/perf/harness/sweep.hpp>
 #include <texfft/perf/record/statistics.hpp>
 
 namespace texfft::perf {
@@ -28,7 +29,8 @@ detail::PricedMethods with_each_form_early(detail::PricedMethods methods) {
   detail::PricedMethods late;
   for (auto& priced : methods) {
     std::string form = to_text(priced.method);
-    std::erase_if(form, [](char letter) { return letter != '*' && letter != '>' && letter != ';'; });
+    std::erase_if(form, [](char letter) { return std::string_view("*>;(").find(letter) == std::string_view::npos; });
+    form += std::to_string(detail::product_of(lengths_of(priced.method)));  // and of each padded length
     (seen.insert(form).second ? early : late).push_back(std::move(priced));
   }
   early.insert(early.end(), late.begin(), late.end());

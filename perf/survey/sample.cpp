@@ -28,6 +28,7 @@ std::string to_line(const Sample& sample) {
                {"precision", subject.precision},
                {"shape", subject.shape},
                {"batch", subject.batch},
+               {"interleaved", subject.interleaved},
                {"parts", parts},
                {"us", rounded(sample.microseconds, 4)},
                {"lone_graph", sample.lone_graph},
@@ -43,6 +44,7 @@ Sample parse_sample(const std::string& line) {
                    json.at("lone_graph"),
                    integer_of<int>(json.at("registers")),
                    integer_of<int>(json.at("local_bytes"))};
+  sample.subject.interleaved = json.at("interleaved");
   for (const Json& part : json.at("parts")) {
     sample.parts.push_back(
         {static_cast<std::size_t>(integer_of(part.at(0))), detail::parse_method(part.at(1).get<std::string>())});

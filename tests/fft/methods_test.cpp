@@ -19,6 +19,25 @@ TEST_P(Methods, MatchTheReference) {
 INSTANTIATE_TEST_SUITE_P(, Methods, testing::ValuesIn(forced_methods()),
                          [](const auto& one) { return one.param.name; });
 
+/// Mirrored lines in groups of neighbouring columns.
+std::vector<ForcedMethod> real_column_methods() {
+  return {
+      {"RealColumnsSideBySide",
+       {.shape = {360, 6}, .batch = 2, .kind = Kind::real_to_complex, .axes = {0}},
+       "f32 r2c columns n180",
+       "5.3/32 t96 r1; 4.3/24 t96 r1",
+       "launch 2"},
+      {"RealStripsSideBySide",
+       {.shape = {512, 8}, .batch = 3, .kind = Kind::real_to_complex, .axes = {0}},
+       "f32 r2c columns 8",
+       "4.4/8>4.4/8 t32 r1 lag16 strip32",
+       "trailing"},
+  };
+}
+
+INSTANTIATE_TEST_SUITE_P(Columns, Methods, testing::ValuesIn(real_column_methods()),
+                         [](const auto& one) { return one.param.name; });
+
 using TuningFiles = GpuTest;
 
 TEST_F(TuningFiles, AFaultIsNamedWithItsLine) {

@@ -41,22 +41,16 @@ struct Twist {
   }
 };
 
-/// Multiplies by the spectrum of the tile's own filter, and leaves the threads with the points that a transform starts
-/// from.
+/// Multiplies by the spectrum of the tile's own filter.
 template <class Where, class Tiling>
 struct MultiplyByFilter {
   template <class Worker>
-  static TEXFFT_DEVICE auto apply(Worker& worker) {
+  static TEXFFT_DEVICE void apply(Worker& worker) {
     using Spectrum = Axis<Slot::spectrum, Fixed<1>>;
     const Tiling tiling(worker.block.arguments, Where::offset(worker));
     const auto spectrum = Spectrum::at<typename Worker::Point>(worker.block.arguments, tiling.spectrum_offset);
     worker.each(
         [&](auto& point, int i) { point = point * spectrum.template load<Cache::reused>(Where::position(worker, i)); });
-    if constexpr (requires { Worker(at_the_start(worker)); }) {  // the points are those already
-      return worker;
-    } else {
-      return restarted(worker);
-    }
   }
 };
 

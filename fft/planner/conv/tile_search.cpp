@@ -23,7 +23,7 @@ constexpr std::array<Index, 4> kSixteenths = {9, 10, 12, 14};
 /// From here on, those sixteenths fill whole sectors.
 constexpr Index kShortestSmoothPower = 64;
 /// What a point of a smooth segment costs, over one of the next power of two.
-constexpr double kSmoothSegmentCost = 1.35;
+constexpr double kSmoothSegmentCost = 1.15;
 
 /// Whether a tile holds two samples a point along this convolved axis.
 bool is_halved(const Geometry& geometry, std::size_t axis) {

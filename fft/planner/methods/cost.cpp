@@ -51,7 +51,7 @@ class Estimate {
       : usage_(usage), rates_(rates), multiprocessors_(limits.multiprocessors), warps_(warps_of(usage)) {
     const double needed = registers_needed(usage, rates);
     residents_ = std::max(std::min(usage.residents, most_residents(usage, 0, limits)),
-                          most_residents(usage, 1.6 * needed, limits));
+                          most_residents(usage, rates.spare_registers * needed, limits));
     spilled_ = registers_spilled(usage, rates);
     l1_bytes_ =
         static_cast<double>(limits.shared_bytes_per_multiprocessor) + kL1BeyondShared - residents_ * usage.shared_bytes;
@@ -122,10 +122,12 @@ class Estimate {
     demand.issue = r.flop * leg.flops + r.transfer * leg.transfers + r.lone_transfer * leg.lone_transfers +
                    r.fetch * leg.fetches + r.turn * leg.turns + r.handed_point * leg.handed_points +
                    r.divided_point * leg.divided_points + r.mirrored_point * leg.mirrored_points +
+                   r.odd_point * leg.odd_points + r.product * leg.products + r.permuted_point * leg.permuted_points +
                    r.warp_pass * warps_ * leg.passes + r.spill * spills;
-    demand.issue *= 1 + r.code_miss * missed(code_, r.code_room);
+    demand.issue *= 1 + r.code_miss * missed(code_, r.code_room) + r.far_code_miss * missed(code_, r.far_code_room);
     demand.wide = usage_.point_bytes > 8 ? r.wide_flop * leg.flops : 0;
-    demand.l1 = r.wavefront * leg.wavefronts + r.load_request * leg.load.requests +
+    demand.l1 = r.wavefront * leg.wavefronts + r.permuted_wavefront * leg.permuted_wavefronts +
+                r.product_byte * usage_.point_bytes * leg.products + r.load_request * leg.load.requests +
                 r.store_request * leg.store.requests + r.texel_byte * usage_.point_bytes * leg.fetches +
                 r.remote_sector * leg.remote_sectors + r.spill_wavefront * spills;
     demand.l2 = r.network_sector * leg.remote_sectors + r.network_stretch * leg.remote_stretches +
@@ -141,7 +143,8 @@ class Estimate {
                                 r.stored_excess * excess(leg.store)) +
                   outer_miss_ * (r.completed_sector * leg.store.shared_sectors + r.split_sector * split_sectors);
 
-    double wait = r.start + r.serial * (leg.serial + spilled_ * leg.runs) + r.run * leg.runs +
+    double wait = r.start + r.serial * leg.serial * (1 + r.code_wait * missed(code_, r.code_room)) +
+                  r.spill_wait * spilled_ * leg.runs + r.run * leg.runs +
                   leg.barriers * (r.barrier + r.barrier_warp * warps_) +
                   load_miss * (prefetches ? r.prefetched_miss : r.miss);
     // Without the registers for all its loads at once, a thread waits for memory more than once.
@@ -174,8 +177,11 @@ class Estimate {
 double registers_needed(const Usage& usage, const Rates& rates) {
   double most = 0;
   for (const LegUsage& leg : usage.legs) {
-    most = std::max(most, rates.held_registers * leg.held_registers + rates.prime_registers * leg.prime_registers +
-                              rates.index_registers * leg.index_registers);
+    most =
+        std::max(most, rates.held_registers * leg.held_registers + rates.prime_registers * leg.prime_registers +
+                           rates.index_registers * leg.index_registers + rates.radix_registers * leg.radix_registers +
+                           rates.twiddle_registers * leg.twiddle_registers +
+                           rates.rader_registers * leg.rader_registers + rates.moved_registers * leg.moved_registers);
   }
   return rates.base_registers + most + (usage.point_bytes > 8 ? rates.wide_registers : 0) +
          (usage.legs.size() > 1 ? rates.trailing_registers : 0);

@@ -55,7 +55,9 @@ LaunchSpace::LaunchSpace(Unit unit, LaunchMethod layout, const Target& target)
     const Digits own = own_digits(unit_, rest.first(leg.size()));
     for (const Pass& pass : rest.first(leg.size())) {
       const Index columns = product_of(pass.extents, pass.mirrored_digits());
-      const Index step = columns > 1 ? 2 : 1;
+      const std::optional<int> together = unit_.across_mirrored(pass);
+      const Index width = together && leg.size() == 1 ? pass.extents[*together].n : 1;
+      const Index step = columns == 1 ? 1 : width <= kWarpThreads ? 2 * width : 2;
       const Index own_lines = product_of(pass.extents, own) / pass.length();
       const int across = fastest_digit(pass.extents, pass.digit, unit_.line_distances(pass));
       passes_.push_back({Factorings(pass, target.point_bytes()), ceil_div(own_lines, columns) * round_up(columns, step),
@@ -79,6 +81,8 @@ int LaunchSpace::longest_lag_kib() const {
   const Index sixth = Rules{*target_, points_}.sixth_of_l2_kib();
   return static_cast<int>(sixth + std::min(unit_bytes() >> 20 << 10, sixth));
 }
+
+bool LaunchSpace::has_large_prime() const { return !is_smooth(product_of(layout_.lengths()), kLargestPrime); }
 
 /// In points, ascending, as the first leg would have them.
 Shape LaunchSpace::tile_sizes() const {
@@ -140,7 +144,8 @@ std::optional<LaunchMethod> LaunchSpace::with_threads(LaunchMethod method, int m
   }
   if (least == HUGE_VAL) return {};
   each_pass(method, [&](PassMethod& pass, std::size_t i) {
-    if (const auto choice = choice_of(pass, i, method.threads)) pass.radices = *choice->radices;
+    if (const auto choice = choice_of(pass, i, method.threads))
+      pass = {pass.length, choice->pass->radices, pass.lines, choice->pass->inner_radices};
   });
   return method;
 }
@@ -160,6 +165,9 @@ void LaunchSpace::offer(std::optional<LaunchMethod> method, bool fresh, PricedLa
   Usage usage = usage_of(*launch);
   if (fresh) usage.residents = most_residents(usage, registers_needed(usage), target_->limits);
   if (usage.residents < 1 || usage.residents > most_residents(usage, 0, target_->limits)) return;
+  // The time that heavy spills take is beyond the model.
+  constexpr double kMostSpilled = 12;
+  if (registers_spilled(usage, {}) > kMostSpilled) return;
   Priced<LaunchMethod> offered = {launch->method, microseconds(usage, target_->limits)};
   offered.method.residents = usage.residents;
   if (std::ranges::count(priced, offered.method, &Priced<LaunchMethod>::method) == 0)
@@ -167,8 +175,9 @@ void LaunchSpace::offer(std::optional<LaunchMethod> method, bool fresh, PricedLa
 }
 
 PricedLaunches LaunchSpace::samples() const {
-  // Three legs over a unit that outgrows L2 measured 11% to 42% slower than the best way, which the model misses.
-  if (layout_.legs.size() > 2 && !Rules{*target_, points_}.stays_in_l2(unit_bytes())) return {};
+  // Three axes' legs over a unit that outgrows L2 measured 11% to 42% slower than the best way, which the model misses.
+  const bool returns = unit_.passes.front().digit == unit_.passes.back().digit;
+  if (layout_.legs.size() > 2 && !returns && !Rules{*target_, points_}.stays_in_l2(unit_bytes())) return {};
   const Shape sizes = tile_sizes();
   const Index share = points_ / target_->limits.multiprocessors;
   PricedLaunches priced;
@@ -181,6 +190,7 @@ PricedLaunches LaunchSpace::samples() const {
     const LaunchMethod tiled = with_tile(layout_, size);
     offer(with_threads(tiled, bytes < (16 << 10) ? 8 : 16), true, priced);
     offer(with_threads(tiled, bytes < (16 << 10) ? 16 : 32), true, priced);
+    if (has_large_prime()) offer(with_threads(tiled, kLargestInnerRadix), true, priced);
   }
   return priced;
 }
@@ -189,6 +199,7 @@ PricedLaunches LaunchSpace::other_blocks(const LaunchMethod& method) const {
   constexpr int kReach = 3;
   PricedLaunches priced;
   for (const int held : kHeldPoints) offer(with_threads(method, held), true, priced);
+  if (has_large_prime()) offer(with_threads(method, kLargestInnerRadix), true, priced);
 
   const Shape sizes = tile_sizes();
   const PassMethod& first = method.legs.front().front();
@@ -210,6 +221,10 @@ PricedLaunches LaunchSpace::other_blocks(const LaunchMethod& method) const {
         std::swap(radices[run - 1], radices[run]);
         offer(swapped, false, priced);
       }
+      if (method.legs[leg][pass].inner_radices.size() < 2) continue;
+      LaunchMethod reversed = method;
+      std::ranges::reverse(reversed.legs[leg][pass].inner_radices);
+      offer(reversed, false, priced);
     }
   }
   return priced;

@@ -49,6 +49,7 @@ class LaunchSpace {
 
   [[nodiscard]] Index unit_bytes() const { return points_ / unit_.count() * target_->point_bytes(); }
   [[nodiscard]] int longest_lag_kib() const;
+  [[nodiscard]] bool has_large_prime() const;
   [[nodiscard]] Shape tile_sizes() const;
   [[nodiscard]] LaunchMethod with_tile(LaunchMethod method, Index points) const;
   [[nodiscard]] std::optional<LaunchMethod> with_threads(LaunchMethod method, int most_held) const;

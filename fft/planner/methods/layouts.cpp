@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
@@ -31,7 +32,8 @@ void add_splits(Index rest, int passes, const Shape& factors, Shape& chosen, std
 /// The `count` best ways to write `length` as so many factors, the largest first: few runs, and then even lengths.
 std::vector<Shape> best_splits(Index length, int passes, Index longest, std::size_t count) {
   Shape factors = divisors(length);
-  std::erase_if(factors, [&](Index factor) { return factor < 2 || factor > longest; });
+  std::erase_if(factors,
+                [&](Index factor) { return factor < 2 || factor > longest || fewest_runs(factor) > kMostRuns; });
   std::vector<Shape> splits;
   Shape chosen;
   if (!factors.empty()) add_splits(length, passes, factors, chosen, splits);
@@ -68,28 +70,103 @@ void add_cuts(const Shape& lengths, bool apart, std::vector<Method>& layouts) {
   layouts.insert(layouts.end(), methods.begin(), methods.end());
 }
 
+/// Of a pass whose tiles are two sectors wide.
+Index longest_columns(const Target& target) {
+  return target.limits.shared_bytes_per_block / Rules::kNarrowestColumnBytes;
+}
+
+/// The fewest passes that fit, and one more where those would be long. A prime's pass may have narrower tiles.
+void add_splits_of(Index length, const Target& target, std::vector<Method>& layouts) {
+  const Index prime = prime_factors(length).back();
+  const Index longest = longest_columns(target);
+  bool enough = prime > 4 * longest;
+  for (int passes = 2; !enough; ++passes) {
+    std::vector<Shape> splits = best_splits(length, passes, std::max(longest, prime),
+                                            passes == 2   ? 4
+                                            : passes == 3 ? 8
+                                                          : 2);
+    enough = (!splits.empty() && splits[0][0] <= std::max(longest / 6, prime)) || passes > kMaxStages;
+    for (Shape& split : splits) {
+      add_cuts(split, true, layouts);
+      std::ranges::reverse(split);
+      if (split.front() != split.back()) add_cuts(split, true, layouts);
+    }
+  }
+}
+
+/// The digits of a round trip whose middle pass is about `wanted` long; none if there is no such.
+Shape round_trip_digits(Index length, double wanted, const Target& target) {
+  Shape middles = divisors(length);
+  std::erase_if(middles, [&](Index middle) {
+    return middle == length || middle * target.point_bytes() > target.limits.shared_bytes_per_block / 2;
+  });
+  const auto outer_digits = [&](Index middle) {
+    std::vector<Shape> splits;
+    for (int passes = 1; splits.empty(); ++passes)
+      splits = best_splits(length / middle, passes, longest_columns(target) / 3, 1);
+    return splits.front();
+  };
+  const auto distance = [&](Index middle) { return std::abs(std::log2(static_cast<double>(middle) / wanted)); };
+  std::ranges::sort(middles, {}, distance);
+  middles.resize(std::min<std::size_t>(middles.size(), 6));
+  Shape best;
+  double least = HUGE_VAL;
+  for (const Index middle : middles) {
+    Shape digits = outer_digits(middle);
+    digits.push_back(middle);
+    double rank = distance(middle) +
+                  (middle % 16 == 0  ? 0
+                   : middle % 4 == 0 ? 0.4
+                                     : 1.2) +
+                  (digits[0] % 2 == 0 ? 0 : 0.5);
+    for (const Index digit : digits) rank += fewest_runs(digit);
+    if (rank < least) best = digits;
+    least = std::min(least, rank);
+  }
+  return best;
+}
+
+/// Bluestein's algorithm over that length. A batch that streams stays in one launch, which bounds its workspace.
+void add_chirps_of(const Step& step, Index padded, const Target& target, std::vector<Method>& layouts) {
+  const Index bytes = padded * target.point_bytes();
+  const Index points = points_of(with_chirp(step, padded));
+  const bool streams = Rules{target, points}.streams();
+  const bool rows = access_of(step) == Access::rows;
+  if (bytes <= target.limits.shared_bytes_per_block) layouts.push_back({{.legs = in_one_leg({padded})}});
+  if (needs_single_pass(step) || bytes < (streams && rows ? 64 << 10 : 16 << 10)) return;
+
+  std::set<Shape> splits;
+  const double root = std::sqrt(static_cast<double>(padded));
+  for (const double middle : {std::min(root, 4096.0), rows ? 2048.0 : 256.0}) {
+    if (8 * middle <= static_cast<double>(padded)) splits.insert(round_trip_digits(padded, middle, target));
+  }
+  for (const Shape& digits : splits) {
+    const Shape passes = there_and_back(digits);
+    if (streams) layouts.push_back({{.legs = in_own_legs(passes)}});
+    if (digits.size() == 2) layouts.push_back({{.legs = in_one_leg(passes)}});
+    if (streams && points > padded) continue;
+    Method& apart = layouts.emplace_back();
+    for (const Index pass : passes) apart.push_back({.legs = in_one_leg({pass})});
+  }
+}
+
 }  // namespace
 
 std::vector<Method> layouts_of(StepRange steps, const Target& target) {
+  constexpr std::size_t kPaddedLengths = 3;
   const Index room = target.limits.shared_bytes_per_block / target.point_bytes();
   Shape lengths;
   for (const Step& step : steps) lengths.push_back(step.algorithm.transformed);
   std::vector<Method> layouts;
   if (std::ranges::max(lengths) <= room && std::ranges::min(lengths) > 1 && lengths.size() <= kMostJoinedAxes)
     add_cuts(lengths, false, layouts);
-  if (steps.size() > 1 || lengths[0] < kShortestSplit || needs_single_pass(steps[0])) return layouts;
+  if (steps.size() > 1) return layouts;
 
-  // The fewest passes whose tiles are two sectors wide, and one more where those would be long.
-  const Index longest = room / Rules{target}.points_in(Rules::kNarrowestColumnBytes);
-  bool enough = false;
-  for (int passes = 2; !enough; ++passes) {
-    std::vector<Shape> splits = best_splits(lengths[0], passes, longest, passes == 2 ? 4 : passes == 3 ? 8 : 2);
-    enough = (!splits.empty() && splits[0][0] <= longest / 6) || passes > kMaxStages;
-    for (Shape& split : splits) {
-      add_cuts(split, true, layouts);
-      std::ranges::reverse(split);
-      if (split.front() != split.back()) add_cuts(split, true, layouts);
-    }
+  const Step& step = steps[0];
+  if (lengths[0] >= kShortestSplit && !needs_single_pass(step)) add_splits_of(lengths[0], target, layouts);
+  if (step.algorithm.may_chirp() && !returns(step)) {
+    for (const Index padded : padded_lengths(step.algorithm.least_padded(step.kind), kPaddedLengths))
+      add_chirps_of(step, padded, target, layouts);
   }
   return layouts;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <texfft/fft/planner/passes/chain.hpp>
+#include <texfft/fft/planner/passes/method.hpp>
 
 namespace texfft::detail {
 
@@ -15,21 +16,24 @@ struct Arithmetic {
   int fetches = 0;  ///< of twiddles
 };
 
-/// With `inner`, earlier runs of the pass give it twiddles, and with `outer`, earlier passes do.
-Arithmetic arithmetic_of(int radix, bool inner, bool outer);
+/// With `inner`, earlier runs of the pass give it twiddles, and with `outer`, earlier passes do. `reals` are its input.
+Arithmetic arithmetic_of(int radix, bool inner, bool outer, bool reals);
 
 /// Whether earlier passes give the pass's lines twiddles.
 bool has_outer_twiddles(const Pass& pass);
 
-/// The fewest runs that a length needs.
+/// The fewest runs that a length needs, or more than kMostRuns if it has two large primes.
 int fewest_runs(Index length);
+
+/// The smooth lengths from `least` on whose transforms are cheapest, at most `count`, and the power of two.
+Shape padded_lengths(Index least, std::size_t count);
 
 /// The ways to factor the length of one pass into radices.
 class Factorings {
  public:
   struct Choice {
-    const std::vector<int>* radices;
-    int instructions;  ///< of one thread, roughly
+    const PassMethod* pass;  ///< with only its radices
+    int instructions;        ///< of one thread, roughly
   };
 
   Factorings(const Pass& pass, Index point_bytes);
@@ -45,15 +49,22 @@ class Factorings {
     int radix;
     int butterflies;
     int instructions;
+    int sharers = 1;  ///< inner lines that share the threads of a line
   };
   struct Way {
-    std::vector<int> radices;
+    PassMethod pass;
     std::vector<Run> runs;
+    int largest_prime = 1;  ///< whose points a thread must hold
   };
 
+  void add(const PassMethod& pass);
+  void add_with_rader(int prime, Index rest);
+
+  bool real_;
+  bool outer_;
+  int point_bytes_;
   std::vector<Way> ways_;
   std::vector<int> line_threads_;
-  int largest_prime_ = 1;
 };
 
 }  // namespace texfft::detail

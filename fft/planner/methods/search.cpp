@@ -75,9 +75,11 @@ Priced<Method> method_of(const std::vector<Draft>& drafts) {
 LaunchMethod spelled_out(const Launch& launch) {
   LaunchMethod method = launch.method;
   for (std::size_t leg = 0; leg < method.legs.size(); ++leg) {
-    std::ranges::transform(launch.legs[leg].passes, method.legs[leg].begin(), [](const TiledPass& pass) {
-      return PassMethod{pass.length(), {pass.tile.radices, pass.tile.radices + pass.tile.runs}, pass.tile.lines};
-    });
+    for (std::size_t i = 0; i < method.legs[leg].size(); ++i) {
+      const TileShape& tile = launch.legs[leg].passes[i].tile;
+      if (tile.rader_run == 0)
+        method.legs[leg][i] = {tile.length(), {tile.radices, tile.radices + tile.runs}, tile.lines};
+    }
   }
   return method;
 }
@@ -149,7 +151,8 @@ std::string key_of(const Step& step) {
 
 /// The search is for steps that no tuning entry names, and it neither allocates nor makes textures.
 std::string key_of(const Target& target) {
-  const auto& [limits, precision, fetch, tuning, twiddle_stages, only_binary, table_shared_bytes, skipped] = target;
+  const auto& [limits, precision, fetch, tuning, twiddle_stages, only_binary, table_shared_bytes, share_kernels,
+               skipped] = target;
   return concat(limits.name,
                 shape_text({limits.architecture, limits.multiprocessors, limits.shared_bytes_per_block,
                             limits.shared_bytes_per_multiprocessor, limits.l2_bytes, limits.cluster_blocks,

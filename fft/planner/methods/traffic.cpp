@@ -21,7 +21,7 @@ Footprint footprint_of(const Transfer& transfer, Index point_bytes, Index count)
   const bool pairs = transfer.format == Format::pairs;
   const bool reals = pairs || transfer.format == Format::reals || transfer.format == Format::hartley;
   const Index unit = transfer.stored ? static_cast<Index>(transfer.stored->bytes()) : point_bytes / (reals ? 2 : 1);
-  const bool whole_pairs = pairs && location.stride.n == 1;
+  const bool whole_pairs = pairs && location.stride.n == 1 && transfer.buffered == 0;
   const bool two_reals = pairs || (!reals && transfer.trigonometry() != nullptr);
   Footprint print = {whole_pairs ? 2 * unit : unit, two_reals && !whole_pairs ? 2 * count : count};
   for (std::size_t digit = 0; digit < location.offset.size(); ++digit) {
@@ -47,7 +47,8 @@ Traffic traffic_of(const Launch& launch, const TiledPass& pass, const Footprint&
       if (print.distances[digit] != lines * distance) break;
       lines *= pass.extents[digit].n;
     }
-    return std::min<Index>(lines, pass.order.band > 0 && distance == print.element ? pass.order.band : pass.tile.lines);
+    const bool in_bands = pass.order.band > 0 && distance == print.element;
+    return std::min<Index>(lines, in_bands ? pass.order.band * pass.order.width : pass.tile.lines);
   };
 
   Index stretch = print.element * (order == Order::across_lines ? lines_that_follow_at(print.element) : 1);
@@ -60,7 +61,8 @@ Traffic traffic_of(const Launch& launch, const TiledPass& pass, const Footprint&
   for (const int digit : digits) {
     if (print.distances[digit] >= stretch) alignment = std::gcd(alignment, print.distances[digit]);
   }
-  if (order == Order::across_lines && pass.order.band > 0) alignment = print.element;  // the bands that count down
+  if (order == Order::across_lines && pass.order.band > 0)
+    alignment = std::gcd(alignment, print.element * pass.order.width);  // the bands that count down
 
   const bool by_lines = order == Order::along_line && !coalesced;
   const Index together = by_lines ? std::min(pass.tile.line_threads, kWarpThreads) : kWarpThreads;
@@ -81,12 +83,19 @@ Traffic traffic_of(const Launch& launch, const TiledPass& pass, const Footprint&
           .asked_sectors = askings * touched(asked, asked_alignment, kSectorBytes)};
 }
 
+/// How many of a line's `count` elements lie before the end of a transform by Bluestein's algorithm.
+Index unpadded(Index count, const TiledPass& pass, const Transfer& transfer, bool halved) {
+  if (transfer.chirp_most == 0) return count;
+  return ceil_div(halved ? transfer.length / 2 + 1 : transfer.length, transfer.location.position[pass.digit]);
+}
+
 }  // namespace
 
 Traffic load_traffic(const Launch& launch, const TiledPass& pass, const Transfer& load) {
   const bool twice = load.format == Format::half_spectrum || load.format == Format::hermitian;
   Index count = load.format == Format::hermitian ? pass.length() / 2 + 1 : pass.length();
   if (load.format == Format::half_spectrum && load.length == pass.length()) ++count;
+  count = unpadded(count, pass, load, load.format == Format::hermitian);
   Traffic traffic =
       traffic_of(launch, pass, footprint_of(load, pass.tile.point_bytes, count), pass.tile.in, load.coalesced);
   if (!twice || load.buffered > 0) return traffic;
@@ -100,6 +109,8 @@ Traffic store_traffic(const Launch& launch, const TiledPass& pass, const Transfe
   Index count = pass.tile.kept(pass.tile.runs);
   if (store.format == Format::hartley) count = pass.real ? pass.length() : 2 * count;
   if (store.format == Format::half_spectrum && store.length == pass.length()) ++count;
+  count =
+      unpadded(count, pass, store, store.format == Format::points && store.bound && store.bound->extent < store.length);
   return traffic_of(launch, pass, footprint_of(store, pass.tile.point_bytes, count), pass.tile.out, store.coalesced);
 }
 

@@ -38,16 +38,18 @@ Expected<Schedule> by_the_tables(StepRange steps, const Target& target) {
                              [&](const Method& method) { return schedule_by(steps, method, target); });
 }
 
-/// A step over all whole strips of its columns and then over the few that are left, if it has such. Joined passes
-/// cannot work on strips otherwise, and the width of a real array's spectrum is odd.
+/// A step over all whole strips of its columns and then over the few that are left, if it has such. Joined passes and
+/// mirrored lines cannot work on strips otherwise, and the width of a real array's spectrum is odd.
 Expected<Schedule> in_whole_strips(const Step& step, const Target& target) {
   const std::optional<int> axis = axis_across(step);
-  if (!axis || returns(step) || step.kind != Kind::complex) return Refusal{"the step has no strips"};
+  if (!axis || returns(step) || (step.kind != Kind::complex && !is_mirrored(step)))
+    return Refusal{"the step has no strips"};
   const Index width = step.to.shape[*axis];
   const Rules rules = {target, points_of(step)};
   const Index strip = rules.points_in(kCacheLineBytes);
   const Index rest = width % strip;
-  if (!rules.streams() || step.length < rules.longest_pass(Access::columns) || width <= 16 * strip || rest == 0)
+  const bool worthwhile = is_mirrored(step) ? width > 2 * strip : rules.streams() && width > 16 * strip;
+  if (!worthwhile || step.algorithm.points < rules.longest_pass(Access::columns) || rest == 0)
     return Refusal{"no column is worth setting aside"};
   Schedule schedule;
   for (const Step& part : {columns_of(step, 0, width - rest), columns_of(step, width - rest, rest)}) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <texfft/core/integers.hpp>
 #include <texfft/fft/planner/methods/radices.hpp>
@@ -51,36 +52,56 @@ double wavefronts(const TileShape& tile, Order order, const auto& point_of) {
   return static_cast<double>(sum * kWarpThreads) / (together * ceil_div(threads, together));
 }
 
-void count_runs(const TiledPass& pass, LegUsage& usage) {
-  const TileShape& tile = pass.tile;
-  const bool outer = has_outer_twiddles(pass);
+/// The wavefronts of a warp's permuted access, from a sample as above. Threads that lie across lines keep their order.
+double permuted_wavefronts(const TileShape& inner) {
+  const int orders = ceil_div(inner.bank_points(), inner.lines) + (inner.lines % inner.bank_points() != 0 ? 1 : 0);
+  const double clashes = inner.lines >= inner.bank_points() ? 1.0 * inner.bank_points() / inner.lines : 1;
+  return (1 + clashes * 0.55 * std::log2(orders)) * kWarpThreads / inner.bank_points();
+}
+
+void count_runs(const TileShape& tile, bool outer, LegUsage& usage) {
   const auto order_of = [&](int run) { return run == 0 ? tile.in : tile.out; };
   for (int run = 0; run < tile.runs; ++run) {
+    if (run > 0) usage.barriers += 2;
+    if (run > 0 && run == tile.rader_run) continue;
     const int radix = tile.radices[run];
-    const Arithmetic arithmetic = arithmetic_of(radix, run > 0, outer);
+    const Arithmetic arithmetic = arithmetic_of(radix, run > 0, outer, run == 0 && tile.real);
     const double turns = warp_turns(tile, usage.warps, run, order_of(run));
     usage.runs += 1;
-    usage.turns += turns;
+    usage.turns += radix > 1 ? turns : 0;
     usage.flops += turns * arithmetic.flops;
     usage.fetches += turns * arithmetic.fetches;
     usage.transfers += turns * 2 * radix;
     usage.serial += tile.turns(run) * (arithmetic.flops + arithmetic.fetches + 2 * radix);
     usage.twiddle_bytes +=
         outer_rows(radix) * ((run > 0 ? tile.kept(run) : 0) + (outer ? tile.lines : 0)) * tile.point_bytes;
-    usage.held_registers = std::max(usage.held_registers, points_held(tile, run) * tile.point_bytes / 4.0);
-    usage.prime_registers = std::max(usage.prime_registers, next_prime(radix) * tile.point_bytes / 4.0);
+    const double reals = run == 0 && tile.real && radix == 1 ? 0.5 : 1;
+    const double words = tile.point_bytes / 4.0 * (run == 0 && tile.real && radix == next_prime(radix) ? 0.7 : 1);
+    usage.held_registers = std::max(usage.held_registers, points_held(tile, run) * words);
+    usage.radix_registers = std::max(usage.radix_registers, radix * words);
+    usage.prime_registers = std::max(usage.prime_registers, next_prime(radix) * words);
+    usage.twiddle_registers = std::max(usage.twiddle_registers, arithmetic.fetches * words);
+    if (run > 0) {
+      const Padding padding = tile.padding(run - 1);
+      usage.wavefronts += turns * radix * wavefronts(tile, tile.out, [&](int thread) { return padding.slot(thread); });
+    }
     if (run + 1 == tile.runs) break;
 
     const Padding padding = tile.padding(run);
     const int kept = tile.kept(run);
     const int group = tile.kept(run + 1);
     const auto written = [&](int thread) { return padding.slot(thread / kept * group + thread % kept); };
-    const auto read = [&](int thread) { return padding.slot(thread); };
-    usage.wavefronts += turns * radix * wavefronts(tile, order_of(run), written);
-    usage.wavefronts +=
-        warp_turns(tile, usage.warps, run + 1, tile.out) * tile.radices[run + 1] * wavefronts(tile, tile.out, read);
-    usage.barriers += 2;
+    usage.wavefronts += reals * turns * radix * wavefronts(tile, order_of(run), written);
   }
+}
+
+/// Of a tile's points that each meet an entry of a table, of which the block reads `bytes`.
+void count_products(double share, double bytes, const TileShape& tile, int run, LegUsage& usage) {
+  const double points = share * warp_turns(tile, usage.warps, run, tile.out) * tile.radices[run];
+  usage.products += points;
+  usage.flops += points * kProductFlops;
+  usage.serial += share * points_held(tile, run) * (kProductFlops + 1);
+  usage.twiddle_bytes += bytes;
 }
 
 /// `points` counts those of a whole warp as one.
@@ -88,6 +109,35 @@ void count_trip_through_shared_memory(double points, const TileShape& tile, LegU
   usage.transfers += 2 * points;
   usage.wavefronts += 2 * points * kWarpThreads / tile.bank_points();
   usage.barriers += 2;
+}
+
+void count_rader(const TiledPass& pass, bool outer, LegUsage& usage) {
+  const TileShape& tile = pass.tile;
+  const TileShape& inner = pass.inner;
+  const bool reals = tile.convolves_reals();
+  const int prime = tile.radices[tile.rader_run];
+  count_runs(inner, false, usage);
+  count_runs(inner.back(), false, usage);
+  const int last = inner.runs - 1;
+  const double tables = reals ? 2 : 1;
+  count_products(tables, tables * inner.length() * inner.point_bytes, inner, last, usage);
+  usage.transfers -=
+      2 * warp_turns(inner, usage.warps, last, inner.out) * inner.radices[last];  // the transforms meet in registers
+  if (reals && last > 0)
+    count_trip_through_shared_memory(warp_turns(inner, usage.warps, last, inner.out) * inner.radices[last], inner,
+                                     usage);
+
+  const double share = (prime - 1.0) / inner.length();  // of the places, and twice that for reals
+  const double points = share * warp_turns(inner, usage.warps, 0, inner.in) * inner.radices[0];
+  const double indices = inner.line_threads > 1 ? 2 * share * points_held(inner, 0) : 0;
+  usage.permuted_points += inner.line_threads > 1 ? 2 * points : 0;
+  usage.serial += 3 * indices;
+  usage.rader_registers = std::max(usage.rader_registers, tile.point_bytes / 2.0 + indices / 8);
+  usage.permuted_wavefronts += 2 * points * permuted_wavefronts(inner) * (reals ? 0.75 : 1);
+  const int factors = (tile.done(tile.rader_run) > 1 ? 1 : 0) + (outer ? 1 : 0);
+  usage.fetches += factors * points * (inner.lines < kWarpThreads ? 2 : 1);
+  usage.flops += factors * points * kProductFlops;
+  usage.twiddle_bytes += prime * (tile.kept(tile.rader_run) - 1.0 + (outer ? tile.lines : 0)) * tile.point_bytes;
 }
 
 /// A map reads one operand, or computes about as much, at each point.
@@ -104,8 +154,21 @@ void count_body(const TiledPass& pass, LegUsage& usage) {
   for (const Policy& policy : pass.body) {
     if (const auto* maps = std::get_if<OnSpectrum>(&policy.action))
       count_maps(maps->functions.size(), tile, tile.runs - 1, usage);
+    if (const auto* product = std::get_if<Product>(&policy.action)) {
+      const Index step = policy.location.position[pass.digit];
+      const double share =
+          product->chirp_most > 0
+              ? std::min(1.0, static_cast<double>(product->chirp_most) / static_cast<double>(step * tile.length()))
+              : 1;
+      const bool same_for_all =
+          std::ranges::count(policy.location.position, 0) + 1 == std::ssize(policy.location.position);
+      const double bytes = share * tile.length() * (same_for_all ? 1 : tile.lines) * tile.point_bytes;
+      count_products(share, bytes, tile, transforms == 1 ? tile.runs - 1 : 0, usage);
+    }
     if (!std::holds_alternative<Butterflies>(policy.action)) continue;
-    count_runs(pass, usage);
+    count_runs(transforms > 0 && pass.turns_back() ? tile.back() : tile,
+               std::get<Butterflies>(policy.action).outer_points > 1, usage);
+    if (tile.rader_run > 0) count_rader(pass, has_outer_twiddles(pass), usage);
     // The middle of a round trip holds factors beside its points.
     if (++transforms > 1)
       usage.index_registers = std::max<double>(usage.index_registers, points_held(tile, tile.runs - 1));
@@ -113,7 +176,7 @@ void count_body(const TiledPass& pass, LegUsage& usage) {
 }
 
 void count_end(const Transfer& end, bool stores, const TiledPass& pass, LegUsage& usage) {
-  const TileShape& tile = pass.tile;
+  const TileShape tile = stores && pass.turns_back() ? pass.tile.back() : pass.tile;
   const int run = stores ? tile.runs - 1 : 0;
   const double points = warp_turns(tile, usage.warps, run, stores ? tile.out : tile.in) * tile.radices[run];
   if (end.coalesced || (stores && pass.trades_mirror_images())) count_trip_through_shared_memory(points, tile, usage);
@@ -124,7 +187,8 @@ void count_end(const Transfer& end, bool stores, const TiledPass& pass, LegUsage
   }
   if (end.format == Format::foreign) usage.index_registers = std::max<double>(usage.index_registers, held);
   if (end.coalesced) usage.serial += held * (end.dense ? 8 : 20);
-  if (end.format == Format::hermitian || end.format == Format::hartley) usage.transfers += 2 * points;
+  if (end.format == Format::hermitian || end.format == Format::hartley) usage.odd_points += points;
+  if (end.coalesced) usage.moved_registers = std::max<double>(usage.moved_registers, held);
   if (end.format != Format::half_spectrum) return;
   usage.flops += points * kRealFlops;
   usage.serial += held * kRealFlops;

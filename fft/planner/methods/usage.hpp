@@ -23,16 +23,24 @@ struct LegUsage {
   double handed_points = 0;    ///< from pass to pass
   double divided_points = 0;   ///< of those, how many need a division to find their place
   double mirrored_points = 0;  ///< of those, how many go to mirrored lines
-  double wavefronts = 0;       ///< through the banks of shared memory
-  double remote_sectors = 0;   ///< stored to the cluster's blocks
+  double odd_points = 0;       ///< of odd real transforms, that may be mirrored as they are loaded or stored
+  double products = 0;         ///< with an entry of a table
+  double permuted_points = 0;  ///< whose place in shared memory is a power of a generator
+  double permuted_wavefronts = 0;
+  double wavefronts = 0;      ///< through the banks of shared memory
+  double remote_sectors = 0;  ///< stored to the cluster's blocks
   double remote_stretches = 0;
   double remote_parts = 0;  ///< sectors that a stretch fills only in part
   double serial = 0;        ///< the instructions of the busiest thread
 
-  double held_registers = 0;    ///< of the points that a thread holds
-  double prime_registers = 0;   ///< of the points of its largest prime's butterfly
-  double mirror_registers = 0;  ///< of the mirror images that it loads
-  double index_registers = 0;   ///< one for each point whose place is no constant distance from the first's
+  double held_registers = 0;     ///< of the points that a thread holds
+  double radix_registers = 0;    ///< of the points of its largest butterfly
+  double twiddle_registers = 0;  ///< of all that one butterfly fetches
+  double rader_registers = 0;    ///< of what Rader's algorithm keeps beside the points
+  double moved_registers = 0;    ///< one for each point that it moves for other threads
+  double prime_registers = 0;    ///< of the points of its largest prime's butterfly
+  double mirror_registers = 0;   ///< of the mirror images that it loads
+  double index_registers = 0;    ///< one for each point whose place is no constant distance from the first's
 
   Traffic load;
   Traffic store;

@@ -98,9 +98,7 @@ void set_caches(const Target& target, Launch& launch) {
     first.load->cache = rereads ? twice : plain ? Cache::ordinary : outer;
   }
   if (!last.store) return;
-  // The stores of types III and IV fill a sector in several goes.
-  const Trigonometry* what = last.store->trigonometry();
-  last.store->cache = what != nullptr && what->type > 2 ? Cache::ordinary : outer;
+  last.store->cache = last.store->scatters() ? Cache::ordinary : outer;
 }
 
 /// `points` are those of a line at that end.
@@ -108,9 +106,9 @@ bool is_dense(const Launch& launch, const TiledPass& pass, const Transfer& end, 
   const Location& location = end.location;
   const bool plain =
       end.format == Format::points || end.format == Format::reals || end.format == Format::pairs || end.buffered > 0;
-  if (!plain || end.bound || !end.adaptors.empty() || location.ring_units > 0 || pass.order.count != pass.order.places)
-    return false;
-  Index distance = end.format == Format::pairs ? 2 * points : points;
+  const bool adapted = !end.adaptors.empty() && end.buffered == 0;
+  if (!plain || end.bound || adapted || location.ring_units > 0 || pass.order.count != pass.order.places) return false;
+  Index distance = end.format == Format::pairs && end.buffered == 0 ? 2 * points : points;
   for (const Digits* digits : {&pass.line_digits, &launch.unit_digits}) {
     for (const int digit : *digits) {
       if (pass.extents[digit].n == 1 && digit != 0) continue;
@@ -123,7 +121,9 @@ bool is_dense(const Launch& launch, const TiledPass& pass, const Transfer& end, 
 
 /// The elements of a row that is better buffered than coalesced point by point, and else 0.
 Index buffered_elements(const TiledPass& pass, const Transfer& end, bool loads) {
-  if (end.length != pass.length() || !end.adaptors.empty()) return 0;
+  if (end.length != pass.length()) return 0;
+  if (!end.adaptors.empty())
+    return !loads && end.scatters() && end.adaptors.size() == 1 ? end.trigonometry()->length : 0;
   const bool odd = end.format == Format::hermitian || end.format == Format::hartley;
   // Threads that trade mirror images have no room for a buffer beside them.
   const bool even = end.format == Format::half_spectrum && (loads || pass.tile.line_threads == 1);
@@ -145,8 +145,9 @@ void set_coalescing(Launch& launch) {
     TiledPass& first = leg.passes.front();
     TiledPass& last = leg.passes.back();
     launch.method.coalesce_load |= loads && coalesce(first, first.load, first.tile.in, first.length());
-    launch.method.coalesce_store |=
-        stores && last.order.band == 0 && coalesce(last, last.store, last.tile.out, last.tile.kept(last.tile.runs));
+    const bool scatters = last.store && last.store->scatters() && buffered_elements(last, *last.store, false) > 0;
+    launch.method.coalesce_store |= (stores || scatters) && last.order.band == 0 &&
+                                    coalesce(last, last.store, last.tile.out, last.tile.kept(last.tile.runs));
   }
 }
 

@@ -82,6 +82,8 @@ struct Transfer {
   [[nodiscard]] const Trigonometry* trigonometry() const {
     return adaptors.empty() ? nullptr : std::get_if<Trigonometry>(&adaptors.back().adaptor);
   }
+  /// Whether, as a store, it would fill each sector in several goes.
+  [[nodiscard]] bool scatters() const { return trigonometry() != nullptr && trigonometry()->type > 2; }
 };
 
 /// The pass's butterflies. The position of a line is the outer index that earlier passes of the axis give it.
@@ -131,6 +133,7 @@ struct Pass {
 /// The spectrum of Bluestein's chirp. The padded length's digits come first pass first, each with its weight.
 struct ChirpSpectrum {
   Index length = 0;
+  Index outputs = 0;  ///< that are wanted of the transform
   Shape digit_lengths;
   Weights stored_weights;
 };

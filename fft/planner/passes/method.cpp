@@ -5,9 +5,11 @@
 #include <charconv>
 
 #include <texfft/core/error.hpp>
+#include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/device/tile_shape.cuh>
+#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::detail {
 namespace {
@@ -58,12 +60,30 @@ int number(std::string_view digits, int least, int largest) {
   return value;
 }
 
+/// A prime may be larger than `largest`.
+int parse_radix(std::string_view digits, int largest) {
+  const int radix = number(digits, 2, std::max(largest, kLargestDirectPrime));
+  if (is_smooth(radix, kLargestPrime)) return number(digits, 2, largest);
+  return radix;
+}
+
+/// "127(14x9)"
+int parse_prime(std::string_view text, PassMethod& pass) {
+  const std::vector<std::string_view> parts = split(text.substr(0, text.size() - 1), '(');
+  if (parts.size() != 2 || !pass.inner_radices.empty())
+    throw InvalidArgument(concat("'", text, "' is not a pass's one prime with its inner radices"));
+  for (const std::string_view radix : split(parts[1], 'x'))
+    pass.inner_radices.push_back(parse_radix(radix, kLargestInnerRadix));
+  return number(parts[0], kLargestRadix, static_cast<int>(power_of_two(kMostRuns)));
+}
+
 PassMethod parse_pass(std::string_view text) {
   const std::size_t slash = text.find('/');
   if (slash == std::string_view::npos) return {power_of_two(number(text, 0, kLargestExponent))};
   PassMethod pass = {.lines = number(text.substr(slash + 1), 1, 1024)};
   for (const std::string_view radix : split(text.substr(0, slash), '.')) {
-    pass.length *= pass.radices.emplace_back(number(radix, 2, kLargestRadix));
+    pass.length *=
+        pass.radices.emplace_back(radix.ends_with(')') ? parse_prime(radix, pass) : parse_radix(radix, kLargestRadix));
     if (pass.length > power_of_two(kMostRuns)) {
       throw InvalidArgument(concat("'", text, "' is a pass of over ", power_of_two(kMostRuns), " points"));
     }
@@ -101,14 +121,21 @@ LaunchMethod parse_launch(std::string_view text) {
   return launch;
 }
 
+std::string to_text(const PassMethod& pass) {
+  if (pass.radices.empty()) return length_text(pass.length);
+  std::vector<std::string> radices;
+  for (const int radix : pass.radices) {
+    const bool convolved = !pass.inner_radices.empty() && radix == std::ranges::max(pass.radices);
+    radices.push_back(convolved ? concat(radix, "(", join(pass.inner_radices, "x"), ")") : concat(radix));
+  }
+  return concat(join(radices, "."), "/", pass.lines);
+}
+
 std::string to_text(const LaunchMethod& launch) {
   std::vector<std::string> legs;
   for (const LegMethod& leg : launch.legs) {
     std::vector<std::string> passes;
-    for (const PassMethod& pass : leg) {
-      passes.push_back(pass.radices.empty() ? length_text(pass.length)
-                                            : concat(join(pass.radices, "."), "/", pass.lines));
-    }
+    for (const PassMethod& pass : leg) passes.push_back(to_text(pass));
     legs.push_back(join(passes, "*"));
   }
   std::string text = join(legs, ">");

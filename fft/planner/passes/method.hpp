@@ -15,6 +15,9 @@ struct PassMethod {
   /// `threads`.
   std::vector<int> radices;
   int lines = 0;  ///< of a block's tile
+  /// If it has these, its largest radix is a prime that goes by Rader's algorithm, and they are of the transforms
+  /// within.
+  std::vector<int> inner_radices;
 
   bool operator==(const PassMethod&) const = default;
 };
@@ -54,8 +57,8 @@ std::vector<LegMethod> in_one_leg(const Shape& lengths);
 std::vector<LegMethod> in_own_legs(const Shape& lengths);
 
 /// Launches are separated by ';'. Each has its passes, joined by '*' within a leg and '>' between legs, then settings.
-/// A pass is its radices and its lines, or for a power of two just the exponent:
-/// "10.10.10/3 t320 r4; 7>8 p16 t256 r4 lag6144 strip256".
+/// A pass is its radices and its lines, or for a power of two just the exponent. Inner radices follow their prime:
+/// "10.10.10/3 t320 r4; 7>8 p16 t256 r4 lag6144 strip256; 8.127(14x9)/4 t288 r3".
 std::string to_text(const Method& method);
 
 /// Throws InvalidArgument.

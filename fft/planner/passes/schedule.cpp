@@ -15,6 +15,11 @@ std::string kind_of(const Launch& launch) {
 
 }  // namespace
 
+bool TiledPass::turns_back() const {
+  const auto transforms = [](const Policy& policy) { return std::holds_alternative<Butterflies>(policy.action); };
+  return !tile.uniform() && !operates_on_spectrum() && std::ranges::count_if(body, transforms) > 1;
+}
+
 void Schedule::reserve(Slot slot, Index bytes) {
   if (bytes > 0) regions[slot] = std::max(regions[slot], bytes);
 }

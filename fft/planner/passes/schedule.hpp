@@ -19,18 +19,22 @@ inline constexpr Index kRegionAlignment = 256;
 struct LineOrder {
   Index count = 1;
   Index places = 1;
-  Index band = 0;  ///< above 0 where mirror images share a tile
+  Index band = 0;   ///< above 0 where mirror images share a tile
+  Index width = 1;  ///< each of those lines and places stands for so many that lie side by side
 };
 
 /// A pass as blocks run it. Its load and store are left out where it meets the next pass of its leg.
 struct TiledPass : Pass {
   TileShape tile;
+  TileShape inner;  ///< of the transforms within Rader's algorithm, if the tile has such a run
   /// Number its lines within a unit, fastest first. Those that vary within a block or a cluster lead.
   Digits line_digits;
   LineOrder order;
   Index unit_places = 1;
 
   [[nodiscard]] Index tile_points() const { return tile.lines * length(); }
+  /// Whether it has a second transform, which needs `TileShape::back`. A spectral operator restarts the tile instead.
+  [[nodiscard]] bool turns_back() const;
   /// Whether its store of a half spectrum goes through shared memory, as no thread holds a whole transform.
   [[nodiscard]] bool trades_mirror_images() const {
     return store && store->format == Format::half_spectrum &&

@@ -38,10 +38,14 @@ std::string_view qualifier_of(const Step& step) {
   return is_narrow(step.from) || is_narrow(step.to) ? "narrow " : "";
 }
 
+bool is_odd_and_real(const Step& step) { return step.kind != Kind::complex && !step.algorithm.paired; }
+
 /// The longest transform that shares a kernel with this step; 0 for a step without a chirp. Just one length takes over
 /// half of the padded one, and the others should not pay for it.
 Index chirp_most(const Step& step) {
-  return step.algorithm.bluestein ? std::max(step.algorithm.transformed / 2, step.algorithm.points) : 0;
+  const Index padded = step.algorithm.transformed;
+  return step.algorithm.bluestein ? std::max(is_odd_and_real(step) ? 2 * padded / 3 : padded / 2, step.algorithm.points)
+                                  : 0;
 }
 
 /// The offset that weighs each index of a line by its entry in `weights`.
@@ -119,13 +123,18 @@ Transfer store_of(const Step& step, const Weights& position, const Shape& length
 Chain around_chirp(const Step& step, const Values& extents, const Split& split, bool handed_over) {
   const Index length = step.algorithm.points;
   const Weights stored = spectrum_weights(extents.size(), {split}, handed_over);
-  const Policy chirp = {Product{Slot::chirp, chirp_most(step)}, at_positions(split.signal_weights(extents.size()))};
+  const auto is_halved_by = [&](Kind kind) { return step.kind == kind && is_odd_and_real(step); };
+  const auto chirp = [&](bool halved) -> Policy {
+    return {Product{Slot::chirp, halved ? chirp_most(step) / 2 + 1 : chirp_most(step)},
+            at_positions(split.signal_weights(extents.size()))};
+  };
   Chain chain = {.passes = round_trip(extents, {split}, {Product{Slot::spectrum}, at_positions(stored)}),
                  .chirp_length = length};
-  chain.passes.front().body.insert(chain.passes.front().body.begin(), chirp);
-  chain.passes.back().body.insert(chain.passes.back().body.end(), {{Pointwise::conjugate}, chirp});
+  chain.passes.front().body.insert(chain.passes.front().body.begin(), chirp(is_halved_by(Kind::complex_to_real)));
+  chain.passes.back().body.insert(chain.passes.back().body.end(),
+                                  {{Pointwise::conjugate}, chirp(is_halved_by(Kind::real_to_complex))});
 
-  ChirpSpectrum spectrum = {length, split.lengths};
+  ChirpSpectrum spectrum = {length, is_halved_by(Kind::real_to_complex) ? length / 2 + 1 : length, split.lengths};
   for (const int digit : split.digits) spectrum.stored_weights.push_back(stored[digit]);
   chain.tables = {{Slot::chirp, RootRow{0, length, 1, 2 * length, true}}, {Slot::spectrum, spectrum}};
   if (step.algorithm.paired) chain.tables.push_back({Slot::turns, RootRow{0, length, 1, 2 * length}});
@@ -166,7 +175,7 @@ Chain chain_of(const Step& step, const Shape& lengths, const LaunchMethod& first
   if (is_power_of_two(algorithm.transformed)) {
     chain.table_stages = ceil_log2(algorithm.transformed) + (algorithm.paired && !algorithm.bluestein ? 1 : 0);
   }
-  if (step.kind != Kind::complex && !algorithm.paired && !algorithm.bluestein) halve(chain.passes, step.kind);
+  if (is_odd_and_real(step) && !algorithm.bluestein) halve(chain.passes, step.kind);
 
   const Weights read = split.signal_weights(extents.size());
   const Transfer store = store_of(step, returns(step) ? read : split.frequency_weights(extents.size()), lengths);
@@ -236,6 +245,8 @@ std::vector<std::string> signatures_of(StepRange steps) {
       signatures.insert(signatures.begin(), name_as(step, "in-place"));
     }
   }
+  if (steps.size() == 1 && step.algorithm.may_chirp() && !step.algorithm.bluestein)
+    signatures.push_back(name_of(with_chirp(step, power_of_two(ceil_log2(2 * step.algorithm.points - 2)))));
   const bool operates = std::ranges::any_of(steps, operates_on_spectrum);
   const std::string_view qualifier = operates ? "operator " : std::max(qualifier_of(step), qualifier_of(steps.back()));
   if (operates || step.to.port.sums()) signatures.clear();
@@ -243,15 +254,43 @@ std::vector<std::string> signatures_of(StepRange steps) {
   return signatures;
 }
 
+Step with_chirp(Step step, Index padded) {
+  step.algorithm.bluestein = true;
+  step.algorithm.transformed = padded;
+  // The length is given at run time, and so are the strides that follow from it.
+  for (View* view : {&step.from, &step.to}) {
+    view->fixed_shape[step.axis] = false;
+    for (std::size_t axis = 0; axis < view->strides.size(); ++axis) {
+      if (std::abs(view->strides[axis]) > std::abs(view->strides[step.axis])) view->fixed_strides[axis] = false;
+    }
+  }
+  return step;
+}
+
+Expected<Step> as_run_by(const Step& step, const Method& method) {
+  const Algorithm& algorithm = step.algorithm;
+  const auto product = [](std::span<const Index> lengths) {
+    return std::accumulate(lengths.begin(), lengths.end(), Index{1},
+                           [](Index sum, Index length) { return std::min(sum * length, 2 * kMaxLength); });
+  };
+  const Shape lengths = lengths_of(method);
+  const Index there = product(std::span(lengths).first(lengths.size() / 2 + 1));
+  if (!algorithm.bluestein && (returns(step) ? there : product(lengths)) == algorithm.points) return step;
+  const bool pads = algorithm.may_chirp() && step.operation.empty() && lengths.size() % 2 != 0 &&
+                    there >= algorithm.least_padded(step.kind) && there <= kMaxLength;
+  if (!pads || (algorithm.bluestein && there != algorithm.transformed))
+    return Refusal{"the passes do not multiply to the length"};
+  return with_chirp(step, there);
+}
+
 Expected<Chain> chain_of(StepRange steps, const Method& method) {
   if (steps.size() == 1) {
     Shape lengths = lengths_of(method);
     if (needs_single_pass(steps[0]) && lengths.size() > 1) return Refusal{"a block must hold the whole transform"};
-    if (returns(steps[0])) lengths.resize(lengths.size() / 2 + 1);  // the others are the way back
-    Index rest = steps[0].algorithm.transformed;
-    for (const Index length : lengths) rest = rest % length == 0 ? rest / length : 0;
-    if (rest != 1) return Refusal{"the passes do not multiply to the length"};
-    return chain_of(steps[0], lengths, method.front());
+    const Expected<Step> step = as_run_by(steps[0], method);
+    if (!step) return step.refusal();
+    if (returns(*step)) lengths.resize(lengths.size() / 2 + 1);  // the others are the way back
+    return chain_of(*step, lengths, method.front());
   }
   if (std::ranges::adjacent_find(steps, {}, &Step::axis) != steps.end())
     return Refusal{"neighbours in a launch need different axes"};

@@ -49,6 +49,13 @@ Step columns_of(Step step, Index first, Index count);
 /// The names under which a method may have been measured, the closest first: "complex rows 16". See TuningEntry.
 std::vector<std::string> signatures_of(StepRange steps);
 
+/// The step by Bluestein's algorithm, with transforms of `padded` points.
+Step with_chirp(Step step, Index padded);
+
+/// The step with the algorithm that `method` stands for. If a length is not smooth, passes that go there and back over
+/// a length that is large enough mean Bluestein's.
+Expected<Step> as_run_by(const Step& step, const Method& method);
+
 /// The passes that `method` asks for.
 Expected<Chain> chain_of(StepRange steps, const Method& method);
 

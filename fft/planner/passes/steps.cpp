@@ -160,15 +160,24 @@ class StepList {
 Algorithm Algorithm::of(Kind kind, Index length, Radices radices) {
   const bool paired = kind != Kind::complex && length % 2 == 0;
   const Index points = paired ? length / 2 : length;
-  if (is_smooth(points, radices == Radices::mixed ? kLargestPrime : 2)) return {paired, points, false, points};
-  // The chirp is even, so its two ends may share a place.
-  return {paired, points, true, power_of_two(ceil_log2(2 * points - 2))};
+  const Algorithm own = {paired, points, false, points};
+  if (radices == Radices::mixed || is_smooth(points, radices == Radices::smooth ? kLargestPrime : 2)) return own;
+  return {paired, points, true, power_of_two(ceil_log2(own.least_padded(kind)))};
 }
+
+// An odd number of reals needs only half of the outputs, or has only half of the inputs. Otherwise the chirp is even,
+// so its two ends may share a place.
+Index Algorithm::least_padded(Kind kind) const {
+  return kind != Kind::complex && !paired ? points + points / 2 : 2 * points - 2;
+}
+
+bool Algorithm::may_chirp() const { return bluestein || !is_smooth(points, kLargestPrime); }
 
 std::size_t Steps::chirp_bytes() const {
   Index points = 0;
   for (const Step& step : steps) {
-    if (step.algorithm.bluestein) points += 2 * step.algorithm.points + step.algorithm.transformed;
+    if (step.algorithm.may_chirp())
+      points += 2 * step.algorithm.points + power_of_two(ceil_log2(2 * step.algorithm.points));
   }
   return points * ElementType{precision, Domain::complex}.bytes();
 }

@@ -7,9 +7,10 @@
 /// A transform, taken apart into one-dimensional transforms. Both engines start from here.
 namespace texfft::detail {
 
-/// The prime factors that there are twiddles for: 2 alone, or all up to kLargestPrime. A length with any other goes by
-/// Bluestein's algorithm.
-enum class Radices { binary, mixed };
+/// The lengths that run by their own factors: powers of two, smooth ones, or all. Any other is padded to a power of two
+/// by Bluestein's algorithm.
+enum class Radices { binary, smooth, mixed };
+/// A length is smooth if it has no larger factor. The planner prices several algorithms for the others.
 inline constexpr int kLargestPrime = 31;
 
 /// How a step comes from complex transforms whose lengths an engine can factor.
@@ -19,7 +20,12 @@ struct Algorithm {
   bool bluestein = false;  ///< that transform is a convolution with a chirp
   Index transformed = 1;   ///< the length that the butterflies see: `points`, or Bluestein's padded length
 
+  /// With its own factors wherever `radices` allows it. A method may still choose a chirp: see `as_run_by`.
   static Algorithm of(Kind kind, Index length, Radices radices);
+
+  /// The shortest length that Bluestein's algorithm can pad to.
+  [[nodiscard]] Index least_padded(Kind kind) const;
+  [[nodiscard]] bool may_chirp() const;
 };
 
 /// Where an array lives during a call.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include <texfft/core/integers.hpp>
+#include <texfft/lut/device/root_table.cuh>
 
 namespace texfft::detail {
 namespace {
@@ -49,9 +51,12 @@ void meet_in_array(TiledPass& from, TiledPass& to, const Digits& own, Index sets
   leg.array_bytes = std::max(leg.array_bytes, sets * elements * element_bytes);
 }
 
-/// Mirrored digits, then the leg's own, then the rest of the unit in an order that all the leg's passes share.
-Digits line_digits(const Unit& unit, const Pass& pass, const Pass& first, const Digits& own) {
+/// Any digit that keeps `columns` together, mirrored digits, then the leg's own, then the rest of the unit in an order
+/// that all the leg's passes share.
+Digits line_digits(const Unit& unit, const Pass& pass, const Pass& first, const Digits& own,
+                   std::optional<int> columns) {
   Digits digits = pass.mirrored_digits();
+  if (columns) digits.insert(digits.begin(), *columns);
   const auto add = [&](const Digits& more, const Pass& judge) {
     for (const int digit : sorted_by(more, unit.line_distances(judge))) {
       if (digit != pass.digit && !contains(digits, digit)) digits.push_back(digit);
@@ -63,20 +68,22 @@ Digits line_digits(const Unit& unit, const Pass& pass, const Pass& first, const 
 }
 
 /// `own_lines` is how many lines the leg's own digits give the pass. A cluster pads them to whole tiles.
-Expected<LineOrder> line_order(const TiledPass& pass, Index own_lines, int blocks) {
-  const Index lines = pass.tile.lines;
+Expected<LineOrder> line_order(const TiledPass& pass, Index own_lines, int blocks, Index width) {
+  const Index lines = pass.tile.lines / width;
   const Index columns = product_of(pass.extents, pass.mirrored_digits());
   if (columns == 1) {
     if (blocks > 1 && own_lines > blocks * lines) return Refusal{"a pass has too few lines for its cluster"};
     return blocks > 1 && own_lines < blocks * lines ? LineOrder{own_lines, blocks * lines} : LineOrder{};
   }
+  if (columns % 2 != 0 && pass.store && pass.store->chirp_most > 0)
+    return Refusal{"a chirp's mirrored lines must pair off"};
   const Index even = round_up(columns, 2);
   const Index band = std::min(even, lines) / 2;
   if (band == 0 || lines % (2 * band) != 0) return Refusal{"a tile would part a line from its mirror image"};
   const Index places = blocks > 1 && own_lines == columns ? blocks * lines : round_up(even, 2 * band);
   const bool fills_cluster = own_lines == columns ? places >= even : places == columns && own_lines == blocks * lines;
   if (blocks > 1 && !fills_cluster) return Refusal{"the mirrored lines do not fill the cluster"};
-  return LineOrder{columns, places, band};
+  return LineOrder{columns, places, band, width};
 }
 
 /// Threads follow memory at the ends of a leg. Within it they lie across the lines, but a cluster's senders follow the
@@ -107,12 +114,52 @@ bool needs_uniform_tile(const Pass& pass) {
   };
   const auto in_the_body = [](const Policy& policy) {
     const auto* foreign = std::get_if<Foreign>(&policy.action);
-    return foreign != nullptr ? foreign->needs_uniform_tile : std::holds_alternative<Product>(policy.action);
+    return foreign != nullptr && foreign->needs_uniform_tile;
   };
   return at_an_end(pass.load) || at_an_end(pass.store) || std::ranges::any_of(pass.body, in_the_body);
 }
 
+/// Gives a line as many of its `most` threads as have butterflies.
+Expected<TileShape> seated(TileShape tile, int most) {
+  if (most == 0) return Refusal{"a tile has more lines than a block has threads"};
+  for (int run = 0; run < tile.runs; ++run) tile.line_threads = std::max(tile.line_threads, tile.butterflies(run));
+  tile.line_threads = std::min(tile.line_threads, most);
+  for (int run = 0; run < tile.runs; ++run) {
+    const bool in_threads = run == 0 || run != tile.rader_run;
+    if (in_threads && tile.turns(run) * tile.radices[run] > kMostHeldPoints)
+      return Refusal{"a thread would hold too many points"};
+  }
+  return tile;
+}
+
+/// The tile within the run of `outer` that goes by Rader's algorithm.
+Expected<TileShape> inner_tile(const TileShape& outer, const std::vector<int>& radices, int threads) {
+  const int prime = outer.radices[outer.rader_run];
+  const double points =
+      std::accumulate(radices.begin(), radices.end(), outer.convolves_reals() ? 2.0 : 1.0, std::multiplies());
+  if (next_prime(prime) != prime || (points != prime - 1 && points < 2 * prime - 3) || points > 4 * prime ||
+      std::ssize(radices) > kMostRuns)
+    return Refusal{"the inner radices do not suit Rader's algorithm"};
+  const int lines = outer.lines * outer.butterflies(outer.rader_run);
+  const Order order = lines > 1 ? Order::across_lines : Order::along_line;
+  TileShape tile = {.point_bytes = outer.point_bytes, .lines = lines, .in = order, .out = order};
+  for (const int radix : radices) tile.radices[tile.runs++] = radix;
+  return seated(tile, threads / lines);
+}
+
 }  // namespace
+
+TileShape runs_of(const PassMethod& pass, bool real) {
+  TileShape tile = {.lines = pass.lines, .real = real};
+  for (const int& radix : pass.radices) {
+    const bool convolved = !pass.inner_radices.empty() && &radix == &*std::ranges::max_element(pass.radices);
+    if (convolved && tile.runs == 0) tile.radices[tile.runs++] = 1;
+    if (convolved) tile.rader_run = tile.runs;
+    tile.radices[tile.runs++] = radix;
+    if (convolved && &radix == &pass.radices.back()) tile.radices[tile.runs++] = 1;
+  }
+  return tile;
+}
 
 Digits own_digits(const Unit& unit, std::span<const Pass> passes) {
   Digits own;
@@ -128,7 +175,8 @@ Digits own_digits(const Unit& unit, std::span<const Pass> passes) {
 }
 
 Expected<TileShape> tile_of(const PassMethod& pass, const LaunchMethod& launch, bool real, Index point_bytes) {
-  TileShape tile = {.point_bytes = static_cast<int>(point_bytes), .lines = pass.lines, .real = real};
+  TileShape tile = runs_of(pass, real);
+  tile.point_bytes = static_cast<int>(point_bytes);
   if (pass.radices.empty()) {
     const Index held = std::min<Index>(launch.points, pass.length);
     if (pass.length / held > launch.threads) return Refusal{"a line needs more threads than a block has"};
@@ -139,14 +187,7 @@ Expected<TileShape> tile_of(const PassMethod& pass, const LaunchMethod& launch, 
     }
     return tile;
   }
-  if (pass.lines > launch.threads) return Refusal{"a tile has more lines than a block has threads"};
-  for (const int radix : pass.radices) tile.radices[tile.runs++] = radix;
-  for (int run = 0; run < tile.runs; ++run) tile.line_threads = std::max(tile.line_threads, tile.butterflies(run));
-  tile.line_threads = std::min(tile.line_threads, launch.threads / pass.lines);
-  for (int run = 0; run < tile.runs; ++run) {
-    if (tile.turns(run) * tile.radices[run] > kMostHeldPoints) return Refusal{"a thread would hold too many points"};
-  }
-  return tile;
+  return seated(tile, launch.threads / pass.lines);
 }
 
 Expected<Leg> tile_leg(const Unit& unit, std::span<const Pass> passes, const LegMethod& method,
@@ -172,14 +213,20 @@ Expected<Leg> tile_leg(const Unit& unit, std::span<const Pass> passes, const Leg
     const Expected<TileShape> tile = tile_of(method[i], launch, passes[i].real, target.point_bytes());
     if (!tile) return tile.refusal();
     if (!tile->uniform() && needs_uniform_tile(passes[i])) return Refusal{"a round trip needs equal radices"};
-    TiledPass pass = {passes[i], *tile, line_digits(unit, passes[i], passes[0], own)};
+    const Expected<TileShape> inner =
+        tile->rader_run > 0 ? inner_tile(*tile, method[i].inner_radices, launch.threads) : TileShape{};
+    if (!inner) return inner.refusal();
+    std::optional<int> columns = passes.size() == 1 ? unit.across_mirrored(passes[i]) : std::nullopt;
+    if (columns && tile->lines % (2 * passes[i].extents[*columns].n) != 0) columns.reset();
+    TiledPass pass = {passes[i], *tile, *inner, line_digits(unit, passes[i], passes[0], own, columns)};
 
     const Index own_lines = product_of(pass.extents, own) / pass.length();
     if (i == 0 && ceil_div(own_lines, tile->lines) > target.limits.cluster_blocks) {
       return Refusal{"a cluster would need more blocks than the GPU allows"};
     }
     if (i == 0) leg.cluster_blocks = static_cast<int>(ceil_div(own_lines, tile->lines));
-    const Expected<LineOrder> order = line_order(pass, own_lines, leg.cluster_blocks);
+    const Expected<LineOrder> order =
+        line_order(pass, own_lines, leg.cluster_blocks, columns ? pass.extents[*columns].n : 1);
     if (!order) return order.refusal();
     pass.order = *order;
     pass.unit_places = product_of(pass.extents, pass.line_digits) / order->count * order->places;
@@ -204,11 +251,14 @@ Index exchange_bytes(const Leg& leg) {
     bool trades = pass.tile.runs > 1 || pass.operates_on_spectrum() || pass.trades_mirror_images();
     for (const std::optional<Transfer>* end : {&pass.load, &pass.store}) {
       if (!*end || !(*end)->coalesced) continue;
-      const Index elements = pass.tile.lines * ((*end)->buffered | 1);
-      points = std::max(points, (*end)->format == Format::hartley ? ceil_div(elements, 2) : elements);
+      const Index elements = pass.tile.lines * (((*end)->scatters() ? skewed((*end)->buffered) : (*end)->buffered) | 1);
+      points =
+          std::max(points, (*end)->format == Format::hartley || (*end)->scatters() ? ceil_div(elements, 2) : elements);
       trades |= (*end)->buffered == 0;
     }
-    if (trades) points = std::max(points, Index{pass.tile.lines} * pass.tile.pitch());
+    const auto room = [](const TileShape& tile) { return Index{tile.lines} * tile.pitch(); };
+    if (trades) points = std::max({points, room(pass.tile), pass.turns_back() ? room(pass.tile.back()) : 0});
+    if (pass.inner.runs > 1) points = std::max({points, room(pass.inner), room(pass.inner.back())});
     if (!pass.load && &pass != &leg.passes.front()) points = std::max(points, leg.handover_pitch(pass) * pass.length());
   }
   return points * leg.passes.front().tile.point_bytes;

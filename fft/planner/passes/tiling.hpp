@@ -25,4 +25,7 @@ Expected<Leg> tile_leg(const Unit& unit, std::span<const Pass> passes, const Leg
 /// The shared memory through which a leg's threads trade points.
 Index exchange_bytes(const Leg& leg);
 
+/// A tile with only its lines and its runs, which include those of radix 1.
+TileShape runs_of(const PassMethod& pass, bool real);
+
 }  // namespace texfft::detail

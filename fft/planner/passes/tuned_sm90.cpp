@@ -86,6 +86,8 @@ f32 r2c rows 18      | 22 | 10>8 p32 t512 r1 lag6144 ahead4096           # 1.19
 f32 r2c rows 19      | 22 | 10>9 p32 t512 r1 ahead4096                   # 1.22
 f32 r2c rows 20      | 22 | 8*4 p16 t256 r4 ahead4096; 8 p32 t512 r1 ahead8192  # 1.58
 f32 r2c rows 21      | 22 | 9*4 p16 t256 r5 strip64 ahead4096; 8 p32 t512 r1 ahead6144  # 1.65
+f32 r2c rows 22      | 26 | 16.16/16>8.16/32 t256 r4 lag9216; 8.16/128 t1024 r1 ahead4096  # 1.77
+f32 r2c rows 23      | 26 | 16.16/16>16.16/16 t256 r4; 8.16/128 t1024 r1 ahead4096  # 1.87
 f32 c2r rows 5       | 22 | 32/128 t128 r4 ahead4096 coalesce-load coalesce-store  # 0.52 on an H200
 f32 c2r rows 8       | 22 | 8 p8 t256 r4                                 # 0.72
 f32 c2r rows 9       | 22 | 9 p8 t256 r4 ahead4096                       # 0.52 on an H200
@@ -127,10 +129,19 @@ f32 complex rows n1200     | 22 | 5.15.16/4 t320 r3 ahead4096 coalesce-store    
 f32 complex rows n3000     | 22 | 10.10.10.3/2 t608 r2 ahead4096                 # 0.71
 f32 complex rows n44100    | 22 | 14.14/15*15.15/14 t224 r5 ahead4096            # 0.94
 f32 complex rows n1000000  | 24 | 25.8.5/8>25.8.5/8 t320 r2 lag12288             # 1.30
+f32 complex rows n22100    | 25 | 13.20/8*5.17/24 t128 r6 ahead4096              # 0.97
+f32 complex rows n100000   | 25 | 16.25/20>10.25/32 t320 r2                      # 1.08
+f32 odd-c2r rows n127      | 23 | 127(7x9)/16 t128 r8 ahead4096                  # 0.95
+f32 r2c rows n480          | 22 | 15.2/32*16/60 t64 r16 ahead4096 each           # 0.72
 f32 r2c rows n22050        | 23 | 30.15.7.7/1 t800 r1 ahead4096                  # 1.17, although it spills 92 bytes
 f32 r2c rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.03
 f32 r2c rows n1323000      | 24 | 8.15/64>15.21/24 t512 r2 lag12288 strip280; 5.7/256 t768 r1 ahead4096  # 1.84
 f32 c2r rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.01
+f32 complex rows n257 + complex columns n257   | 25 | 257(16x16)/20>257(16x16)/20 t320 r3  # 1.47
+f32 complex rows n368 + complex columns n640   | 25 | 16.23/12>4.10.16/8 t192 r3 lag9216   # 1.03
+f32 complex rows n1000 + complex columns n1000 | 25 | 10.10.10/4>10.10.10/4 t416 r3 lag15360 coalesce-store  # 1.20
+f32 r2c rows n960 + complex columns n1080      | 25 | 30.32/8>6.6.30/8 t288 r2 lag15360    # 1.33
+f32 complex columns n1080 + c2r rows n960      | 25 | 9.4.30/8>30.32/10 t320 r2 lag15360   # 1.53
 f32 r2c rows n80 + complex columns n160 | 21 | 20.4/16 t64 r12 coalesce-store; 20.8/27 t224 r4  # 32 us for 160^3 on an H200
 f32 r2c rows n80 + complex columns n160 | 22 | 4.20/160*8.20/81 t672 r1 ahead4096  # the model's choice
 f32 complex columns n192 + complex columns n192 + c2r rows n96 | 22 | 8.24/48>8.24/48 t384 r2 lag24576 strip776; 6.8.2/40 t640 r2 ahead4096  # 59 us for one
@@ -159,9 +170,6 @@ f32 causal 12                 | 22 | 12 p16 t256 r4                      # 0.248
 f32 causal 15                 | 22 | 7*8*7 p16 t128 r8 ahead4096         # 0.558
 
 # Round trips, named for the padded length or the tile.
-f32 chirp rows 11    | 22 | 11 p16 t128 r7                               # 1.03 at 1009 points
-f32 chirp rows 17    | 22 | 6>11>6 p16 t256 r4 lag6144                   # 3.85 at a third of that length
-f32 chirp rows 18    | 22 | 7>11>7 p16 t256 r3 lag6144                   # 3.69 at 100003 points
 f32 conv 10          | 22 | 10 p16 t128 r6 ahead4096                     # as for 11
 f32 conv 11          | 22 | 11 p16 t128 r6 ahead4096                     # 0.71 with 257 taps
 f32 conv 12          | 22 | 12 p16 t256 r3 ahead4096                     # 0.81 with 1025 taps

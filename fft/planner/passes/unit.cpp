@@ -68,7 +68,7 @@ Unit Unit::of(std::vector<Pass> passes, Weights order, Index strip) {
   Unit unit = {std::move(passes), std::move(order)};
   for (const Pass& pass : unit.passes) {
     const int across = fastest_digit(pass.extents, pass.digit, unit.line_distances(pass));
-    if (unit.passes.size() == 1 || !inner.insert(across).second) continue;
+    if ((unit.passes.size() == 1 && pass.mirrored_digits().empty()) || !inner.insert(across).second) continue;
     const Index width = pass.extents[across].n;
     unit.columns = width;
     if (width > strip && width % strip == 0) split_digit(unit, across, strip);
@@ -82,6 +82,13 @@ Unit Unit::of(std::vector<Pass> passes, Weights order, Index strip) {
 
 int Unit::fastest_at(const Pass& pass, const std::optional<Transfer>& end) const {
   return fastest_digit(pass.extents, pass.digit, end ? end->location.distances() : order);
+}
+
+std::optional<int> Unit::across_mirrored(const Pass& pass) const {
+  const Digits mirrored = pass.mirrored_digits();
+  const int across = fastest_digit(pass.extents, pass.digit, line_distances(pass));
+  if (mirrored.empty() || across == pass.digit || contains(mirrored, across)) return {};
+  return across;
 }
 
 Weights Unit::line_distances(const Pass& pass) const {

@@ -22,6 +22,8 @@ struct Unit {
   /// The distances at the end where neighbouring lines are neighbours in memory, if there is one. Lines are numbered to
   /// follow them.
   [[nodiscard]] Weights line_distances(const Pass& pass) const;
+  /// The digit of the columns that lie side by side, if the pass has mirrored lines that do not.
+  [[nodiscard]] std::optional<int> across_mirrored(const Pass& pass) const;
 };
 
 /// The digits that vary in any pass, and always the batch, from fastest to slowest.
