@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from .._arguments import Shape, twiddle_source
+from .._arguments import Shape
 from .._arrays.libraries import Array
 from .._arrays.operands import shape_with_pairs, shape_without_pairs
 from .._core import Job, View, Where
@@ -23,7 +23,6 @@ class Site:
     x: Array
     target: View | None = None  # of `out`, if the job can write there directly
     operand: View | None = None
-    has_hooks: bool = False
     keeps_operand: bool = False  # the job reads it once, when it is made
     digest: bytes = b""  # of the operand's values then
 
@@ -33,7 +32,7 @@ class Site:
         return shape_without_pairs(self.x.shape, self.options.iq)
 
     def where(self, threads: int | None = None) -> Where:
-        return Where(self.source.gpu, self.gpus, twiddle_source(self.options.twiddles), threads or self.threads)
+        return Where(self.source.gpu, self.gpus, self.options.twiddles, threads or self.threads)
 
     @property
     def special_target(self) -> View | None:
