@@ -48,8 +48,9 @@ ChirpTable::ChirpTable(const ChirpSpectrum& spectrum, Precision precision, int g
   const Index points = *(std::ranges::upper_bound(parts, kLargestPiece) - 1);
   memory_ = allocate(gpu, padded * ElementType{precision, Domain::complex}.bytes());
   builder_ = builders.get(concat(Context::of(gpu).id(), name_of(precision), " ", padded), [&] {
-    return std::make_shared<ChirpBuilder>(points, padded, precision,
-                                          Options{.device = Device::gpu(gpu), .fetch = Fetch::each, .workspace = WorkspaceOwner::caller});
+    return std::make_shared<ChirpBuilder>(
+        points, padded, precision,
+        Options{.device = Device::gpu(gpu), .fetch = Fetch::each, .workspace = WorkspaceOwner::caller});
   });
 
   const std::size_t array_bytes = round_up(points * sizeof(Complex<double>), 256);

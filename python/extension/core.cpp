@@ -135,14 +135,15 @@ void define(nb::module_& module) {
       .def("as_bfloat16", &View::as_bfloat16);
 
   nb::class_<Where>(module, "Where")
-      .def("__init__",
-           [](Where* where, int gpu, std::vector<int> shared, const std::optional<std::string>& twiddles, int threads) {
-             new (where) Where{{.device = gpu < 0 ? Device::cpu() : Device::gpu(gpu),
-                                .twiddles = twiddles.value_or(Options{}.twiddles),
-                                .workspace = WorkspaceOwner::caller,
-                                .threads = threads},
-                               std::move(shared)};
-           });
+      .def("__init__", [](Where* where, int gpu, std::vector<int> shared, const std::optional<std::string>& twiddles,
+                          int threads, bool share_kernels) {
+        new (where) Where{{.device = gpu < 0 ? Device::cpu() : Device::gpu(gpu),
+                           .twiddles = twiddles.value_or(Options{}.twiddles),
+                           .workspace = WorkspaceOwner::caller,
+                           .threads = threads,
+                           .share_kernels = share_kernels},
+                          std::move(shared)};
+      });
 
   define_calls(module);
   define_problems(module);

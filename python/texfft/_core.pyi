@@ -41,7 +41,9 @@ class Problem:
     store_hook: Hook
 
 class Where:
-    def __init__(self, gpu: int, shared: Sequence[int], twiddles: str | None, threads: int, /) -> None: ...
+    def __init__(
+        self, gpu: int, shared: Sequence[int], twiddles: str | None, threads: int, share_kernels: bool, /
+    ) -> None: ...
 
 class Job:
     def run(

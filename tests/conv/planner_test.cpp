@@ -72,6 +72,7 @@ TEST(ConvPlanner, OnlyShortFiltersAreSummedDirectly) {
   EXPECT_EQ(described({.signal = {99, 99}, .filter = {3, 3}}), "direct sum of 3 x 3 taps\n");
   EXPECT_EQ(described(cube(99, 2)), "direct sum of 2 x 2 x 2 taps\n");
   EXPECT_TRUE(described({.signal = {999}, .filter = {10}}).starts_with("overlap-save"));
+  EXPECT_TRUE(described({.signal = {999}, .filter = {6}, .domain = Domain::complex}).starts_with("overlap-save"));
 }
 
 TEST(CpuDirectSums, CompileWithoutSpills) {
@@ -84,7 +85,7 @@ TEST(CpuDirectSums, CompileWithoutSpills) {
   for (const Convolution& convolution :
        {Convolution{.signal = {9, 999}, .filter = {4}}, cube(99, 2),
         Convolution{.signal = {99, 99}, .filter = {3, 3}, .boundary = Boundary::mirror},
-        Convolution{.signal = {9, 999}, .filter = {9}, .precision = Precision::f64, .domain = Domain::complex},
+        Convolution{.signal = {9, 999}, .filter = {5}, .precision = Precision::f64, .domain = Domain::complex},
         Convolution{.signal = {999}, .filter = {9}, .output_format = ElementFormat::i8, .store_hook = hook}}) {
     expect_no_spills(graph_of(convolution, detail::Use::kept), 1);
   }

@@ -188,13 +188,17 @@ void expect_gpu_matches_cpu(Kind kind, Index length, Precision precision) {
 
 using GpuEveryLength = HardwareTest;
 
+/// Each length has a kernel of its own, so beyond 256 only every eighth is compiled.
 TEST_F(GpuEveryLength, ComplexInSingle) {
-  check_in_parallel(kLongest, [](Index i) { expect_gpu_matches_cpu(Kind::complex, i + 1, Precision::f32); });
+  const std::vector<int> order = Dice(2).permutation(kLongest);
+  check_in_parallel(kLongest, [&](Index i) {
+    if (i < 256 || order[i] % 8 == 0) expect_gpu_matches_cpu(Kind::complex, i + 1, Precision::f32);
+  });
 }
 
-TEST_F(GpuEveryLength, AQuarterOfThemRealOrInDouble) {
+TEST_F(GpuEveryLength, AnEighthOfThemRealOrInDouble) {
   const std::vector<int> order = Dice(1).permutation(kLongest);
-  check_in_parallel(kLongest / 4, [&](Index i) {
+  check_in_parallel(kLongest / 8, [&](Index i) {
     constexpr std::array kKinds = {Kind::real_to_complex, Kind::complex_to_real, Kind::complex};
     const Kind kind = kKinds.at(i % 3);
     const bool wide = kind == Kind::complex || i % 4 == 0;

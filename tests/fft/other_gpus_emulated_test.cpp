@@ -15,7 +15,7 @@ void expect_runs_as(const emulator::Model& gpu, const Problem& problem, const st
 }
 
 TEST(OtherGpus, ALengthPastTheirSharedMemoryTakesTwoPasses) {
-  expect_runs_as(emulator::t4(), {.shape = {16384}, .batch = 13, .placement = Placement::in_place}, "launch 2");
+  expect_runs_as(emulator::t4(), {.shape = {16384}, .batch = 13, .placement = Placement::in_place}, "128 x 128 points");
 }
 
 /// So small an L2 and so little shared memory that small problems take the roads of large ones.

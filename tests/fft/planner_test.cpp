@@ -227,10 +227,37 @@ TEST(CpuPlanner, ANewPaddingKeepsTheKernel) {
   }
 }
 
-TEST(CpuPlanner, PrimesOfOnePaddedLengthShareTheirKernel) {
-  EXPECT_EQ(kernels_of({.shape = {20011}}), kernels_of({.shape = {27011}}));
-  EXPECT_EQ(kernels_of({.shape = {2 * 10007}, .kind = Kind::real_to_complex}),
-            kernels_of({.shape = {2 * 13001}, .kind = Kind::real_to_complex}));
+detail::Schedule shared_schedule_of(const Problem& problem) {
+  return plan(detail::graph_of(problem), detail::Target{.limits = h100(), .share_kernels = true})
+      .sections.at(0)
+      .schedule;
+}
+
+TEST(CpuPlanner, SmallProblemsOfOnePaddedLengthCanShareTheirKernels) {
+  const auto shared = [](const Problem& problem) { return kernels_of(shared_schedule_of(problem)); };
+  EXPECT_EQ(shared({.shape = {20011}}), shared({.shape = {27011}}));
+  EXPECT_EQ(shared({.shape = {2 * 10007}, .kind = Kind::real_to_complex}),
+            shared({.shape = {2 * 13001}, .kind = Kind::real_to_complex}));
+  const Problem large = {.shape = {257}, .batch = 1 << 18};
+  EXPECT_EQ(shared(large), kernels_of(large));
+}
+
+TEST(CpuPlanner, ALargePrimeIsOneStage) {
+  for (const Index length : {37, 257, 1009, 37 * 64, 17 * 241, 41 * 1024, 12289}) {
+    const detail::Schedule schedule = schedule_of({.shape = {length}, .batch = (1 << 27) / length}, h100());
+    EXPECT_EQ(detail::product_of(lengths_of(method_of(schedule))), length) << schedule.describe();
+  }
+}
+
+TEST(CpuPlanner, AChirpPadsLittle) {
+  constexpr Index kPrime = 1048583;  // just over 2^20
+  const auto padded = [](Kind kind) {
+    Shape lengths = lengths_of(method_of(schedule_of({.shape = {kPrime}, .batch = 64, .kind = kind}, h100())));
+    lengths.resize(lengths.size() / 2 + 1);
+    return detail::product_of(lengths);
+  };
+  EXPECT_LT(padded(Kind::complex), 2.6 * kPrime);
+  EXPECT_LT(padded(Kind::real_to_complex), 2 * kPrime);
 }
 
 TEST(CpuPlanner, SmoothLengthsNeedNoChirp) {

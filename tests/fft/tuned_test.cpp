@@ -6,7 +6,6 @@
 #include <numeric>
 #include <sstream>
 
-#include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
 #include <texfft/fft/planner/conv/causal.hpp>
 #include <texfft/fft/planner/methods/transform.hpp>
@@ -38,9 +37,6 @@ Problem problem_for(const std::string& signature, int bits) {
     if (kind.ends_with("r2c")) problem.kind = Kind::real_to_complex;
     if (kind.ends_with("c2r")) problem.kind = Kind::complex_to_real;
     if (kind == "r2c" || kind == "c2r") extent *= 2;
-    if (kind == "chirp") {
-      for (extent /= 2; detail::is_smooth(extent, detail::kLargestPrime);) --extent;
-    }
     problem.lengths.insert(problem.kind == Kind::complex_to_real ? problem.lengths.end() : problem.lengths.begin(),
                            extent);
   }
@@ -79,7 +75,10 @@ detail::Schedule schedule_for(const std::string& signature, int bits) {
   Problem problem = problem_for(fused ? "f32" + signature.substr(4 + qualifier.size()) : signature, bits);
   if (qualifier == "narrow") problem.input_format = problem.output_format = ElementFormat::f16;
   if (qualifier == "trigonometric") {
-    const auto type = problem.kind == Kind::complex_to_real ? Trigonometric::dct3 : Trigonometric::dct2;
+    const auto type = problem.kind == Kind::complex_to_real ? Trigonometric::dct3
+                      : problem.kind == Kind::complex       ? Trigonometric::dct4
+                                                            : Trigonometric::dct2;
+    if (type == Trigonometric::dct4) problem.lengths.back() *= 2;
     problem = {.shape = problem.lengths, .batch = 2 * problem.batch, .kind = Kind::real_to_real};
     problem.trigonometric.assign(problem.shape.size(), type);
   }

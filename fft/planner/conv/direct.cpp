@@ -8,6 +8,8 @@
 namespace texfft::detail {
 namespace {
 
+/// Along contiguous complex rows, 5 taps measured as fast as tiles, 7 taps 9% slower and 9 taps 15% slower.
+constexpr Index kMostComplexRowTaps = 5;
 /// Of the outputs that a thread stores along a contiguous axis.
 constexpr Index kContiguousRunBytes = kWidestBytes;
 /// Of a thread's sums along another axis. Longer runs share more of their windows.
@@ -42,6 +44,8 @@ std::optional<DirectSum> plan_direct_sum(const ConvolutionArrays& arrays) {
   work.run = narrow ? kNarrowRun : kStridedRunBytes / bytes_of(geometry.type);
   if (work.contiguous) work.run = kContiguousRunBytes / bytes_of(arrays.output_type);
   work.run = std::min(work.run, ceil_power_of_two(along.output));
+  const bool complex_rows = work.contiguous && geometry.type.domain == Domain::complex;
+  if (complex_rows && product_of(geometry.taps()) > kMostComplexRowTaps) return {};
   // Short runs need many threads to keep memory busy. Each holds its sums, its window and its taps.
   const Index addresses = geometry.convolved.size() == 1 && geometry.border == Border::zero ? 16
                           : geometry.convolved.size() < 3                                   ? 26

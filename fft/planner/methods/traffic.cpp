@@ -111,7 +111,13 @@ Traffic store_traffic(const Launch& launch, const TiledPass& pass, const Transfe
   if (store.format == Format::half_spectrum && store.length == pass.length()) ++count;
   count =
       unpadded(count, pass, store, store.format == Format::points && store.bound && store.bound->extent < store.length);
-  return traffic_of(launch, pass, footprint_of(store, pass.tile.point_bytes, count), pass.tile.out, store.coalesced);
+  Traffic traffic =
+      traffic_of(launch, pass, footprint_of(store, pass.tile.point_bytes, count), pass.tile.out, store.coalesced);
+  if (store.scatters() && store.buffered == 0 && store.location.stride.n == 1) {  // neighbouring threads skip reals
+    traffic.requests *= 2;
+    traffic.asked_sectors *= 2;
+  }
+  return traffic;
 }
 
 }  // namespace texfft::detail

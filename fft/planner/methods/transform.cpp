@@ -115,15 +115,20 @@ Expected<Schedule> schedule_of(StepRange steps, const Target& target) {
   if (Expected<Schedule> tuned = by_the_tables(steps, target)) return tuned;
   if (const auto ruled = steps.size() == 1 ? by_rule(steps[0], target) : std::nullopt)
     return schedule_by(steps, *ruled, target);
-  Expected<Method> cheapest = cheapest_method(steps, target);
+  // The model prices only time. Fetching each twiddle rounds less, which the longest transforms need, and in double
+  // precision it measured under 1% slower.
+  const auto by_accurate = [&](Method method) {
+    const bool each = target.precision == Precision::f64 || steps[0].algorithm.transformed >= power_of_two(27);
+    for (LaunchMethod& launch : method) launch.fetch_each = each;
+    return schedule_by(steps, method, target);
+  };
+  const Expected<Method> cheapest = cheapest_method(steps, target);
   if (!cheapest) return cheapest.refusal();
-  // The model prices only time, and the longest transforms cannot afford the rounding of derived twiddles.
-  for (LaunchMethod& launch : *cheapest) launch.fetch_each = steps[0].algorithm.transformed >= power_of_two(27);
-  Expected<Schedule> schedule = schedule_by(steps, *cheapest, target);
+  Expected<Schedule> schedule = by_accurate(*cheapest);
   if (schedule) return schedule;
   // That choice was for a typical batch, which will not do where passes work across the batch's axis.
   const PricedMethods own = best_layouts(steps, target);
-  return own.empty() ? schedule : schedule_by(steps, own.front().method, target);
+  return own.empty() ? schedule : by_accurate(own.front().method);
 }
 
 Method method_of(const Schedule& schedule) {

@@ -189,10 +189,14 @@ void count_end(const Transfer& end, bool stores, const TiledPass& pass, LegUsage
   if (end.coalesced) usage.serial += held * (end.dense ? 8 : 20);
   if (end.format == Format::hermitian || end.format == Format::hartley) usage.odd_points += points;
   if (end.coalesced) usage.moved_registers = std::max<double>(usage.moved_registers, held);
+  // Type IV loads a twiddle with each point. Type III loads one with the point's mirror image too.
+  const double twiddled = end.scatters() ? 2 : 1;
+  if (!stores && (end.scatters() || end.format == Format::half_spectrum))
+    usage.mirror_registers =
+        held * tile.point_bytes / 4.0 * (twiddled * (end.format == Format::half_spectrum ? 2 : 1) - 1);
   if (end.format != Format::half_spectrum) return;
   usage.flops += points * kRealFlops;
   usage.serial += held * kRealFlops;
-  if (!stores) usage.mirror_registers = held * tile.point_bytes / 4.0;
   if (end.coalesced && end.buffered == 0) {
     usage.fetches += points;
   } else if (tile.radices[run] != end.length) {

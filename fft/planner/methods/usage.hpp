@@ -39,7 +39,7 @@ struct LegUsage {
   double rader_registers = 0;    ///< of what Rader's algorithm keeps beside the points
   double moved_registers = 0;    ///< one for each point that it moves for other threads
   double prime_registers = 0;    ///< of the points of its largest prime's butterfly
-  double mirror_registers = 0;   ///< of the mirror images that it loads
+  double mirror_registers = 0;   ///< of the mirror images and the twiddles that it loads with them
   double index_registers = 0;    ///< one for each point whose place is no constant distance from the first's
 
   Traffic load;

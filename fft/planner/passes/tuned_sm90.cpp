@@ -158,7 +158,9 @@ f32 summed r2c rows 7         | 22 | 7 p16 t64 r10 ahead4096             # 0.425
 f32 summed c2r rows 9         | 22 | 9 p16 t64 r10 ahead4096             # 0.284
 f32 summed complex rows 12    | 22 | 12 p32 t128 r3 ahead4096            # 0.387
 f32 trigonometric r2c rows 9  | 22 | 9 p16 t128 r6 ahead4096             # 0.71
-f32 trigonometric c2r rows 9  | 22 | 9 p8 t128 r8 ahead4096 coalesce-store  # 0.85
+f32 trigonometric c2r rows 9  | 22 | 9 p8 t128 r8 ahead4096 coalesce-store  # 0.73
+f32 trigonometric complex rows 9  | 22 | 9 p8 t128 r8 ahead4096 coalesce-store  # 0.71
+f32 trigonometric c2r rows 8 + c2r columns 8 | 22 | 8>8 p16 t256 r2 coalesce-store  # 1.41
 f32 trigonometric r2c rows 8 + r2c columns 8 | 22 | 8>8 p16 t256 r4      # 1.10
 f32 trigonometric r2c rows 5 + r2c columns 5 | 22 | 5*5 p8 t256 r2 ahead4096  # 0.89 on an H200
 f32 trigonometric r2c rows 2 + r2c columns 2 | 22 | 2*2 p4 t256 r6       # 0.75

@@ -21,6 +21,7 @@ class Site:
     threads: int
     source: View
     x: Array
+    shares_kernels: bool  # as a function does, which may meet many lengths, and not a plan
     target: View | None = None  # of `out`, if the job can write there directly
     operand: View | None = None
     keeps_operand: bool = False  # the job reads it once, when it is made
@@ -32,7 +33,7 @@ class Site:
         return shape_without_pairs(self.x.shape, self.options.iq)
 
     def where(self, threads: int | None = None) -> Where:
-        return Where(self.source.gpu, self.gpus, self.options.twiddles, threads or self.threads)
+        return Where(self.source.gpu, self.gpus, self.options.twiddles, threads or self.threads, self.shares_kernels)
 
     @property
     def special_target(self) -> View | None:
