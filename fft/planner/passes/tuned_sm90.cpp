@@ -133,14 +133,17 @@ f32 complex rows n22100    | 25 | 13.20/8*5.17/24 t128 r6 ahead4096             
 f32 complex rows n100000   | 25 | 16.25/20>10.25/32 t320 r2                      # 1.08
 f32 odd-c2r rows n127      | 23 | 127(7x9)/16 t128 r8 ahead4096                  # 0.95
 f32 r2c rows n480          | 22 | 15.2/32*16/60 t64 r16 ahead4096 each           # 0.72
+f32 r2c rows n960          | 25 | 32.30/4 t128 r5 ahead4096                      # 0.72
 f32 r2c rows n22050        | 23 | 30.15.7.7/1 t800 r1 ahead4096                  # 1.17, although it spills 92 bytes
 f32 r2c rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.03
+f32 r2c rows n240000       | 25 | 32.25/10>10.30/28 t320 r2 lag9216              # 1.44
 f32 r2c rows n1323000      | 24 | 8.15/64>15.21/24 t512 r2 lag12288 strip280; 5.7/256 t768 r1 ahead4096  # 1.84
 f32 c2r rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.01
 f32 complex rows n257 + complex columns n257   | 25 | 257(16x16)/20>257(16x16)/20 t320 r3  # 1.47
 f32 complex rows n368 + complex columns n640   | 25 | 16.23/12>4.10.16/8 t192 r3 lag9216   # 1.03
 f32 complex rows n1000 + complex columns n1000 | 25 | 10.10.10/4>10.10.10/4 t416 r3 lag15360 coalesce-store  # 1.20
 f32 r2c rows n960 + complex columns n1080      | 25 | 30.32/8>6.6.30/8 t288 r2 lag15360    # 1.33
+f32 complex columns n360 + c2r rows n180       | 25 | 18.20/24>9.20/48 t480 r2 coalesce-load coalesce-store  # 1.45
 f32 complex columns n1080 + c2r rows n960      | 25 | 9.4.30/8>30.32/10 t320 r2 lag15360   # 1.53
 f32 r2c rows n80 + complex columns n160 | 21 | 20.4/16 t64 r12 coalesce-store; 20.8/27 t224 r4  # 32 us for 160^3 on an H200
 f32 r2c rows n80 + complex columns n160 | 22 | 4.20/160*8.20/81 t672 r1 ahead4096  # the model's choice
