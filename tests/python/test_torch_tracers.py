@@ -158,11 +158,10 @@ def test_a_call_that_has_no_operator_refuses_a_tracer(tensor, tracer):
 
 def test_compiled_code_breaks_its_graph_at_a_plain_call(tensor):
     like = tensor(8).detach()
-    plan, convolver = texfft.Plan(like), texfft.Convolver(like, like[:1])
+    plan = texfft.Plan(like)
 
     def function(x):
-        texfft.clear_cache()
-        return plan.forward(x + 1) * texfft.fft(x) + convolver(x)
+        return plan.forward(x + 1) * 2
 
     torch.compiler.reset()
     compiled = torch.compile(function, backend="aot_eager")

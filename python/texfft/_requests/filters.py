@@ -10,6 +10,7 @@ from .._arrays.libraries import Array
 from .._arrays.operands import host_copy
 from .._calls.cache import Cache
 from .._calls.request import Request, Site
+from .._calls.road import workspace_for
 from .._core import Job, View
 
 _NOT_IN_A_GRAPH = "set the filter between replays, or capture fftconvolve, which reads its filter at each replay"
@@ -48,10 +49,14 @@ class Filter(Cache):
             if not jobs:
                 return Filter(host_copy(taps, self.type))
             if library_of(taps).gpu(taps) == gpu:
-                taps = library_of(taps).copy(taps, self.type)
+                self._overwrite_spectra(jobs, library_of(taps).copy(taps, self.type), gpu)
             else:
-                taps = library_of(near).upload(host_copy(taps, self.type), near)
-            for job in jobs:
-                job.set_filter(library_of(taps), taps, library_of(taps).view(taps))
-            self.taps, self._overwritten = taps, jobs[0]
+                self._overwrite_spectra(jobs, library_of(near).upload(host_copy(taps, self.type), near), gpu)
         return self
+
+    def _overwrite_spectra(self, jobs: list[Job], taps: Array, gpu: int) -> None:
+        library = library_of(taps)
+        for job in jobs:
+            _workspace, scratch = workspace_for(job, library, taps)
+            job.set_filter(library.view(taps), scratch, library.stream(gpu))
+        self.taps, self._overwritten = taps, jobs[0]
