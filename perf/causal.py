@@ -161,6 +161,8 @@ def groups(names: Iterable[str], with_rivals: bool, library: str) -> Iterator[Gr
                     entry.label: measure.attempt(partial(row_of, entry, work)) for entry in entries if entry.job == job
                 }
                 yield {"name": f"{work}-{name}"} | job.case(), rows
+        for process in set(processes.values()):  # each takes a second to end, and the record should not wait for that
+            process.shutdown(wait=False)
 
 
 if __name__ == "__main__":
