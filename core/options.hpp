@@ -30,7 +30,7 @@ struct Options {
   /// The path of a file that `texfft tune` saved. Its launch shapes come before the built-in ones.
   std::string tuning;
   /// For a program that meets many lengths, and would wait longer for each one's kernels than they save. In a problem
-  /// that fits the GPU's L2, lengths with a prime factor above 31 then share a few kernels, at up to half the speed.
+  /// that fits the GPU's L2, lengths with a prime factor above 31 then share a few kernels, which are slower.
   bool share_kernels = false;
 };
 

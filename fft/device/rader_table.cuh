@@ -8,24 +8,12 @@
 //
 //     c[n] = (h[2 n] + h[2 n + 2]) / 2    and    c[n] = (h[2 n] - h[2 n + 2]) / 2 + j h[2 n + 1].
 
+#include <texfft/core/device/exact_sum.cuh>
 #include <texfft/core/device/hardware.cuh>
 #include <texfft/fft/device/rader_spectrum.cuh>
 #include <texfft/lut/device/storage.cuh>
 
 namespace texfft::detail {
-
-/// Keeps what each addition rounds away, so that a long sum is as exact as its terms.
-struct CompensatedSum {
-  double sum = 0;
-  double lost = 0;
-
-  TEXFFT_DEVICE void add(double term) {
-    const double next = sum + term;
-    const double taken = next - sum;
-    lost += (sum - (next - taken)) + (term - taken);
-    sum = next;
-  }
-};
 
 /// A thread to an entry. `roots` has the roots of unity of the prime, and then those of M.
 template <class Real>
@@ -36,8 +24,8 @@ fill_rader_table(Complex<Real>* table, const Complex<double>* roots, const Rader
   if (entry >= spectrum.entries()) return;
   const auto next = [&spectrum](unsigned power) { return power * spectrum.generator % spectrum.prime; };
   const auto h = [&](unsigned power) { return (roots[power].re + roots[power].im) / 2; };
-  CompensatedSum re;
-  CompensatedSum im;
+  ExactSum re;
+  ExactSum im;
   unsigned power = 1;
   for (int n = 0, turn = 0; n < points; ++n, turn = (turn + entry) % points) {
     const unsigned later = reals ? next(next(power)) : next(power);
@@ -49,7 +37,7 @@ fill_rader_table(Complex<Real>* table, const Complex<double>* roots, const Rader
     im.add(term.im);
     power = later;
   }
-  table[entry] = {static_cast<Real>((re.sum + re.lost) / points), static_cast<Real>((im.sum + im.lost) / points)};
+  table[entry] = {static_cast<Real>(re.total() / points), static_cast<Real>(im.total() / points)};
 }
 
 }  // namespace texfft::detail

@@ -3,6 +3,7 @@
 // The small loops around a transform, for the host and the kernels alike. Each has a `run` for one index, and
 // adds in a fixed order. `Number` and `Parts` say how the signal is stored.
 
+#include <texfft/core/device/exact_sum.cuh>
 #include <texfft/core/device/narrow.cuh>
 #include <texfft/fft/device/port_arguments.cuh>
 
@@ -155,21 +156,6 @@ struct AddFrames {
                     (signal * arguments.signal_stride + sample * arguments.sample_stride) * Parts;
     for (int part = 0; part < Parts; ++part) parts[part] = converted<Number>(sums[part] * weight);
   }
-};
-
-/// Keeps what each addition rounds off, by Knuth's two-sum.
-struct ExactSum {
-  double sum = 0;
-  double lost = 0;
-
-  TEXFFT_HOST_DEVICE void add(double term) {
-    const double next = sum + term;
-    const double taken = next - sum;
-    lost += (sum - (next - taken)) + (term - taken);
-    sum = next;
-  }
-  /// An infinite term leaves a NaN in `lost`.
-  [[nodiscard]] TEXFFT_HOST_DEVICE double total() const { return lost == lost ? sum + lost : sum; }
 };
 
 /// See `node::Taps`.

@@ -57,7 +57,7 @@ def test_a_view_aligned_only_to_its_element(gpu):
 
 
 def test_a_function_shares_a_prime_s_kernels_and_a_plan_has_its_own(gpu, noise):
-    x = noise((40, 37), "complex64")
+    x = noise((3, 37 * 64), "complex64")
     on_gpu = gpu.put(x)
     assert "Bluestein" not in str(texfft.Plan(on_gpu, axes=-1))
     texfft.clear_cache()
