@@ -63,14 +63,13 @@ ChirpTable::ChirpTable(const ChirpSpectrum& spectrum, Precision precision, int g
   std::ranges::copy(spectrum.digit_lengths, piece.extents);
   std::ranges::copy(spectrum.stored_weights, piece.weights);
   const Grid grid = {.blocks = ceil_div(points, kTableThreads), .threads = kTableThreads};
-  const DeviceGuard guard(gpu);
-  const OwnedStream stream = make_stream(gpu);
-  for (; piece.number < piece.pieces; ++piece.number) {
-    builder_->fold->launch(grid, stream.get(), signal, piece);
-    builder_->transform.run({{signal, frequencies}}, {stream.get(), {frequencies + array_bytes, workspace_bytes}});
-    builder_->place->launch(grid, stream.get(), memory_.get(), frequencies, piece);
-  }
-  check(cudaStreamSynchronize(stream.get()), "building a chirp's spectrum");
+  run_now(gpu, "building a chirp's spectrum", [&](Stream stream) {
+    for (; piece.number < piece.pieces; ++piece.number) {
+      builder_->fold->launch(grid, stream, signal, piece);
+      builder_->transform.run({{signal, frequencies}}, {stream, {frequencies + array_bytes, workspace_bytes}});
+      builder_->place->launch(grid, stream, memory_.get(), frequencies, piece);
+    }
+  });
 }
 
 }  // namespace texfft::detail

@@ -23,16 +23,14 @@ RaderTable::RaderTable(const std::vector<RaderSpectrum>& spectra, Precision prec
   for (const RaderSpectrum& spectrum : spectra) entries += spectrum.entries();
   memory_ = allocate(gpu, entries * entry_bytes);
 
-  const DeviceGuard guard(gpu);
-  const OwnedStream stream = make_stream(gpu);
   auto* next = static_cast<std::byte*>(memory_.get());
   for (const RaderSpectrum& spectrum : spectra) {
     const Index prime = spectrum.prime;
     const auto roots = RootTable::get({{0, prime, 1, prime}, {prime, spectrum.points, 1, spectrum.points}},
                                       Storage::global, Precision::f64, gpu);
-    fill_->launch({.blocks = ceil_div(spectrum.entries(), kTableThreads), .threads = kTableThreads}, stream.get(), next,
-                  roots->handle().memory, spectrum);
-    check(cudaStreamSynchronize(stream.get()), "building the table of Rader's algorithm");
+    const Grid grid = {.blocks = ceil_div(spectrum.entries(), kTableThreads), .threads = kTableThreads};
+    run_now(gpu, "building the table of Rader's algorithm",
+            [&](Stream stream) { fill_->launch(grid, stream, next, roots->handle().memory, spectrum); });
     next += spectrum.entries() * entry_bytes;
   }
 }

@@ -27,6 +27,14 @@ struct ForcedMethod {
     EXPECT_TRUE(lacks_clusters || plan.describe().find("was not used") == std::string::npos) << plan.describe();
     return plan;
   }
+
+  /// Fails the test unless the plan takes that road and matches the reference.
+  void check(const Options& options) const {
+    if (words.starts_with("cluster") && detail::limits_of(0).cluster_blocks == 1) GTEST_SKIP() << "no clusters";
+    const Plan made = plan(options);
+    ASSERT_NE(made.describe().find(words), std::string::npos) << made;
+    expect_matches_reference(made);
+  }
 };
 
 inline std::vector<ForcedMethod> complex_methods() {

@@ -1,20 +1,12 @@
 #include <texfft/tests/fft/methods.hpp>
 #include <texfft/tests/support/device_test.hpp>
 
-#include <texfft/core/limits.hpp>
-
 namespace texfft::test {
 namespace {
 
 class Methods : public GpuTest, public testing::WithParamInterface<ForcedMethod> {};
 
-TEST_P(Methods, MatchTheReference) {
-  const ForcedMethod& forced = GetParam();
-  if (forced.words.starts_with("cluster") && detail::limits_of(0).cluster_blocks == 1) GTEST_SKIP() << "no clusters";
-  const Plan plan = forced.plan(options());
-  ASSERT_NE(plan.describe().find(forced.words), std::string::npos) << plan;
-  expect_matches_reference(plan);
-}
+TEST_P(Methods, MatchTheReference) { GetParam().check(options()); }
 
 INSTANTIATE_TEST_SUITE_P(, Methods, testing::ValuesIn(forced_methods()),
                          [](const auto& one) { return one.param.name; });

@@ -93,13 +93,7 @@ std::vector<ForcedMethod> rader_methods() {
 
 class PrimeMethods : public GpuTest, public testing::WithParamInterface<ForcedMethod> {};
 
-TEST_P(PrimeMethods, MatchTheReference) {
-  const ForcedMethod& forced = GetParam();
-  if (forced.words.starts_with("cluster") && detail::limits_of(0).cluster_blocks == 1) GTEST_SKIP() << "no clusters";
-  const Plan plan = forced.plan(options());
-  ASSERT_NE(plan.describe().find(forced.words), std::string::npos) << plan;
-  expect_matches_reference(plan);
-}
+TEST_P(PrimeMethods, MatchTheReference) { GetParam().check(options()); }
 
 INSTANTIATE_TEST_SUITE_P(, PrimeMethods, testing::ValuesIn(rader_methods()),
                          [](const auto& one) { return one.param.name; });

@@ -94,7 +94,7 @@ void add_splits_of(Index length, const Target& target, std::vector<Method>& layo
   }
 }
 
-/// The digits of a round trip whose middle pass is about `wanted` long; none if there is no such.
+/// The digits of a round trip whose middle pass is about `wanted` long.
 Shape round_trip_digits(Index length, double wanted, const Target& target) {
   Shape middles = divisors(length);
   std::erase_if(middles, [&](Index middle) {

@@ -50,7 +50,8 @@ std::vector<std::vector<int>> factorings_of(Index length, int more, int largest,
   };
   std::vector<int> radices;
   if (!is_smooth(length, kLargestDirectPrime)) return all;
-  for (int runs = 0; runs <= fewest_runs(length) + more; ++runs) each_factoring(length, runs, largest, radices, add);
+  const int most = fewest_runs(length) + more;
+  for (int runs = 0; runs <= most; ++runs) each_factoring(length, runs, largest, radices, add);
   return all;
 }
 
@@ -131,7 +132,7 @@ Shape padded_lengths(Index least, std::size_t count) {
   constexpr std::array<std::pair<Index, double>, 3> kOddStages = {{{3, 10}, {5, 15}, {7, 19}}};
   constexpr double kBinaryStage = 5.5;
   const Index multiple = least > 8192 ? 16 : 1;  // so that passes over columns move whole sectors
-  const Index binary = power_of_two(ceil_log2(least));
+  const Index binary = ceil_power_of_two(least);
   std::vector<std::pair<double, Index>> odd_parts = {{0, 1}};
   for (const auto& [prime, stage] : kOddStages) {
     for (std::size_t i = 0; i < odd_parts.size(); ++i) {

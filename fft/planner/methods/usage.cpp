@@ -52,7 +52,8 @@ double wavefronts(const TileShape& tile, Order order, const auto& point_of) {
   return static_cast<double>(sum * kWarpThreads) / (together * ceil_div(threads, together));
 }
 
-/// The wavefronts of a warp's permuted access, from a sample as above. Threads that lie across lines keep their order.
+/// The wavefronts of a warp's permuted access, estimated as for random banks. Threads that lie across lines keep their
+/// order.
 double permuted_wavefronts(const TileShape& inner) {
   const int orders = ceil_div(inner.bank_points(), inner.lines) + (inner.lines % inner.bank_points() != 0 ? 1 : 0);
   const double clashes = inner.lines >= inner.bank_points() ? 1.0 * inner.bank_points() / inner.lines : 1;

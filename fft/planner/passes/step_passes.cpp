@@ -246,7 +246,7 @@ std::vector<std::string> signatures_of(StepRange steps) {
     }
   }
   if (steps.size() == 1 && step.algorithm.may_chirp() && !step.algorithm.bluestein)
-    signatures.push_back(name_of(with_chirp(step, power_of_two(ceil_log2(2 * step.algorithm.points - 2)))));
+    signatures.push_back(name_of(with_chirp(step, ceil_power_of_two(2 * step.algorithm.points - 2))));
   const bool operates = std::ranges::any_of(steps, operates_on_spectrum);
   const std::string_view qualifier = operates ? "operator " : std::max(qualifier_of(step), qualifier_of(steps.back()));
   if (operates || step.to.port.sums()) signatures.clear();

@@ -162,7 +162,7 @@ Algorithm Algorithm::of(Kind kind, Index length, Radices radices) {
   const Index points = paired ? length / 2 : length;
   const Algorithm own = {paired, points, false, points};
   if (radices == Radices::mixed || is_smooth(points, radices == Radices::smooth ? kLargestPrime : 2)) return own;
-  return {paired, points, true, power_of_two(ceil_log2(own.least_padded(kind)))};
+  return {paired, points, true, ceil_power_of_two(own.least_padded(kind))};
 }
 
 // An odd number of reals needs only half of the outputs, or has only half of the inputs. Otherwise the chirp is even,
@@ -176,8 +176,7 @@ bool Algorithm::may_chirp() const { return bluestein || !is_smooth(points, kLarg
 std::size_t Steps::chirp_bytes() const {
   Index points = 0;
   for (const Step& step : steps) {
-    if (step.algorithm.may_chirp())
-      points += 2 * step.algorithm.points + power_of_two(ceil_log2(2 * step.algorithm.points));
+    if (step.algorithm.may_chirp()) points += 2 * step.algorithm.points + ceil_power_of_two(2 * step.algorithm.points);
   }
   return points * ElementType{precision, Domain::complex}.bytes();
 }
