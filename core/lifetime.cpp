@@ -9,6 +9,11 @@
 #include <cstdlib>
 #include <thread>
 
+/// glibc's own way to give a thread a destructor; `module` is any address in the caller's library. A C++ library that
+/// was built for an older glibc, as the wheel's is, makes a `thread_local`'s destructor an ordinary exit handler.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" int __cxa_thread_atexit_impl(void (*destructor)(void*), void* object, void* module);
+
 namespace texfft::detail {
 namespace {
 
@@ -37,14 +42,10 @@ void begin_exit() {
 }
 
 /// NVRTC makes static objects as it compiles, and those are destroyed before any exit handler that is older. Only the
-/// exiting thread's own objects are destroyed before all handlers, so the main thread gets one as the library loads.
-struct MainThread {
-  ~MainThread() { begin_exit(); }
-};
-
+/// exiting thread's own destructors run before all handlers, so the main thread gets one as the library loads.
 [[maybe_unused]] const bool kWatching = [] {
   pthread_atfork(nullptr, nullptr, [] { busy_threads = open_scopes > 0 ? 1 : 0; });
-  if (syscall(SYS_gettid) == getpid()) thread_local const MainThread main_thread;
+  if (syscall(SYS_gettid) == getpid()) __cxa_thread_atexit_impl([](void*) { begin_exit(); }, nullptr, &phase);
   return true;
 }();
 
