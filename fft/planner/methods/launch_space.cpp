@@ -33,10 +33,9 @@ Shape lines_to_try(Index width, Index point_bytes) {
 
 /// Of ascending `values`, the one whose ratio to `wanted` is least.
 Shape::const_iterator nearest(const Shape& values, double wanted) {
-  return std::ranges::min_element(values, {}, [&](Index value) {
-    const double ratio = static_cast<double>(value) / wanted;
-    return std::max(ratio, 1 / ratio);
-  });
+  const auto above = std::lower_bound(values.begin(), values.end() - 1, wanted);
+  if (above == values.begin()) return above;
+  return wanted * wanted <= static_cast<double>(above[-1] * above[0]) ? above - 1 : above;
 }
 
 void each_pass(auto& method, auto action) {

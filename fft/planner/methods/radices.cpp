@@ -27,6 +27,7 @@ void each_factoring(Index rest, int runs, int largest, std::vector<int>& radices
   }
   const int most = radices.empty() ? std::max(largest, kLargestDirectPrime) : radices.back();
   for (auto radix = static_cast<int>(std::min<Index>(most, rest)); radix > 1; --radix) {
+    if (runs == 1 && radix < rest) return;
     if (rest % radix != 0) continue;
     if (std::pow(radix, runs) < static_cast<double>(rest)) return;
     if ((radix > largest && next_prime(radix) != radix) || next_prime(radix) > kLargestDirectPrime) continue;

@@ -6,18 +6,18 @@
 
 #include <texfft/core/integers.hpp>
 #include <texfft/core/lifetime.hpp>
-#include <texfft/core/side_by_side.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/graph/layout.hpp>
 #include <texfft/fft/planner/methods/cost.hpp>
 #include <texfft/fft/planner/methods/layouts.hpp>
+#include <texfft/fft/planner/methods/rules.hpp>
 #include <texfft/fft/planner/passes/assemble.hpp>
 
 namespace texfft::detail {
 namespace {
 
-constexpr std::size_t kRefinedLayouts = 6;
-constexpr std::size_t kLayoutsOfAThread = 12;  ///< take about ten times as long to draft as it takes to start
+/// For problems whose call takes microseconds. Over 240 of them it took half the time, and lost 0.3% by the model.
+constexpr Effort kQuick = {.cut_margin = 1.15, .refined = 2, .refining_margin = 1.08};
 constexpr std::size_t kRememberedChoices = 4096;
 
 constexpr auto kByTime = [](const auto& priced) { return priced.microseconds; };
@@ -83,6 +83,18 @@ Priced<Method> method_of(const std::vector<Draft>& drafts) {
     sum.microseconds += draft.best.microseconds;
   }
   return sum;
+}
+
+/// Equal for layouts that differ only in how they split a length. Those that pad it otherwise than `first` are apart,
+/// and so is a power of two, which pads most.
+Shape cut_of(const Method& layout, const Method& first) {
+  const Index points = product_of(lengths_of(layout));
+  Shape cut = {points == product_of(lengths_of(first)) ? 0 : is_power_of_two(points) ? 1 : 2};
+  for (const LaunchMethod& launch : layout) {
+    for (const LegMethod& leg : launch.legs) cut.push_back(std::ssize(leg));
+    cut.push_back(0);
+  }
+  return cut;
 }
 
 /// The launch's method, with the radices and lines that a power of two may leave out.
@@ -175,28 +187,38 @@ std::string key_of(const Target& target) {
 
 }  // namespace
 
-PricedMethods best_layouts(const std::vector<Method>& layouts, const ChainMaker& make_chain, const Target& target) {
-  std::vector<Priced<std::vector<Draft>>> drafted(layouts.size());
-  side_by_side(layouts.size(), layouts.size() / kLayoutsOfAThread, [&](std::size_t i) {
-    const Expected<Chain> chain = make_chain(layouts[i]);
-    if (chain) drafted[i].method = drafts_of(*chain, layouts[i], target);
-    drafted[i].microseconds = method_of(drafted[i].method).microseconds;
-  });
-  std::erase_if(drafted, [](const auto& one) { return one.method.empty(); });
+PricedMethods best_layouts(const std::vector<Method>& layouts, const ChainMaker& make_chain, const Target& target,
+                           const Effort& effort) {
+  std::vector<Priced<std::vector<Draft>>> drafted;
+  std::map<Shape, double> best_of_cut;
+  double best = HUGE_VAL;
+  for (const Method& layout : layouts) {
+    const Shape cut = cut_of(layout, layouts.front());
+    if (best_of_cut.contains(cut) && best_of_cut[cut] > effort.cut_margin * best) continue;
+    const Expected<Chain> chain = make_chain(layout);
+    std::vector<Draft> drafts = chain ? drafts_of(*chain, layout, target) : std::vector<Draft>{};
+    if (drafts.empty()) continue;
+    const double time = method_of(drafts).microseconds;
+    drafted.push_back({std::move(drafts), time});
+    double& of_cut = best_of_cut.try_emplace(cut, time).first->second;
+    of_cut = std::min(of_cut, time);
+    best = std::min(best, time);
+  }
   std::ranges::stable_sort(drafted, {}, kByTime);
 
   PricedMethods methods;
   for (auto& [drafts, microseconds] : drafted) {
-    const bool promising = methods.size() < kRefinedLayouts && microseconds < 1.4 * drafted.front().microseconds;
-    if (promising) std::ranges::for_each(drafts, &Draft::refine);
+    if (methods.size() < effort.refined && microseconds < effort.refining_margin * best)
+      std::ranges::for_each(drafts, &Draft::refine);
     methods.push_back(method_of(drafts));
   }
   std::ranges::stable_sort(methods, {}, kByTime);
   return methods;
 }
 
-PricedMethods best_layouts(StepRange steps, const Target& target) {
-  return best_layouts(layouts_of(steps, target), [&](const Method& layout) { return chain_of(steps, layout); }, target);
+PricedMethods best_layouts(StepRange steps, const Target& target, const Effort& effort) {
+  const auto make_chain = [&](const Method& layout) { return chain_of(steps, layout); };
+  return best_layouts(layouts_of(steps, target), make_chain, target, effort);
 }
 
 PricedMethods methods_around(StepRange steps, const Method& method, Knob knob, const Target& target) {
@@ -234,7 +256,8 @@ Expected<Method> cheapest_method(StepRange steps, const Target& target) {
     const std::scoped_lock lock(mutex);
     if (const auto found = choices.find(key); found != choices.end()) return found->second;
   }
-  const PricedMethods methods = best_layouts(typical, target);
+  const bool streams = Rules{target, points_of(typical.front())}.streams();
+  const PricedMethods methods = best_layouts(typical, target, streams ? Effort{} : kQuick);
   const Expected<Method> choice =
       methods.empty() ? Expected<Method>(Refusal{"no layout of passes fits"}) : methods[0].method;
   const std::scoped_lock lock(mutex);
