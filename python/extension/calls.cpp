@@ -18,6 +18,8 @@ struct Launch {
   bool inverse = false;
   Addresses addresses;
   nb::object output;
+  /// If a shortcut made `output`, the function that did. The job may write more than that array shows.
+  nb::object allocator;
 };
 
 /// Where a call that has no shortcut finds its latest launch.
@@ -142,6 +144,7 @@ struct Shortcuts {
       nb::cast<BoundJob&>(job).last_call = ++calls;
       run<true>(job, call.library, result, call.addresses(result), nb::cast<bool>(found[1]), nullptr,
                 nb::make_tuple(positional, keywords));
+      if (const auto outer = latest_launch.lock(); outer && !result.is(call.last)) outer->allocator = found[2];
       return result;
     }
 
@@ -155,7 +158,9 @@ struct Shortcuts {
       return result;
     }
     if (!launch->job) return result;
+    const bool is_passed_on = launch->allocator && result.is(launch->output);
     const nb::object provide = result.is(call.last) ? nb::getattr(call.library, "claim")
+                               : is_passed_on       ? launch->allocator
                                                     : ask(call.library, "allocator", result, launch->output);
     if (provide.is_none() || call.addresses(result) != launch->addresses) return result;
     if (generation == begun) table[key] = nb::make_tuple(launch->job, launch->inverse, provide);

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import texfft
+from gpu_libraries import EMULATED
 from programs import run_program
 from texfft._calls.cache import CACHE
 
@@ -77,6 +78,42 @@ def test_a_plan_switches_while_threads_call_it(run):
         [thread.start() for thread in threads]
         [thread.join() for thread in threads]
     """)
+
+
+def test_a_plan_switches_while_streams_hold_its_calls(run):
+    run("""
+        x = gpu.put(np.random.default_rng(1).uniform(-1, 1, (2, 24, 20)).astype("complex64"))
+        first = gpu.get(texfft.fft2(x)).tobytes()
+        def work():
+            try:
+                with gpu.stream():
+                    for is_last in iter(lambda: not is_generic(), None):
+                        results = [texfft.fft2(x) for _ in range(3)]
+                        assert {gpu.get(result).tobytes() for result in results} == {first}
+                        if is_last:
+                            return
+            except BaseException:
+                os._exit(1)
+        threads = [threading.Thread(target=work) for _ in range(3)]
+        [thread.start() for thread in threads]
+        [thread.join() for thread in threads]
+    """)
+
+
+@pytest.mark.skipif(not EMULATED, reason="needs the runtime that the emulated module exports")
+def test_a_context_dies_during_a_compilation(run):
+    run("""
+        import ctypes
+        on_host = gpu.get(x)
+        del x
+        results = set()
+        for wait in (lambda: None, lambda: time.sleep(0.1), await_compilations, lambda: None):
+            results |= {texfft.fft(on_host, devices=[0]).tobytes() for _ in range(2)}
+            wait()
+            assert ctypes.CDLL(texfft._core.__file__).cudaDeviceReset() == 0
+        assert len(results) == 1
+    """)
+    assert run.compiled() >= 1
 
 
 def test_a_capture_waits_for_the_tuned_kernels(run):

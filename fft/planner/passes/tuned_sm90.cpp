@@ -134,7 +134,7 @@ f32 complex rows n100000   | 25 | 16.25/20>10.25/32 t320 r2                     
 f32 odd-c2r rows n127      | 23 | 127(7x9)/16 t128 r8 ahead4096                  # 0.95
 f32 r2c rows n480          | 22 | 15.2/32*16/60 t64 r16 ahead4096 each           # 0.72
 f32 r2c rows n960          | 25 | 32.30/4 t128 r5 ahead4096                      # 0.72
-f32 r2c rows n22050        | 23 | 30.15.7.7/1 t800 r1 ahead4096                  # 1.17, although it spills 92 bytes
+f32 r2c rows n22050        | 23 | 15.15/13*14.7/30 t224 r5                       # 1.06
 f32 r2c rows n24000        | 22 | 8.24/32*5.25/48 t256 r3 ahead4096              # 1.03
 f32 r2c rows n240000       | 25 | 32.25/10>10.30/28 t320 r2 lag9216              # 1.44
 f32 r2c rows n1323000      | 24 | 8.15/64>15.21/24 t512 r2 lag12288 strip280; 5.7/256 t768 r1 ahead4096  # 1.84

@@ -6,8 +6,27 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .._calls.cache import with_shortcuts
+from .._calls.cache import CACHE, with_shortcuts
+from .._core import repeat
 from ._operators import Operator, define
+
+
+class Texfft(torch.autograd.Function):
+    """A repeated call of an operator of one tensor. `there` and `back` hold its other arguments, so that neither
+    autograd nor the keys of their shortcuts go through those again."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, there: Operator, back: Operator) -> Any:
+        ctx.set_materialize_grads(False)
+        ctx.back = back
+        with torch._C._AutoDispatchBelowADInplaceOrView():  # so what the kernel returns is no view
+            return repeat(CACHE, there, (x,), {})
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor | None) -> Any:
+        if gradient is not None and torch.compiler.is_dynamo_compiling():
+            return ctx.back(gradient), None, None
+        return gradient if gradient is None else repeat(CACHE, ctx.back, (gradient,), {}), None, None
 
 
 def define_linear(schema: str, kernel: Operator, empty_result: Operator, *adjoints: Operator) -> Operator:
@@ -27,13 +46,15 @@ def define_linear(schema: str, kernel: Operator, empty_result: Operator, *adjoin
     def summed(i: int, gradient: Tensor, shape: Sequence[int], *others: Any) -> Tensor:
         return adjoints[i](gradient, shape, *others).sum_to_size(shape)
 
-    summed_with_shortcuts = with_shortcuts(summed)
+    summed_with_shortcuts, kernel = with_shortcuts(summed), with_shortcuts(kernel)
+
+    def adjoint(*arguments: Any) -> Tensor:
+        return (summed if torch.compiler.is_dynamo_compiling() else summed_with_shortcuts)(*arguments)
 
     def gradients(ctx: Any, tensors: Sequence[Tensor], gradient: Tensor | None) -> Sequence[Tensor | None]:
         results: list[Tensor | None] = [None] * (count + len(ctx.arguments))
         for i, shape in enumerate(ctx.shapes):
             if gradient is not None and ctx.needs_input_grad[i]:
-                adjoint = summed if torch.compiler.is_dynamo_compiling() else summed_with_shortcuts
                 results[i] = adjoint(i, gradient, shape, *tensors[:i], *tensors[i + 1 :], *ctx.arguments)
         return results
 
@@ -49,5 +70,11 @@ def define_linear(schema: str, kernel: Operator, empty_result: Operator, *adjoin
         pairs = zip(inputs[:count], batch_dims, strict=False)
         return run(*(x[None] if dim is None else x.movedim(dim, 0) for x, dim in pairs), *inputs[count:]), 0
 
-    operator = define(schema, with_shortcuts(kernel), empty_result, remember, gradients, tangent, batched)
+    def again(first: Tensor, *arguments: Any) -> Operator:
+        shape, apply = first.shape, super(torch.autograd.Function, Texfft).apply
+        rules = (lambda x: kernel(x, *arguments)), (lambda gradient: adjoint(0, gradient, shape, *arguments))
+        return lambda x: apply(x, *rules)
+
+    rules = remember, gradients, tangent, batched
+    operator = define(schema, kernel, empty_result, *rules, again if count == 1 else None)
     return operator

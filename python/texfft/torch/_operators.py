@@ -36,9 +36,11 @@ def define(
     gradients: Operator,
     tangent: Operator,
     batched: Operator,
+    again: Operator | None = None,
 ) -> Operator:
     """The rules are `remember(ctx, inputs)`, which returns the tensors to save, `gradients(ctx, saved, *of_results)`,
-    `tangent(ctx, saved, tangents)` and `batched(operator, info, batch_dims, *inputs)`."""
+    `tangent(ctx, saved, tangents)` and `batched(operator, info, batch_dims, *inputs)`. An operator of one tensor may
+    have `again(*inputs)`, which gives a function that does the same for another tensor like it."""
     name = LIBRARY.define(schema, tags=(torch.Tag.pt2_compliant_tag,))
     operator: Operator = getattr(torch.ops.texfft, name).default
     apply, differentiable = _differentiable(operator, remember, gradients, tangent)
@@ -46,9 +48,6 @@ def define(
     LIBRARY.impl(name, torch.compiler.disable(differentiable), "Autograd")
     torch.library.register_fake(operator, empty_result, lib=LIBRARY)
     torch.library.register_vmap(operator, partial(batched, operator), lib=LIBRARY)
-
-    def again(arguments: tuple[Any, ...], x: Tensor) -> Any:
-        return apply(x, *arguments)
 
     def call(*inputs: Any) -> Any:
         """The dispatcher has nothing to add for ordinary tensors."""
@@ -59,8 +58,8 @@ def define(
             return operator(*inputs)
         if True in [view and view.needs_gradient for view in views]:
             result = apply(*inputs, kernel)
-            if len(views) == 1:
-                result.grad_fn.again = partial(again, (*inputs[1:], kernel))  # for a shortcut
+            if again is not None:
+                result.grad_fn.again = again(*inputs)  # for a shortcut
             return result
         with torch._C._AutoDispatchBelowADInplaceOrView():  # so what the kernel returns is no view
             return kernel(*inputs)
