@@ -22,9 +22,8 @@ def run(*command, **options):
     return done.stdout
 
 
-def readme_example(language):
-    (source,) = re.findall(f"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    return source
+def example(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[-1]
 
 
 def libraries_of(program):
@@ -92,6 +91,11 @@ def test_the_host_headers_are_strict_cpp17(prefix):
     run(os.environ["CXX"], *flags, "-x", "c++", "-", input=source)
 
 
+def test_the_reference_has_every_host_header(prefix):
+    installed = {str(path.relative_to(prefix / "include/texfft")) for path in prefix.rglob("*.hpp")}
+    assert installed <= set((ROOT / "docs/Doxyfile").read_text().split())
+
+
 def test_a_c_program_links_the_stand_in_by_pkg_config(prefix, tmp_path):
     (package,) = prefix.rglob("texfft-cufft.pc")
     flags = run("pkg-config", "--cflags", "--libs", package).split()
@@ -102,14 +106,14 @@ def test_a_c_program_links_the_stand_in_by_pkg_config(prefix, tmp_path):
 
 
 def test_the_readmes_program_runs(prefix, tmp_path):
-    (tmp_path / "main.cpp").write_text(readme_example("cpp"))
+    (tmp_path / "main.cpp").write_text(example("README.md", "cpp"))
     project = "cmake_minimum_required(VERSION 3.22)\nproject(readme CXX)\nadd_executable(app main.cpp)\n"
-    (tmp_path / "CMakeLists.txt").write_text(project + readme_example("cmake"))
+    (tmp_path / "CMakeLists.txt").write_text(project + example("docs/install.md", "cmake"))
     assert run(build_consumer(prefix, tmp_path) / "app") == "(1024,0)\n"
 
 
 def test_the_readmes_python_runs(python):
-    assert python(readme_example("python")) == "(64, 2049) (64, 4096)\n"
+    assert python(example("README.md", "python")) == "(64, 2049)\n"
 
 
 def test_the_manuals_kernel_and_its_launch_compile(prefix, tmp_path):

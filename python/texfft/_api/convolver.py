@@ -28,8 +28,8 @@ class Convolver(Held):
     """Keeps a filter's spectrum, for signals of the shape, precision and device of `like`. `str` gives its schedule.
 
     The arguments are `fftconvolve`'s, but the filter may have fewer axes than the signal, or more: shapes align at
-    their last axis, and by default as many trailing axes are convolved as the filter has. A hook's `arrays` and
-    `scalars` go to each call.
+    their last axis, and by default as many trailing axes are convolved as the filter has. Call it with a
+    signal, and with `out` and a hook's `arrays` and `scalars` if there are any.
     """
 
     _noun = "convolver"

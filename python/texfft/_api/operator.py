@@ -60,8 +60,8 @@ def spectral_operator(
 ) -> Array:
     """`irfftn(rfftn(x, s, axes) * multiplier, s, axes)` for real `x`, and the same with `fftn` and `ifftn` for complex.
 
-    multiplier: real or complex, and broadcast against the spectrum. It is taken in the precision of `x`.
-    on_spectrum: a device function that is called for each bin, after the multiplication.
+    - multiplier: real or complex, and broadcast against the spectrum. It is taken in the precision of `x`.
+    - on_spectrum: a device function that is called for each bin, after the multiplication.
 
     A real `x` counts as complex if `dtype` or `iq_out` asks for a complex result. The other keywords are `fft`'s.
     """

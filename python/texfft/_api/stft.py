@@ -38,8 +38,8 @@ def stft(
 ) -> Array:
     """torch.stft for a NumPy, CuPy or PyTorch array of shape (..., samples). The result is (..., bins, frames).
 
-    power: gives reals, the magnitude of each bin to this power.
-    twiddles, devices, dtype, iq, iq_out, scale: as in `fft`.
+    - power: gives reals, the magnitude of each bin to this power.
+    - twiddles, devices, dtype, iq, iq_out, scale: as in `fft`.
     """
     n_fft, hop_length, win_length = _indices(n_fft, hop_length, win_length)
     framing, given = framing_of(n_fft, hop_length, win_length, center), keywords_of(keywords, OF_FRAMES)

@@ -28,13 +28,14 @@ _DOC = """scipy.fft.{name} for a NumPy, CuPy or PyTorch array. The result is of 
 
 A GPU array is transformed on its library's current stream. The input is never overwritten unless it is `out`.
 
-out: the array to receive the result, of exactly its shape and type.
-twiddles: a twiddle source by name, or the path of a .cuh file.
-devices: the GPUs that share the work, or "cpu".
-dtype: the result's type. The arithmetic is in double if this is, and otherwise in single.
-iq, iq_out: the input, or the result, holds complex numbers as pairs along a last axis of 2.
-scale: multiplies the result before it is stored.
-on_load, on_store: a device function, as source text or a path. It is given `arrays` and `scalars`.
+- out: the array to receive the result, of exactly its shape and type.
+- twiddles: a twiddle source by name, or the path of a .cuh file.
+- kernels: "tuned" waits for the compiler, "background" starts on generic kernels, and "generic" stays on them.
+- devices: the GPUs that share the work, or "cpu".
+- dtype: the result's type. The arithmetic is in double if this is, and otherwise in single.
+- iq, iq_out: the input, or the result, holds complex numbers as pairs along a last axis of 2.
+- scale: multiplies the result before it is stored.
+- on_load, on_store: a device function, as source text or a path. It is given `arrays` and `scalars`.
 """
 
 
