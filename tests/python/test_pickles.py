@@ -50,6 +50,12 @@ def test_pickles_run(written):
     assert str(objects["convolver"]) == str(pickled_objects()["convolver"])
 
 
+def test_pickles_from_before_narrow_formats_run():
+    plan, convolver = pickle.loads(Path(__file__).with_name("without_formats.pickle").read_bytes())
+    assert plan.forward(np.array([1.0, 3.0])).tolist() == [2, -1]
+    assert_close(convolver(np.array([1.0, 0.0, 1.0])), np.array([1.0, 2.0, 1.0, 2.0]))
+
+
 def test_a_pickle_names_only_the_package():
     everything = pickled_objects(), [getattr(texfft, name) for name in texfft.__all__ if name != "gpu_count"]
     named = {name for code, name, _ in pickletools.genops(pickle.dumps(everything, 3)) if code.name == "GLOBAL"}

@@ -46,7 +46,7 @@ def fftconvolve(
     - boundary: what lies beyond the ends of `in1`, as in scipy.ndimage.
     - anchor: for each axis in modes "same" and "circular", out[i] is the sum of in2[j] * in1[i + anchor - j].
     - out, twiddles, kernels, devices, dtype, iq_out: as in `fft`.
-    iq: `in1` holds pairs. The filter is real or complex, and has no such axis.
+    - iq: `in1` holds pairs. The filter is real or complex, and has no such axis.
     - on_load, on_store: a device function for each sample of `in1`, or each output. It is given `arrays` and `scalars`.
     """
     return _run(Convolution(mode, integers(axes, "axes"), boundary, integers(anchor, "anchor")), in1, in2, keywords)

@@ -30,18 +30,18 @@ def current(state: State) -> State:
 
 
 def _migrated(old: State) -> State:
-    """A pickle with no version holds the object's private attributes."""
+    """A pickle with no version holds the object's private attributes. The oldest lack those of narrow formats."""
     arguments = old.pop("_what")._asdict()
     keywords = {"twiddles": arguments.pop("twiddles"), "devices": old.pop("_devices")}
     state = {"version": 1, "shape": old.pop("_shape"), "attributes": old}
     if "_taps" in old:
-        taps, fusion = old.pop("_taps"), old.pop("_fusion")
-        keywords |= {"dtype": fusion.dtype, "iq": fusion.iq, "iq_out": fusion.iq_out}
-        state |= {"gpu": old.pop("_gpu"), "narrow": old.pop("_narrow")}
+        taps, fusion = old.pop("_taps"), old.pop("_fusion", None)
+        keywords |= {"dtype": fusion.dtype, "iq": fusion.iq, "iq_out": fusion.iq_out} if fusion else {}
+        state |= {"gpu": old.pop("_gpu"), "narrow": old.pop("_narrow", None)}
         state |= {"taps": taps.tobytes(), "taps_shape": taps.shape, "type": old.pop("_type")}
     else:
         del old["_jobs"], arguments["fusion"], arguments["trigonometric"], arguments["orthogonalize"]
-        keywords |= old.pop("_keywords")
+        keywords |= old.pop("_keywords", {})
     state["description"] = old.pop("_description", "not planned until its first call\n")
     return state | {"arguments": arguments, "keywords": plain_keywords(keywords)}
 
@@ -65,7 +65,7 @@ def answer_for_old_modules(public: dict[str, Any]) -> None:
     }
     module = ModuleType("texfft._unversioned")
     vars(module).update(public, Cache=type("Cache", (), {}), ScipyBackend=type(public["scipy_backend"]))
-    vars(module).update({name: namedtuple(name, names) for name, names in fields.items()})
+    vars(module).update({name: namedtuple(name, names, defaults=[None] * 3) for name, names in fields.items()})
     vars(module).update(AlongOneAxis=Function, AlongTwoAxes=Function, AlongAxes=Function)
     names = "cache convolution functions fusion geometry operator plan scipy stft transform trigonometric welch"
     sys.modules.update({f"texfft._{name}": module for name in names.split()})
