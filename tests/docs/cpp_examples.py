@@ -13,7 +13,7 @@ INCLUDE = re.compile(r"^#include .*", re.MULTILINE)
 
 
 def case(block):
-    """Its includes, and then the rest. A fragment gets the arrays of `Example`, and must write the `output` that it names."""
+    """A fragment gets the arrays of `Example`, and must write the `output` that it names."""
     body = f'#line {block.line} "{block.page}"\n{INCLUDE.sub("", block.text)}'
     name = f"{block.page.stem}_{block.line}"
     if "int main()" in body:

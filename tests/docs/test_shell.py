@@ -15,9 +15,10 @@ from manual import PAGES, ROOT, blocks
 from PIL import Image
 
 BUILD = Path(os.environ.get("TEXFFT_BUILD", ROOT / "build"))
-# These build, install or test, or need a cluster or a GPU.
 VARIABLES = r"(\w+=(\"[^\"]*\"|'[^']*'|\S*) +)*"
-SET_UP = r"\./run(?! report)|build/(?!texfft )|cmake|ctest|pip|python(?! -m texfft)|nvcc|cc|export|mkdir|sbatch|for tool"
+# These build, install or test, or need a cluster or a GPU.
+SET_UP = r"\./run(?! report)|build/(?!texfft )|python(?! -m texfft)|cmake|ctest|pip|nvcc|cc|export|mkdir"
+SET_UP += "|sbatch|for tool"
 OPTIONAL = {"mpirun": "multigpu/mpi", "python": "python"}
 MEASURES = r"(build/)?texfft (bench|tune)(?!.* --quick)"
 
@@ -70,7 +71,7 @@ def check_set_up(line):
 
 
 def check_up_to_the_gpu(words):
-    """Flags and sizes are parsed before the device is looked for. A small record stands for the one that it would write."""
+    """Flags and sizes are parsed before the device is looked for. A small record stands in for the real one."""
     if "--device" in words:
         del words[words.index("--device") : words.index("--device") + 2]
     assert "there is no GPU 0" in shell(shlex.join([*words, "--device", "0"])).stderr, words
