@@ -31,7 +31,7 @@ def test_page(page, capsys, tmp_path, monkeypatch):
         pytest.skip("needs two GPUs")
     if page.name == "README.md":  # its one line is for a program that exists
         names["torch"] = pytest.importorskip("torch")
-        names["step"] = runpy.run_path(ROOT / "docs/examples/deconvolution.py")["step"]
+        names["step"] = runpy.run_path(f"{ROOT}/docs/examples/deconvolution.py")["step"]
     for block in blocks("python", [page]):
         exec(compile("\n" * (block.line - 1) + block.text, page, "exec"), names)
         promised = re.findall(r"^print\(.*\)  # (.*)", block.text, re.MULTILINE)
