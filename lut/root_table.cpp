@@ -1,5 +1,7 @@
 #include <texfft/lut/root_table.hpp>
 
+#include <algorithm>
+
 #include <texfft/core/integers.hpp>
 #include <texfft/core/shared_pool.hpp>
 #include <texfft/core/text.hpp>
@@ -19,7 +21,7 @@ std::shared_ptr<const RootTable> RootTable::get(const std::vector<RootRow>& rows
 RootTable::RootTable(const std::vector<RootRow>& rows, Storage storage, Precision precision, int gpu)
     : fill_(Kernel::load({{"texfft/lut/device/kernels.cuh"}, concat("fill_rows<", real_type(precision), ">")}, gpu)) {
   const Index count = rows.back().first + rows.back().count;
-  const Index width = is_texture2d(storage) ? kTwiddleColumns : count;
+  const Index width = is_texture2d(storage) ? std::min<Index>(count, kTwiddleColumns) : count;
   const Extent extent = {static_cast<int>(width), static_cast<int>(ceil_div(count, width))};
   const DeviceBuffer listed = upload(gpu, rows.data(), rows.size() * sizeof(RootRow));
   const auto entry_bytes = static_cast<int>(ElementType{precision, Domain::complex}.bytes());

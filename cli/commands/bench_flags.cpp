@@ -62,12 +62,13 @@ void add_case_flags(CLI::App& suite, const std::string& name, perf::Selection& s
     add_list(suite, "--op", selection.ops, "conv-real, conv-complex");
     return;
   }
-  if (name != "fft" && name != "lut") add_list(suite, "--op", selection.ops, "c2c, r2c, c2r");
+  const bool of_sources = name == "lut" || name == "ladder";
+  if (name != "fft" && !of_sources) add_list(suite, "--op", selection.ops, "c2c, r2c, c2r");
   if (drawn) return;
   suite.add_option("--batch", selection.batch, "Transforms in one call (default: 1 GiB of input; 1 for latency)");
   add_list(suite, "--placement", selection.placements, "out-of-place, in-place");
   add_list(suite, "--regime", selection.regimes, "streaming, latency, on-chip");
-  if (name == "lut") return;
+  if (of_sources) return;
   suite.add_flag("--interleaved", selection.interleaved, "The batch is the fastest axis: transform along slow ones")
       ->needs("--sizes");
 }
@@ -186,7 +187,8 @@ void add_bench_commands(CLI::App& program) {
   add_suite(*bench, "primes", "Lengths with large prime factors");
   add_suite(*bench, "any", "60 problems with any extents, along fast or slow axes, drawn by --seed");
   add_suite(*bench, "conv", "Convolutions of signals and images");
-  add_suite(*bench, "lut", "Every twiddle source, and the textbook algorithm");
+  add_suite(*bench, "lut", "Every twiddle source, in the same kernels");
+  add_suite(*bench, "ladder", "Three radix-2 kernels, each with 1D and 2D textures");
   add_study(*bench);
   add_ranks(*bench);
   add_plans(*bench);

@@ -261,10 +261,29 @@ TEXFFT_DEVICE T texture_fetch(TextureHandle texture, int x) {
   return same_bits<T>(tex1Dfetch<typename Texel<sizeof(T)>::Type>(texture, x));
 }
 
-/// Samples a 2D texture. Texel (i, j) covers [i, i + 1) x [j, j + 1), and coordinates are clamped to the edge.
+/// Texel (x, y) of a 2D texture. CUDA C++ has only float coordinates for that, which take twice the requests.
+template <class T>
+TEXFFT_DEVICE T texture_fetch(TextureHandle texture, int x, int y) {
+  int4 texel;
+  if constexpr (sizeof(T) == 16) {
+    asm("tex.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        : "=r"(texel.x), "=r"(texel.y), "=r"(texel.z), "=r"(texel.w)
+        : "l"(texture), "r"(x), "r"(y));
+  } else {
+    asm("tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        : "=r"(texel.x), "=r"(texel.y), "=r"(texel.z), "=r"(texel.w)
+        : "l"(texture), "r"(x), "r"(y));
+  }
+  T entry;
+  memcpy(&entry, &texel, sizeof(T));
+  return entry;
+}
+
+/// Samples a 2D texture. Texel (i, j) covers [i, i + 1) x [j, j + 1), and coordinates are clamped to the edge. Plain
+/// `tex2D` would send a level of detail with each fetch, as a third coordinate.
 template <class T>
 TEXFFT_DEVICE T texture_sample(TextureHandle texture, float x, float y) {
-  return same_bits<T>(tex2D<typename Texel<sizeof(T)>::Type>(texture, x, y));
+  return same_bits<T>(tex2DLod<typename Texel<sizeof(T)>::Type>(texture, x, y, 0));
 }
 
 /// a b + c, rounded once.

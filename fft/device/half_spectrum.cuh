@@ -66,7 +66,8 @@ class HalfTurns {
       constexpr int kStage = ceil_log2(Half::kMost);
       return worker_.block.twiddles.template at<ceil_log2(kBound)>(kStage, m);
     } else {
-      return worker_.block.twiddles.template root<Real, (kBound > kTwiddleColumns)>(Roots, m, 1, 2 * Half::kMost);
+      return worker_.block.twiddles.template root<Real, (kBound > kTwiddleColumns)>(Roots, m, 1, 2 * Half::kMost,
+                                                                                    kBound);
     }
   }
 

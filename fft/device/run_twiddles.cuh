@@ -125,8 +125,8 @@ class RunTwiddles {
     } else {
       constexpr int kEntries = row_entries(PassTwiddling::kOuter);
       constexpr int kFirst = PassTwiddling::kRoots + Length + outer_rows(Done * Span) * kEntries;
-      return twiddles_.template root<Real, (PassTwiddling::kOuter > kTwiddleColumns)>(kFirst + (r - 1) * kEntries,
-                                                                                      outer_, r, kDone * Prime);
+      return twiddles_.template root<Real, (PassTwiddling::kOuter > kTwiddleColumns)>(
+          kFirst + (r - 1) * kEntries, outer_, r, kDone * Prime, PassTwiddling::kOuter);
     }
   }
 
@@ -144,7 +144,7 @@ class RunTwiddles {
       w = twiddles_.template at<ceil_log2(Bound)>(kStage, (inner_ >> kStart) + p * (Done >> kStart));
     } else {
       w = twiddles_.template root<Real, false>(PassTwiddling::kRoots + r * Done * Span, inner_ + p * Done, r,
-                                               Done * Span * Prime);
+                                               Done * Span * Prime, Done * Span);
     }
     return PassTwiddling::kOuter > 1 ? w * outer_part : w;
   }

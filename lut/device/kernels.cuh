@@ -1,5 +1,6 @@
 #pragma once
 
+#include <texfft/core/device/integers.cuh>
 #include <texfft/lut/device/twiddles.cuh>
 
 namespace texfft::detail {
@@ -64,14 +65,32 @@ TEXFFT_DEVICE Complex<Real> worst_of_runs(const Reader& twiddles, int stage, int
   return worst;
 }
 
-/// Block `stage` reads its row of twiddles through a `Twiddles`, into the staged layout. Where the source has several
-/// ways to a twiddle, it keeps the worst.
-template <class Reader, class Real>
+/// A table that counts the reads of each sector, taking its rows to lie end to end.
+template <class Source, int Stages>
+struct WatchedTable : TableView<Source, Stages> {
+  unsigned* reads;
+
+  template <class Column>
+  TEXFFT_DEVICE auto operator()(Column x, int y = 0) const {
+    constexpr Extent kExtent = extent_of<Source>(Stages);
+    for (int column = greater(static_cast<int>(x), 0); column < x + 1 && column < kExtent.width; ++column) {
+      const Index entry = Index{lesser(greater(y, 0), kExtent.height - 1)} * kExtent.width + column;
+      atomic_add(reads + entry * entry_bytes<Source>() / kTableSectorBytes, 1U);
+    }
+    return TableView<Source, Stages>::operator()(x, y);
+  }
+};
+
+/// Block `stage` reads its row of twiddles into the staged layout, and counts in `reads` as a WatchedTable does. Where
+/// the source has several ways to a twiddle, it keeps the worst.
+template <class Source, int Stages, class Real>
 TEXFFT_KERNEL(kTableThreads, 1)
-read_table(TableHandle handle, Complex<Real>* staged) {
+read_table(TableHandle handle, Complex<Real>* staged, unsigned* reads) {
+  using Reader = Twiddles<Source, Stages>;
   const Reader twiddles(handle, shared_memory());
   const auto stage = static_cast<int>(block_index());
   for (int i = thread_index(); i < staged_row(stage + 1) - staged_row(stage); i += kTableThreads) {
+    Source::lookup(WatchedTable<Source, Stages>{{handle}, reads}, stage, i);
     Complex<Real> w = twiddles.template at<kTwiddleColumnBits>(stage, i);
     if constexpr (Reader::template kHasRuns<Real>) {
       w = worst_of_runs<1>(twiddles, stage, i, exact_twiddle<double>(stage, i), w);

@@ -67,7 +67,7 @@ struct TableView {
     if constexpr (kStorage == Storage::texture2d_filtered) {
       return texture_sample<Entry>(handle.texture, static_cast<float>(x) + 0.5F, static_cast<float>(y) + 0.5F);
     } else if constexpr (kStorage == Storage::texture2d || kStorage == Storage::texture2d_pitched) {
-      return texture_sample<Entry>(handle.texture, static_cast<float>(x), static_cast<float>(y));
+      return texture_fetch<Entry>(handle.texture, x, y);
     } else if constexpr (kStorage == Storage::texture1d) {
       return texture_fetch<Entry>(handle.texture, y * kWidth + x);
     } else if constexpr (kStorage == Storage::global) {

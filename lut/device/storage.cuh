@@ -34,6 +34,7 @@ namespace detail {
 
 inline constexpr int kConstantBytes = 65536;
 inline constexpr int kTableThreads = 256;
+inline constexpr int kTableSectorBytes = 32;  ///< the least that a cache reads
 
 /// What a compiled source says of itself.
 struct SourceFacts {

@@ -59,20 +59,25 @@ class Twiddles {
     }
   }
 
-  /// exp(-2 j pi i step / order), from the row that starts at entry `first`. A `Split` row holds its first
-  /// kTwiddleColumns roots and then every kTwiddleColumns-th, and the others are products.
+  /// exp(-2 j pi i step / order) for i < count, from the row that starts at entry `first`. No root of a row is a whole
+  /// turn on. A `Split` row holds its first kTwiddleColumns roots and then every kTwiddleColumns-th, and the others are
+  /// products.
   template <class Real, bool Split>
-  [[nodiscard]] TEXFFT_DEVICE Complex<Real> root(int first, int i, Index step, Index order) const {
+  [[nodiscard]] TEXFFT_DEVICE Complex<Real> root(int first, int i, Index step, Index order, Index count = 0) const {
     if constexpr (Source::kStorage == Storage::none) {
       // Within half a turn, the angle's own rounding is the least.
-      const auto turns = static_cast<int>(static_cast<unsigned>((i + bias_) * step) % static_cast<unsigned>(order));
-      return Source::turn(static_cast<Real>(turns > order / 2 ? order - turns : -turns) /
-                          (static_cast<Real>(order) / 2));
+      const auto steps = static_cast<unsigned>((i + bias_) * step);
+      const bool wraps = count * step > order / 2 && steps > order / 2;
+      const auto nearest = static_cast<Real>(static_cast<int>(wraps ? order - steps : -steps));
+      // The reciprocal in two parts is as exact as a division, which would take longer than the sine.
+      const Real reciprocal = 2 / static_cast<Real>(order);
+      const Real rest = multiply_add(-reciprocal, static_cast<Real>(order) / 2, Real{1}) * reciprocal;
+      return Source::turn(multiply_add(nearest, reciprocal, nearest * rest));
     } else if constexpr (!Split) {
-      return entry<Real>(first + i);
+      return entry<Real>(first, i, count);
     } else {
-      return entry<Real>(first + (i & (kTwiddleColumns - 1))) *
-             entry<Real>(first + kTwiddleColumns + (i >> kTwiddleColumnBits));
+      return entry<Real>(first, i & (kTwiddleColumns - 1), kTwiddleColumns) *
+             entry<Real>(first + kTwiddleColumns, i >> kTwiddleColumnBits, count / kTwiddleColumns + 1);
     }
   }
 
@@ -81,16 +86,18 @@ class Twiddles {
   TEXFFT_DEVICE void again() { bias_ += table_.handle.zero; }
 
  private:
+  /// Entry `first + i` of the table of roots, for i < count.
   template <class Real>
-  [[nodiscard]] TEXFFT_DEVICE Complex<Real> entry(int index) const {
-    index += bias_;
+  [[nodiscard]] TEXFFT_DEVICE Complex<Real> entry(int first, int i, Index count) const {
+    const int index = first + i + bias_;
     if constexpr (Source::kStorage == Storage::texture1d) {
       return texture_fetch<Complex<Real>>(roots_.texture, index);
     } else if constexpr (Source::kStorage == Storage::global) {
-      return load_read_only(static_cast<const Complex<Real>*>(roots_.memory) + index);
+      return load_read_only(static_cast<const Complex<Real>*>(roots_.memory) + (i + bias_) + first);
     } else {
-      return texture_sample<Complex<Real>>(roots_.texture, static_cast<float>(index & (kTwiddleColumns - 1)),
-                                           static_cast<float>(index >> kTwiddleColumnBits));
+      // Most rows of roots lie within one row of the texture, which is then a constant.
+      const int y = (first % kTwiddleColumns + count <= kTwiddleColumns ? first : index) >> kTwiddleColumnBits;
+      return texture_fetch<Complex<Real>>(roots_.texture, index - y * kTwiddleColumns, y);
     }
   }
 

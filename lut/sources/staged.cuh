@@ -16,6 +16,8 @@ struct StagedSource {
   }
   static TEXFFT_DEVICE Entry fill(Extent /*extent*/, int x, int /*y*/) { return staged_entry<Real>(x); }
   static TEXFFT_DEVICE Complex<Real> lookup(const auto& table, int stage, int i) {
+    // In 64 bits, the row's start becomes the load's constant offset, and costs no instruction.
+    if constexpr (Where == Storage::global) return table(Index{staged_row(stage)} + i);
     return table(staged_row(stage) + i);
   }
 };

@@ -12,11 +12,10 @@ std::unique_ptr<Contender> contender_of(Run run, const Costs& costs, Run prepare
 double error_limit(const Row& row) {
   // A source that is further off than this is broken, and must not excuse itself.
   constexpr double kLargestTableError = 1e-3;
-  const int transforms = row.subject.regime == Regime::on_chip ? kOnChipTransforms : 1;
   const double stages = std::log2(static_cast<double>(product(row.subject.shape)));
   const double rounding = row.subject.precision == Precision::f32 ? 4e-6 : 8e-15;
   const double table = row.costs.table ? std::min(kLargestTableError, row.costs.table->error) : 0;
-  return transforms * (rounding + stages * table + (stages + 2) * row.costs.narrowing);
+  return row.repeats() * (rounding + stages * table + (stages + 2) * row.costs.narrowing);
 }
 
 }  // namespace texfft::perf

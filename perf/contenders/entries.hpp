@@ -28,8 +28,9 @@ std::vector<Entry> copy_entries(const Case& subject);
 /// A convolution summed from its definition, through shared memory and registers.
 Entry direct_entry(const Case& subject);
 
-/// Bit reversal, then a launch for each stage, reading the table of the source named `twiddles`.
-Entry textbook_entry(const Case& subject, const std::string& twiddles);
+/// The two rungs below the library, with the source named `twiddles`: the textbook's launch for each stage, and one
+/// kernel whose stages meet in shared memory.
+std::vector<Entry> ladder_entries(const Case& subject, const std::string& twiddles);
 
 std::unique_ptr<Contender> plan_cufft(Op op, const detail::dropin::Request& request);
 

@@ -8,6 +8,7 @@
 #include <texfft/perf/arrays/data.hpp>
 #include <texfft/perf/arrays/kernels.hpp>
 #include <texfft/perf/contenders/entries.hpp>
+#include <texfft/perf/contenders/on_chip.hpp>
 #include <texfft/perf/contenders/table_costs.hpp>
 #include <texfft/perf/record/names.hpp>
 
@@ -19,7 +20,8 @@ Costs transform_costs(const detail::Executable& executable, const std::string& t
   const detail::Program& program = executable.program();
   const detail::Schedule& schedule = program.schedule();
   TableCosts table = table_costs(detail::find_source(twiddles), schedule.precision, schedule.table_stages);
-  table.bytes += static_cast<std::size_t>(program.root_bytes());
+  table.bytes += program.root_bytes();
+  table.read_bytes += program.root_bytes();
   return {.workspace_bytes = executable.workspace_bytes(),
           .table = table,
           .registers = program.resources().registers,
@@ -27,12 +29,9 @@ Costs transform_costs(const detail::Executable& executable, const std::string& t
           .schedule = schedule.describe() + program.describe_kernels()};
 }
 
-/// The library's own schedule, with its one transform repeated.
+/// One pass, with its transform repeated.
 detail::Schedule plan_on_chip(const detail::Steps& steps, const detail::Target& target) {
-  detail::Schedule schedule = plan_transform(steps, target);
-  if (lengths_of(method_of(schedule)).size() > 1 || schedule.launches.front().chirp_length > 0) {
-    throw Unsupported("the on-chip regime needs a length that one block transforms in one pass, with its own radices");
-  }
+  detail::Schedule schedule = on_chip_schedule(steps.steps, target);
   schedule.transform_policy = "perf::RepeatedTransform";
   const detail::KernelSource policy = kernel_source("on_chip.cuh", "");
   schedule.includes.push_back(policy.includes.front());

@@ -59,7 +59,10 @@ Json row_json(const Row& row) {
     json["workspace_bytes"] = row.costs.workspace_bytes;
   }
   if (const auto& table = row.costs.table) {
-    json["table"] = {{"bytes", table->bytes}, {"build_ms", rounded(table->build_ms)}, {"error", rounded(table->error)}};
+    json["table"] = {{"bytes", table->bytes},
+                     {"read_bytes", table->read_bytes},
+                     {"build_ms", rounded(table->build_ms)},
+                     {"error", rounded(table->error)}};
   }
   if (row.costs.registers > 0) {
     json["registers"] = row.costs.registers;

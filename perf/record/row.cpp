@@ -20,8 +20,7 @@ void judge(Row& row, const Accuracy& accuracy) {
 }
 
 double joules_per_transform(const Row& row) {
-  const Index transforms = row.subject.batch * (row.subject.regime == Regime::on_chip ? kOnChipTransforms : 1);
-  return row.energy->watts * row.energy->call_ms / 1000 / static_cast<double>(transforms);
+  return row.energy->watts * row.energy->call_ms / 1000 / static_cast<double>(row.subject.batch * row.repeats());
 }
 
 }  // namespace texfft::perf

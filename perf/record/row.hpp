@@ -15,7 +15,7 @@ namespace texfft::perf {
 
 /// Who ran. Only `contender` is always given.
 struct Label {
-  std::string contender;  ///< "texfft", "textbook", "direct", "cpu", "copy", "vkfft", or one that begins with "cufft"
+  std::string contender;  ///< such as "texfft", "textbook" or "copy"; all of cuFFT's begin with "cufft"
   std::string variant;    ///< tells apart the set-ups of one contender
   std::string twiddles;
   std::string fetch;
@@ -59,7 +59,8 @@ struct Accuracy {
 };
 
 struct TableCosts {
-  std::size_t bytes = 0;
+  Index bytes = 0;
+  Index read_bytes = 0;  ///< of the sectors that hold the twiddles of the case's stages
   double build_ms = 0;
   double error = 0;  ///< the largest distance of a looked-up twiddle from the true one
 };
@@ -122,6 +123,10 @@ struct Row {
   std::optional<Counters> counters;
 
   [[nodiscard]] bool ok() const { return status == Status::ok; }
+  /// How often a call transforms each array.
+  [[nodiscard]] int repeats() const {
+    return subject.regime == Regime::on_chip && label.contender != kCopy ? kOnChipTransforms : 1;
+  }
   /// The median, of a row that is ok.
   [[nodiscard]] double ms() const { return quartiles(timing.samples).median; }
 };

@@ -18,7 +18,7 @@ constexpr std::size_t kWorstShown = 10;
 /// How many times as many points a second `row` does as `peer`.
 std::string speed_up(const Row& row, const Row* peer) {
   if (peer == nullptr || peer == &row) return "";
-  const auto rate = [](const Row& of) { return static_cast<double>(points_of(of.subject)) / of.ms(); };
+  const auto rate = [](const Row& of) { return static_cast<double>(points_of(of.subject) * of.repeats()) / of.ms(); };
   const double ratio = rate(row) / rate(*peer);
   return fmt::format("{:.{}f}x", ratio, ratio < 10 ? 2 : 0);
 }

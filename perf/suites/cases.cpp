@@ -92,10 +92,12 @@ std::vector<Line> lines_of(Suite suite, bool quick) {
               {Op::conv_real, "512x512x512", "7x7x7 31x31x31"}};
     case Suite::lut:
       if (quick) return {{Op::c2c, "2^10", "", f32, on_chip}};
-      return {{Op::c2c, "2^4..2^14", "", f32, on_chip},           {Op::c2c, "2^4..2^13", "", f64, on_chip},
+      return {{Op::c2c, "2^6..2^14", "", f32, on_chip},           {Op::c2c, "2^6..2^13", "", f64, on_chip},
               {Op::c2c, "2^4..2^14 2^16 2^20", "", f32},          {Op::c2c, "2^4..2^13 2^16 2^20", "", f64},
               {Op::c2c, "2^10 2^14 2^16 2^20", "", f32, latency}, {Op::c2c, "2^10 2^16", "", f64, latency},
               {Op::c2c, "360 1000 3000 6000", "", f32, on_chip},  {Op::c2c, "1000 6000 44100 100000"}};
+    case Suite::ladder:
+      return {{Op::c2c, quick ? "2^10" : "2^6 2^8 2^10 2^12 2^14 2^16 2^20"}};
     case Suite::batches:
       if (quick) return batch_lines("2^10 2^16", "2^16 2^20");
       return batch_lines("2^4 2^6 2^8 2^10 2^12..2^22", "2^14 2^16 2^18 2^20..2^23 2^25");
@@ -173,6 +175,7 @@ void check_case(Suite suite, const Case& subject) {
   require(subject.op == Op::c2c || subject.placement == Placement::out_of_place, "only c2c runs in place");
   require(subject.regime != on_chip || (subject.op == Op::c2c && subject.shape.size() == 1 && !subject.interleaved),
           "on-chip is a regime of one-dimensional c2c along rows");
+  require(subject.regime != on_chip || suite != Suite::ladder, "the ladder has no on-chip regime");
   if (suite != Suite::conv) return require(subject.filter.empty(), "only a convolution has a filter");
   require(subject.shape.size() <= 3 && subject.filter.size() == subject.shape.size(),
           "a convolution needs a size and a filter with the same number of axes, from one to three");

@@ -44,9 +44,10 @@ bool is_smooth(const Case& subject) { return !detail::is_power_of_two(subject.sh
 
 /// The study takes every source at a few sizes. The powers of two between only choose the default source's fetch mode.
 bool in_study(const Case& subject, const Selection& selection) {
-  const char* largest_in_block = subject.precision == Precision::f32 ? "2^14" : "2^13";
-  return !selection.sizes.empty() || among(subject, "2^8 2^10 2^12 2^16 2^20") || among(subject, largest_in_block) ||
-         is_smooth(subject);
+  if (!selection.sizes.empty() || is_smooth(subject)) return true;
+  if (subject.regime != Regime::on_chip)
+    return among(subject, subject.regime == Regime::latency ? "2^10 2^16" : "2^8 2^12 2^16 2^20");
+  return among(subject, subject.precision == Precision::f32 ? "2^6 2^8 2^10 2^12 2^14" : "2^8 2^10 2^12");
 }
 
 /// At its own smooth lengths the study compares tables, and so leaves out what would run another algorithm.
@@ -85,6 +86,7 @@ std::vector<Entry> sized_entries(const Case& subject, const Selection& selection
 std::vector<std::string> sources_for(Suite suite, const Case& subject, const Selection& selection) {
   if (!selection.twiddles.empty()) return expand_sources(selection.twiddles);
   if (suite == Suite::lut && in_study(subject, selection)) return study_sources(subject, selection);
+  if (suite == Suite::ladder) return {Options().twiddles, "texture2d", "texture1d-strided"};
   const bool both_textures = suite == Suite::fft && selection.sizes.empty() && !selection.quick &&
                              subject.regime == Regime::streaming && subject.placement == Placement::out_of_place &&
                              among(subject, "2^8 2^12 2^16 2^20");
@@ -138,8 +140,9 @@ void meter_some(std::vector<Entry>& entries) {
 std::vector<Entry> gpu_entries(Suite suite, const Case& subject, const Selection& selection) {
   std::vector<Entry> entries = library_entries(suite, subject, selection);
   if (subject.regime != Regime::on_chip) {
-    if (suite == Suite::lut && in_study(subject, selection) && !compares_roots(subject, selection)) {
-      append(entries, {textbook_entry(subject, "texture1d-strided"), textbook_entry(subject, "texture2d")});
+    if (suite == Suite::ladder) {
+      for (const std::string& twiddles : sources_for(suite, subject, selection))
+        append(entries, ladder_entries(subject, twiddles));
     }
     if (suite == Suite::conv && subject.shape.size() <= 2 && product(subject.filter) <= kMostDirectTaps)
       entries.push_back(direct_entry(subject));
@@ -166,8 +169,9 @@ void refuse_gpu_choices(const Selection& selection) {
 Contest contest_of(Suite suite, const Case& subject, const Selection& selection, Device device) {
   const Case smaller = cut_for_cpu(subject, selection.quick ? kQuickCpuBytes : kCpuBytes);
   if (!device.is_gpu()) {
-    if (suite == Suite::lut || subject.regime == Regime::on_chip) {
-      throw InvalidArgument("the lut suite and the on-chip regime need a GPU, and this run has only the CPU");
+    if (suite == Suite::lut || suite == Suite::ladder || subject.regime == Regime::on_chip) {
+      throw InvalidArgument(
+          "the lut and ladder suites and the on-chip regime need a GPU, and this run has only the CPU");
     }
     const Case& own = selection.batch ? subject : smaller;
     return {own, {cpu_entry(own)}};

@@ -10,10 +10,10 @@
 
 namespace texfft::perf {
 
-enum class Suite { fft, shapes, conv, lut, batches, smooth, random, primes, any };
+enum class Suite { fft, shapes, conv, lut, batches, smooth, random, primes, any, ladder };
 
 constexpr auto words(Suite /*tag*/) {
-  return std::array{"fft", "shapes", "conv", "lut", "batches", "smooth", "random", "primes", "any"};
+  return std::array{"fft", "shapes", "conv", "lut", "batches", "smooth", "random", "primes", "any", "ladder"};
 }
 
 /// Whether a seed draws the suite's problems.

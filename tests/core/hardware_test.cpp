@@ -14,10 +14,12 @@ using Hardware = test::GpuTest;
 using Point = std::complex<float>;
 
 /// Samples, at each (x, y), a texture of 8 by 2 whose texel (i, j) is i + j 100.
-std::vector<float> sample(Storage storage, const std::vector<Point>& places) {
+std::vector<float> sample(Storage storage, const std::vector<Point>& places, bool by_integers = false) {
   const auto kernel = load(R"(
-    TEXFFT_KERNEL(32, 1) kernel(TextureHandle texture, const Complex<float>* at, float* out) {
-      out[thread_index()] = texture_sample<float>(texture, at[thread_index()].re, at[thread_index()].im);
+    TEXFFT_KERNEL(32, 1) kernel(TextureHandle texture, const Complex<float>* at, bool by_integers, float* out) {
+      const auto [x, y] = at[thread_index()];
+      out[thread_index()] =
+          by_integers ? texture_fetch<float>(texture, int(x), int(y)) : texture_sample<float>(texture, x, y);
     })");
   const std::vector<float> texels = {0, 1, 2, 3, 4, 5, 6, 7, 100, 101, 102, 103, 104, 105, 106, 107};
   struct Texture : detail::TableMemory {
@@ -30,13 +32,15 @@ std::vector<float> sample(Storage storage, const std::vector<Point>& places) {
   });
   const auto at = to_gpu(places);
   const auto out = detail::allocate(0, places.size() * sizeof(float));
-  kernel->launch({.threads = static_cast<int>(places.size())}, nullptr, texture.handle().texture, at.get(), out.get());
+  kernel->launch({.threads = static_cast<int>(places.size())}, nullptr, texture.handle().texture, at.get(), by_integers,
+                 out.get());
   return to_host<float>(out.get(), places.size());
 }
 
-TEST_F(Hardware, PointSamplesAreClamped) {
+TEST_F(Hardware, PointSamplesAreClampedAndIntegersNameTexels) {
   for (const Storage storage : {Storage::texture2d, Storage::texture2d_pitched}) {
     EXPECT_EQ(sample(storage, {{0, 0}, {2.9F, 1}, {-3, 0.5F}, {99, 99}}), std::vector<float>({0, 102, 0, 107}));
+    EXPECT_EQ(sample(storage, {{0, 0}, {2, 1}, {7, 0}}, true), std::vector<float>({0, 102, 7}));
   }
 }
 

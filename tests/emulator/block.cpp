@@ -105,8 +105,8 @@ struct RunningThread {
     return *counter;
   }
 
-  static void fetch(unsigned long long texture, int x, void* result, int bytes) {
-    attempt([&] { Textures::at(texture)->fetch(x, result, bytes); });
+  static void fetch(unsigned long long texture, int axes, int x, int y, void* result, int bytes) {
+    attempt([&] { Textures::at(texture)->fetch(axes, x, y, result, bytes); });
   }
 
   static void sample(unsigned long long texture, float x, float y, void* result, int bytes) {

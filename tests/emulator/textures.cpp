@@ -83,10 +83,12 @@ Texture describe(const cudaResourceDesc& resource) {
 
 }  // namespace
 
-void Texture::fetch(int x, void* result, int bytes) const {
-  require(height == 0 && bytes == texel_bytes(), cudaErrorInvalidTexture, "a fetch does not match its texture");
+void Texture::fetch(int axes, int x, int y, void* result, int bytes) const {
+  require(axes == (height == 0 ? 1 : 2) && bytes == texel_bytes(), cudaErrorInvalidTexture,
+          "a fetch does not match its texture");
   require(x >= 0 && x < width, cudaErrorIllegalAddress, "texel ", x, " is outside a texture of ", width);
-  std::memcpy(result, texels + long{x} * bytes, bytes);
+  require(y >= 0 && y < std::max(height, 1L), cudaErrorIllegalAddress, "row ", y, " is outside a texture of ", height);
+  std::memcpy(result, texels + y * pitch + long{x} * bytes, bytes);
 }
 
 void Texture::sample(float x, float y, void* result, int bytes) const {

@@ -28,7 +28,7 @@ struct Texture {
   [[nodiscard]] int texel_bytes() const { return (format.x + format.y + format.z + format.w) / 8; }
 
   /// Each writes a texel of `bytes` to `result`.
-  void fetch(int x, void* result, int bytes) const;
+  void fetch(int axes, int x, int y, void* result, int bytes) const;
   void sample(float x, float y, void* result, int bytes) const;
 };
 using Textures = Handles<cudaTextureObject_t, Texture>;

@@ -3,7 +3,7 @@
 #include <texfft/core/limits.hpp>
 #include <texfft/fft/runtime/program.hpp>
 #include <texfft/lut/table.hpp>
-#include <texfft/lut/table_error.hpp>
+#include <texfft/lut/table_reading.hpp>
 #include <texfft/tests/fft/gpus.hpp>
 #include <texfft/tests/support/convolution.hpp>
 #include <texfft/tests/support/device_test.hpp>
@@ -59,7 +59,7 @@ class Sources : public GpuTest, public testing::WithParamInterface<Bound> {
       EXPECT_TRUE(refuses<Unsupported>([&] { Plan(problem, {device(), source.name}); }, "single precision only"));
       return;
     }
-    EXPECT_LE(table_error(detail::find_source(source.name), precision, 11, 0).largest, bound);
+    EXPECT_LE(table_reading(detail::find_source(source.name), precision, 11, 0).error, bound);
     // Each of the 11 stages can add a twiddle's error to half of the points.
     const double tolerance = error_bound(problem) + (source.exact ? 0 : bound * 11 / 2);
     for (const Fetch fetch : {Fetch::each, Fetch::per_stage}) {
@@ -101,13 +101,13 @@ TEST_F(Tables, OneSmallTableServesEveryLength) {
 
 TEST_F(Tables, TheLongestTransformsGetExactTwiddles) {
   for (const char* name : {"texture1d", "texture2d"}) {
-    EXPECT_LE(table_error(detail::find_source(name), Precision::f64, 30, 0).largest, kRounded64);
+    EXPECT_LE(table_reading(detail::find_source(name), Precision::f64, 30, 0).error, kRounded64);
   }
 }
 
 TEST_F(Tables, CoarseAndFineTablesHaveTheirSize) {
   const auto entries = [](const char* name, int stages) {
-    EXPECT_LE(table_error(detail::find_source(name), Precision::f32, stages, 0).largest, 4 * kRounded32) << name;
+    EXPECT_LE(table_reading(detail::find_source(name), Precision::f32, stages, 0).error, 4 * kRounded32) << name;
     return detail::Table::get(detail::find_source(name), Precision::f32, stages, 0)->bytes() / 8;
   };
   EXPECT_EQ(entries("coarse-fine", 20), 512 + 1024);
@@ -115,8 +115,31 @@ TEST_F(Tables, CoarseAndFineTablesHaveTheirSize) {
   EXPECT_EQ(entries("coarse-fine:8", 2), 8 + 1);
 }
 
+TEST_F(Tables, OtherLengthsGetTheirRootsFromEverySourceThatHasThem) {
+  // Some rows of these roots straddle the rows of a 2D texture.
+  for (const char* name : {"texture2d", "global", "sincospi"}) {
+    expect_matches_reference({.shape = {2 * 9000}, .kind = Kind::real_to_complex}, {device(), name});
+    if (emulated()) continue;
+    for (const Index length : {360, 6000, 44100, 1000000}) {
+      for (const Precision precision : {Precision::f32, Precision::f64})
+        expect_matches_reference({.shape = {length}, .precision = precision}, {device(), name});
+    }
+  }
+}
+
+TEST_F(Tables, OnlyTheSectorsThatAreReadCount) {
+  const auto read = [](const char* name) {
+    return table_reading(detail::find_source(name), Precision::f32, 10, 0).bytes;
+  };
+  EXPECT_EQ(read("texture1d"), 1024 * 8);
+  EXPECT_EQ(read("texture2d"), 1024 * 8 + 32);  // the rows of one and two entries have a sector each
+  EXPECT_EQ(read("texture-interpolated:64"), 64 * 8 + 32);
+  EXPECT_EQ(read("texture-interpolated:65536"), 512 * 32);
+  EXPECT_EQ(read("sincospi"), 0);
+}
+
 TEST_F(Tables, TheErrorOfARecurrenceIsThatOfItsRuns) {
-  const double largest = table_error(detail::find_source(kSquares), Precision::f32, 11, 0).largest;
+  const double largest = table_reading(detail::find_source(kSquares), Precision::f32, 11, 0).error;
   EXPECT_GT(largest, 4e-7);  // its `lookup` alone is within 1.3e-7
   EXPECT_LT(largest, 16 * 1.3e-7 + 30 * kRounded32);
 }

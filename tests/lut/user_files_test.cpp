@@ -1,7 +1,7 @@
 // A user's source: what it includes, and its parameter.
 
 #include <texfft/core/text_file.hpp>
-#include <texfft/lut/table_error.hpp>
+#include <texfft/lut/table_reading.hpp>
 #include <texfft/lut/user_files.hpp>
 #include <texfft/tests/emulator/folder.hpp>
 #include <texfft/tests/support/device_test.hpp>
@@ -44,7 +44,7 @@ class UsersFiles : public GpuTest {
   }
 
   [[nodiscard]] double excess_of(const std::string& name) const {
-    return 64 * table_error(detail::find_source(folder_.path(name)), Precision::f32, 3, 0).largest;
+    return 64 * table_reading(detail::find_source(folder_.path(name)), Precision::f32, 3, 0).error;
   }
 
   const Folder folder_;
@@ -118,7 +118,7 @@ TEST_F(UsersFiles, TheFp16ExampleIsRightToHalfPrecision) {
     path = folder_.path("fp16.cuh");
   }
   constexpr double kRounded16 = 3.46e-4;  // 2^-12 in each part
-  EXPECT_LE(table_error(detail::find_source(path), Precision::f32, 11, 0).largest, kRounded16);
+  EXPECT_LE(table_reading(detail::find_source(path), Precision::f32, 11, 0).error, kRounded16);
   expect_matches_reference({.shape = {2048}, .batch = 3}, {device(), path}, kRounded16 * 11 / 2);
 }
 

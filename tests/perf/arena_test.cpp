@@ -6,7 +6,9 @@
 #include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/harness/arenas.hpp>
 #include <texfft/perf/harness/sweep.hpp>
+#include <texfft/perf/tune/candidates.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
+#include <texfft/tests/fft/gpus.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -92,9 +94,13 @@ TEST(GpuArena, CopiesAreExact) {
   expect_right(subject, copy_entries(subject));
 }
 
-TEST(GpuArena, TheTextbookIsRight) {
-  const Case subject{Op::c2c, Precision::f64, {32}, 3};
-  expect_right(subject, {textbook_entry(subject, "texture1d-strided")});
+TEST(GpuArena, TheLaddersLowerRungsAreRight) {
+  // The batch of short transforms ends within a block, and the long one has a block to itself.
+  const Case short_ones{Op::c2c, Precision::f64, {32}, 35};
+  expect_right(short_ones, ladder_entries(short_ones, "shared"));
+  const Case long_one{Op::c2c, Precision::f64, {2048}};
+  expect_right(long_one, {ladder_entries(long_one, "texture2d").back()});
+  EXPECT_THROW(ladder_entries({.shape = {1 << 16}}, "texture1d").back().plan(), Unsupported);
 }
 
 TEST(GpuArena, TheDirectSumIsRightAcrossBlocksAndBorders) {
@@ -127,7 +133,7 @@ TEST(GpuArena, TheLibraryIsMeasuredWithItsTable) {
   const Row row = measure(subject, {texfft_entry(subject, {})}).at(0);
   ASSERT_EQ(row.status, Status::ok) << row.reason;
   EXPECT_EQ(row.timing.calls, 1);  // its input is restored before each
-  EXPECT_GT(row.costs.table.value().bytes, 0U);
+  EXPECT_EQ(row.costs.table.value().read_bytes, 64 * 16);
   EXPECT_LT(row.costs.table.value().error, 1e-16);
 }
 
@@ -137,6 +143,18 @@ TEST(OnChip, NineTransformsGiveTheKnownMultipleOfOne) {
   ASSERT_EQ(row.status, Status::ok) << row.reason;
   EXPECT_LT(row.accuracy->l2, 2e-15);
   EXPECT_THROW(texfft_entry({.shape = {1 << 20}, .regime = Regime::on_chip}, {}).plan(), Unsupported);
+}
+
+TEST(OnChip, ServesEveryLengthOfTheStudyInOnePass) {
+  for (const Case& subject : cases_of(Suite::lut, {.regimes = {Regime::on_chip}})) {
+    for (const detail::Limits& gpu : {test::h100(), detail::modelled_gpus().at("a100")}) {
+      EXPECT_EQ(lengths_of(Candidates(subject, gpu).usual()), subject.shape) << describe(subject);
+    }
+  }
+  const Case smooth{.precision = Precision::f64, .shape = {60}, .batch = 3, .regime = Regime::on_chip};
+  const Row row = measure(smooth, {texfft_entry(smooth, {.twiddles = "sincospi"})}).at(0);
+  ASSERT_EQ(row.status, Status::ok) << row.reason;
+  EXPECT_LT(row.accuracy->l2, 3e-15);
 }
 
 TEST(ExactSample, AgreesWithTheCpuEngineOnEveryKindOfCase) {

@@ -93,8 +93,15 @@ TEST(Suites, TheStudyHasEverySourceAControlAndItsPeers) {
   for (const Entry& entry : contests.at(0).entries) ++counts[entry.label.contender + entry.label.variant];
   EXPECT_EQ(counts["texfft"], 26);
   EXPECT_EQ(counts["texfftcontrol"], 1);
-  EXPECT_EQ(counts["textbook"], 2);
   EXPECT_EQ(counts["cufft"], 1);
+}
+
+TEST(Suites, EveryRungOfTheLadderHasEverySource) {
+  const auto contests = contests_of(Suite::ladder, {.twiddles = {"global", "sincospi"}}, Device::gpu(0));
+  std::map<std::string, std::string> sources;
+  for (const Entry& entry : contests.at(0).entries) sources[entry.label.contender] += entry.label.twiddles;
+  for (const char* rung : {"textbook", "shared-memory", "texfft"}) EXPECT_EQ(sources[rung], "globalsincospi") << rung;
+  EXPECT_TRUE(sources.contains("cufft"));
 }
 
 TEST(Suites, RandomCasesKeepToTheStatedDistribution) {

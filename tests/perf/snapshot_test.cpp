@@ -172,7 +172,7 @@ Snapshot snapshot_on(const detail::Limits& gpu) {
   Snapshot snapshot;
   for (const Suite suite : {Suite::fft, Suite::shapes, Suite::conv, Suite::lut, Suite::batches, Suite::smooth}) {
     for (const Case& subject : cases_of(suite, {})) {
-      if (subject.regime == Regime::on_chip) continue;  // it has the schedule of `streaming`
+      if (subject.regime == Regime::on_chip) continue;  // no program runs its schedules
       snapshot[describe(subject)] =
           is_convolution(subject.op) ? text_of(convolution_of(subject), gpu) : text_of(problem_of(subject), gpu);
     }

@@ -44,8 +44,14 @@ TEST(Study, SweepsSizesMetersSomeRowsAndTakesSmoothLengths) {
   EXPECT_EQ(std::ranges::count(on_chip, kSized, [](const Entry& entry) { return entry.label.variant; }), 10 + 4);
   EXPECT_EQ(std::ranges::count(on_chip, true, &Entry::metered), 13 + 2 + 2);  // with the control, its twin, and copies
   for (const Entry& entry : entries_of("c2c f32 1000 x134217")) {
-    EXPECT_FALSE(entry.metered || entry.label.contender == "textbook" || entry.label.twiddles == "shared");
+    EXPECT_FALSE(entry.metered || entry.label.twiddles == "shared");
   }
+}
+
+TEST(Study, RatesOnChipCountEveryRepeat) {
+  const Row own{.subject = {.shape = {8}, .regime = Regime::on_chip}, .label = {"texfft"}, .timing = {.samples = {3}}};
+  const Row copy{.subject = own.subject, .label = {kCopy}, .timing = {.samples = {1}}};
+  EXPECT_TRUE(holds(results_table({own, copy}), "3.00x")) << results_table({own, copy});
 }
 
 TEST(Energy, PowerIsTakenBetweenStepsOfTheTotal) {

@@ -103,6 +103,8 @@ def test_an_interrupted_sweep_keeps_its_rows():
         ("shapes --sizes 8 --op r2c --placement in-place", "only c2c runs in place"),
         ("conv --sizes 64x64 --filters 5", "the same number of axes"),
         ("lut", "need a GPU"),
+        ("ladder", "need a GPU"),
+        ("ladder --sizes 2^10 --regime on-chip", "no on-chip regime"),
         ("fft --twiddles texture2d", "choosing a twiddle source needs a GPU"),
         ("smooth --fetch each", "choosing a fetch mode needs a GPU"),
         ("fft --counters", "--counters needs a GPU"),

@@ -180,7 +180,14 @@ inline void store_streaming(T* address, T value) {
 template <class T>
 inline T texture_fetch(TextureHandle texture, int x) {
   T texel;
-  emulator::hardware->fetch(texture, x, &texel, sizeof(T));
+  emulator::hardware->fetch(texture, 1, x, 0, &texel, sizeof(T));
+  return texel;
+}
+
+template <class T>
+inline T texture_fetch(TextureHandle texture, int x, int y) {
+  T texel;
+  emulator::hardware->fetch(texture, 2, x, y, &texel, sizeof(T));
   return texel;
 }
 

@@ -20,7 +20,7 @@ struct Hardware {
   void* (*cluster_address)(void* local, int bytes, int rank);
   unsigned (*increment)(unsigned* counter);
   unsigned (*poll)(const unsigned* counter);
-  void (*fetch)(unsigned long long texture, int x, void* result, int bytes);
+  void (*fetch)(unsigned long long texture, int axes, int x, int y, void* result, int bytes);
   void (*sample)(unsigned long long texture, float x, float y, void* result, int bytes);
   void (*misaligned)(const void* address, int bytes);
   bool has_peers;

@@ -4,14 +4,13 @@
 
 namespace texfft::detail {
 
-/// Distances from the true twiddles, which have magnitude 1.
-struct TableError {
-  double largest = 0;
-  double root_mean_square = 0;
+struct TableReading {
+  double error = 0;  ///< the largest distance from a true twiddle
+  Index bytes = 0;   ///< of the sectors that were read
 };
 
 /// Reads, on the GPU, every twiddle that a kernel of `stages` stages may ask `source` for, and holds it against the
 /// host's long double.
-TableError table_error(const Source& source, Precision precision, int stages, int gpu);
+TableReading table_reading(const Source& source, Precision precision, int stages, int gpu);
 
 }  // namespace texfft::detail
