@@ -47,9 +47,9 @@ butterflies(Complex<Real>* data, Index count, int stage, TableHandle table) {
 }
 
 /// Every stage of the transforms in a block's `Tile` points, in Stockham's order. The first stage reads global memory,
-/// and the last writes it.
+/// and the last writes it. The registers are shared among 64 KiB of tiles.
 template <class Real, class Twiddles, int Threads, int Tile>
-TEXFFT_KERNEL(Threads, 1)
+TEXFFT_KERNEL(Threads, (detail::greater<int>(65536 / (Tile * sizeof(Complex<Real>)), 1)))
 stages_in_shared_memory(const Complex<Real>* input, Complex<Real>* output, Index points, TableHandle table) {
   constexpr int kStages = Twiddles::kStages;
   constexpr int kHalf = 1 << (kStages - 1);
