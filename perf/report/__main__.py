@@ -1,46 +1,30 @@
-"""Makes the figures, Markdown tables and CSV files of benchmark records."""
+"""Makes the figures and tables of benchmark records."""
 
 import argparse
-import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import quote
 
 from matplotlib import rc_context
-from matplotlib.figure import Figure
 
 from . import (
-    batch_figure,
     csv_files,
+    job_tables,
     overview,
     ranks,
     scaling,
-    source_curves,
     source_figures,
-    source_readings,
-    source_sizes,
-    summaries,
+    source_tables,
     sweep_figures,
-    tables,
+    sweep_tables,
 )
+from .page import Page, save_text
 from .records import Record, load
+from .style import SETTINGS
+from .tables import Table, escape
 
 UNPUBLISHED = Path("build/report")
-
-FIGURES: dict[str, Callable[[Record], Figure | None]] = {
-    "speed": lambda record: source_curves.speed(record) or sweep_figures.speed(record),
-    "ratios": batch_figure.ratios,
-    "sources": source_figures.sources,
-    "trade-off": source_figures.trade_off,
-    "error": lambda record: source_curves.error(record) or sweep_figures.error(record),
-    "sizes": source_sizes.sizes,
-    "counters": source_readings.counters,
-    "race": source_figures.tuned,
-    "strong": lambda record: scaling.figure(record, "strong"),
-    "weak": lambda record: scaling.figure(record, "weak"),
-}
 
 
 def provenance(record: Record) -> str:
@@ -48,39 +32,41 @@ def provenance(record: Record) -> str:
     facts = [record.caption, *([f"driver {run['driver']}", run["cpu"]] if "gpu" in run else [])]
     facts += [f"{run['cores']} cores", f"commit {run['commit']}", run["date"][:10]]
     warning = "" if run["complete"] else " The sweep was interrupted."
-    return tables.escape(f"Made by {run['command']}: {', '.join(facts)}.{warning}")
+    return escape(f"Made by {run['command']}: {', '.join(facts)}.{warning}")
 
 
-def save_figure(figure: Figure, stem: str, name: str, page: Path, figures: Path, paper: Path) -> str:
-    """Returns the Markdown that shows it."""
-    path = figures / f"{stem}-{name}.png"
-    figure.savefig(path, dpi=110, metadata={"Software": None})
-    with rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3
-        figure.savefig(paper / f"{stem}-{name}.pdf", metadata={"CreationDate": None})
-    return f"![{name}]({quote(os.path.relpath(path, page.parent))})"
-
-
-def parts_of(record: Record, stem: str, page: Path, figures: Path, paper: Path) -> list[str]:
-    """Saves the record's figures and CSV files, and returns its Markdown. That of ranks comes with their study's."""
-    for ending, text in csv_files.tables(record).items():
-        (paper / f"{stem}{ending}").write_bytes(text.encode(errors="replace"))
-    if "world" in record.sections:
-        return []
-    parts = [f"## {record.suite}", provenance(record)]
-    for name, draw in FIGURES.items():
-        if figure := draw(record):
-            parts.append(save_figure(figure, stem, name, page, figures, paper))
-    return parts + [
-        part for module in (summaries, tables, source_readings, scaling) for part in module.sections(record)
+def untimed(record: Record) -> Table:
+    lines = [
+        {"case": f"{row.case.kind}, {row.case.size}", "contender": row.name, "status": row.text("status")}
+        | {"reason": row.text("reason")[:300]}
+        for group in record.groups
+        for row in group.rows
+        if not row.ok
     ]
+    return Table("Without a time", lines, 4)
 
 
-def parts_of_study(study: ranks.Study, stem: str, page: Path, figures: Path, paper: Path) -> list[str]:
-    parts = [f"## ranks on {'GPUs' if study.kind == 'gpu' else 'the CPU'}"]
-    parts.append("\n".join(f"- {provenance(record)}" for record in study.records))
+def add_record(page: Page, stem: str, record: Record) -> None:
+    if record.of_named_jobs:
+        figures, tables = [], job_tables.tables(record)
+    elif "scaling" in record.sections:
+        figures, tables = list(scaling.figures(record)), scaling.tables(record)
+    elif record.suite in ("lut", "ladder", "tune"):
+        figures, tables = list(source_figures.figures(record)), source_tables.tables(record)
+    else:
+        figures, tables = list(sweep_figures.figures(record)), sweep_tables.tables(record)
+    page.add_section(record.suite, provenance(record))
+    for name, figure in figures:
+        page.add_figure(stem, name, figure)
+    page.add_tables(stem, [*tables, untimed(record)])
+
+
+def add_study(page: Page, stem: str, study: ranks.Study) -> None:
+    sources = "\n".join(f"- {provenance(record)}" for record in study.records)
+    page.add_section(f"ranks on {'GPUs' if 'gpu' in study.records[0].run else 'the CPU'}", sources)
     if figure := ranks.figure(study):
-        parts.append(save_figure(figure, stem, "scaling", page, figures, paper))
-    return parts + ranks.sections(study)
+        page.add_figure(stem, "scaling", figure)
+    page.add_tables(stem, ranks.tables(study))
 
 
 @contextmanager
@@ -95,44 +81,43 @@ def blaming(*records: Record) -> Iterator[None]:
         raise ValueError(f"{files}: it holds a value that cannot be shown: {error}") from error
 
 
-def write_page(page: Path, records: dict[str, Record], figures: Path, paper: Path) -> None:
-    """`records` are keyed by the stem of their files' names. `paper` gets the PDF and CSV files."""
-    parts = [
-        "# Benchmark results",
-        "`./run report` writes this page from the records. Times are medians, and a tie is within the noise.",
-    ]
-    figures.mkdir(parents=True, exist_ok=True)
-    paper.mkdir(parents=True, exist_ok=True)
+def write_page(page: Page, records: dict[str, Record]) -> None:
+    """`records` are keyed by the stem of their files' names."""
+    for folder in (page.figures, page.paper):
+        folder.mkdir(parents=True, exist_ok=True)
     with blaming(*records.values()):
         if figure := overview.figure(list(records.values())):
-            parts.append(save_figure(figure, page.parent.name, "overview", page, figures, paper))
+            page.add_figure(page.path.parent.name, "overview", figure)
     for stem, record in records.items():
         with blaming(record):
-            parts += parts_of(record, stem, page, figures, paper)
+            for ending, text in csv_files.tables(record).items():
+                save_text(page.paper / f"{stem}{ending}", text)
+            if "world" not in record.sections:
+                add_record(page, stem, record)
     stems = {id(record): stem for stem, record in records.items()}
     of_ranks = [record for record in records.values() if "world" in record.sections]
     with blaming(*of_ranks):
         for study in ranks.studies(of_ranks):
-            parts += parts_of_study(study, stems[id(study.records[-1])], page, figures, paper)
-    page.write_bytes(("\n\n".join(parts) + "\n").encode(errors="replace"))
-    print(f"Wrote {page}, with figures in {figures}, and PDF and CSV files in {paper}.")
+            add_study(page, stems[id(study.records[-1])], study)
+    page.save()
 
 
+@rc_context(SETTINGS)
 def report(paths: Sequence[Path], output: Path | None) -> None:
-    if not paths:
-        folders = sorted({path.parent for path in Path("results").glob("*/*.json")})
-        if not folders:
-            raise ValueError("there are no records in results/; run `texfft bench`, or name a record")
-        for folder in folders:
-            records = {f"{folder.name}-{path.stem}": load(path) for path in sorted(folder.glob("*.json"))}
-            page = (output / folder.name if output else folder) / "README.md"
-            figures, paper = (page.parent, page.parent) if output else (Path("docs/figures"), UNPUBLISHED)
-            write_page(page, records, figures, paper)
-        return
-    # Records named one by one never replace the published pages.
-    output = output or UNPUBLISHED
-    records = {f"{number}-{path.stem}": load(path) for number, path in enumerate(paths, 1)}
-    write_page(output / "README.md", records, output, output)
+    if paths:  # records named one by one never replace the published pages
+        output = output or UNPUBLISHED
+        records = {f"{number}-{path.stem}": load(path) for number, path in enumerate(paths, 1)}
+        return write_page(Page(output / "README.md", output, output), records)
+    folders = sorted({path.parent for path in Path("results").glob("*/*.json")})
+    if not folders:
+        raise ValueError("there are no records in results/; run `texfft bench`, or name a record")
+    manual = "".join(path.read_text(errors="replace") for path in (*Path().glob("*.md"), *Path().glob("docs/*.md")))
+    for folder in folders:
+        records = {f"{folder.name}-{path.stem}": load(path) for path in sorted(folder.glob("*.json"))}
+        if output:
+            write_page(Page(output / folder.name / "README.md", output / folder.name, output / folder.name), records)
+        else:
+            write_page(Page(folder / "README.md", Path("docs/figures"), UNPUBLISHED, manual), records)
 
 
 def main(command: str = "./run report", words: Sequence[str] | None = None) -> None:
@@ -143,7 +128,7 @@ def main(command: str = "./run report", words: Sequence[str] | None = None) -> N
         "--output",
         type=Path,
         metavar="FOLDER",
-        help="default: results/GPU/README.md and docs/figures/, and build/report/ for PDF, CSV and named records",
+        help="default: results/GPU/ and docs/figures/, and build/report/ for PDF, LaTeX, CSV and named records",
     )
     arguments = parser.parse_args(words)
     try:

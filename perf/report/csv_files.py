@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -29,14 +29,16 @@ def _columns(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, ob
             yield prefix + key, json.dumps(value) if isinstance(value, list) else value
 
 
+def csv_text(lines: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(map(_cell, line) for line in lines)
+    return text.getvalue()
+
+
 def _text(items: Sequence[dict[str, Any]]) -> str:
     lines = [dict(_columns(item)) for item in items]
     heads = list(dict.fromkeys(chain(*lines)))
-    text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(_cell, heads))
-    writer.writerows([_cell(line.get(head)) for head in heads] for line in lines)
-    return text.getvalue()
+    return csv_text([heads, *(map(line.get, heads) for line in lines)])
 
 
 def tables(record: Record) -> dict[str, str]:

@@ -8,19 +8,18 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .records import Record, size_text
-from .style import BLUE, GREEN, GREY, ORANGE, PINK, add_legend, panels, scale_by_octaves
-from .tables import escape, number, table
+from .records import Quartiles, Record, size_text
+from .style import BLUE, GREEN, GREY, ORANGE, PINK, panels, plot, scale_by_octaves, with_legend
+from .tables import Table, number
 
 Fields = dict[str, Any]
 
-WORKLOADS = {"batch": "A batch", "slabs": "One 3D transform by slabs", "long": "One long transform"}
+WORKLOADS = {"batch": "A batch", "slabs": "3D by slabs", "long": "One long FFT"}
 SCALINGS = ("strong", "weak")
 CURVES = {
-    "compute_ms": ("measured: compute alone", GREEN, ".:"),
-    "exchange_ms": ("measured: exchange alone", PINK, ".:"),
+    "compute_ms": ("compute alone", GREEN, ".:"),
+    "exchange_ms": ("exchange alone", PINK, ".:"),
     "modelled_ms": ("modelled", ORANGE, "s--"),
-    "median": ("measured", BLUE, "o-"),
 }
 
 
@@ -33,10 +32,6 @@ class Study:
     """Records that differ in their number of ranks alone, fewest first."""
 
     records: tuple[Record, ...]
-
-    @property
-    def kind(self) -> str:
-        return "gpu" if "gpu" in self.records[0].run else "cpu"
 
     def rows(self, scaling: str, workload: str) -> list[Fields]:
         """Each with its record's `ranks` and `shared_device`, and its `median` if it has a time."""
@@ -73,23 +68,24 @@ def _draw(axes: Axes, rows: list[Fields], scaling: str) -> None:
     axes.plot(counts, ideal, color=GREY, linewidth=0.6, label="ideal")
     for key, (label, colour, style) in CURVES.items():
         if points := [(row["ranks"], row[key]) for row in rows if row.get(key)]:
-            axes.plot(*zip(*points, strict=True), style, color=colour, label=label, markersize=4)
+            axes.plot(*zip(*points, strict=True), style, color=colour, label=label)
+    plot(axes, ((row["ranks"], Quartiles.of(row)) for row in rows), "o-", color=BLUE, label="measured")
     scale_by_octaves(axes)
     low, high = axes.get_ylim()
     axes.set_ylim(2 ** floor(log2(low)), 2 ** ceil(log2(high)))  # so that there are two ticks or more
-    axes.set(xlabel="ranks", ylabel="ms")
+    axes.set_xlabel("ranks")
 
 
 def figure(study: Study) -> Figure | None:
     cases = [(scaling, workload) for workload in WORKLOADS for scaling in SCALINGS]
     if all(len(study.scaling_rows(*case)) < 2 for case in cases):
         return None
-    names = [f"{WORKLOADS[workload]}, {scaling} scaling" for scaling, workload in cases]
-    drawn, all_axes = panels(study.records[0], "Time against ranks; dashed lines are modelled", names, height=3)
+    names = [f"{WORKLOADS[workload]}, {scaling}" for scaling, workload in cases]
+    drawn, all_axes = panels(study.records[0], names, 1.35, 2)
+    drawn.supylabel("milliseconds", fontsize="medium")
     for axes, (scaling, workload) in zip(all_axes, cases, strict=True):
         _draw(axes, study.scaling_rows(scaling, workload), scaling)
-    add_legend(drawn)
-    return drawn
+    return with_legend(drawn)
 
 
 def _model_error(row: Fields) -> float | None:
@@ -123,7 +119,7 @@ def _error_line(study: Study, ranks: int) -> dict[str, str] | None:
     return {"ranks": str(ranks)} | {name: f"{value:+.0%}" for name, value in figures.items()}
 
 
-def sections(study: Study) -> list[str]:
+def tables(study: Study) -> list[Table]:
     lines = []
     for scaling in SCALINGS:
         for workload in WORKLOADS:
@@ -132,8 +128,8 @@ def sections(study: Study) -> list[str]:
     last = world_of(study.records[-1])
     hosts = "one host" if last["hosts"] == 1 else f"up to {last['hosts']} hosts"
     setting = f"On {hosts}, with {last.get('mpi', 'MPI')} and a {last['spectrum']} spectrum."
-    parts = [escape(setting) + " Overlap is compute plus exchange, less the whole.", table(lines, 2)]
-    if errors := [line for record in study.records if (line := _error_line(study, world_of(record)["ranks"]))]:
-        parts += ["### The model's error", "Modelled over measured time, less one, across the rows above."]
-        parts.append(table(errors))
-    return parts
+    errors = [line for record in study.records if (line := _error_line(study, world_of(record)["ranks"]))]
+    return [
+        Table("Times", lines, 2, f"{setting} Overlap is compute plus exchange, less the whole."),
+        Table("The model's error", errors, note="Modelled over measured time, less one, across the rows above."),
+    ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from math import isfinite, prod
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jsonschema
 
@@ -14,6 +14,20 @@ SCHEMA = json.loads((Path(__file__).parents[1] / "record/record.schema.json").re
 
 # Medians closer than this fraction are a tie, however steady their samples.
 LEAST_NOISE = 0.01
+ON_CHIP_TRANSFORMS = 9
+
+
+class Quartiles(NamedTuple):
+    lower: float
+    median: float
+    upper: float
+
+    def over(self, other: "Quartiles") -> "Quartiles":
+        return Quartiles(self.lower / other.upper, self.median / other.median, self.upper / other.lower)
+
+    @staticmethod
+    def of(ms: dict[str, float]) -> "Quartiles":
+        return Quartiles(ms["q1"], ms["median"], ms["q3"])
 
 
 def size_text(shape: tuple[int, ...]) -> str:
@@ -76,17 +90,18 @@ class Row:
         return float(self.fields["ms"]["median"])
 
     @property
-    def quartiles(self) -> tuple[float, float]:
-        return self.fields["ms"]["q1"], self.fields["ms"]["q3"]
+    def times(self) -> Quartiles:
+        return Quartiles.of(self.fields["ms"])
 
     @property
     def spread(self) -> float:
-        return (self.quartiles[1] - self.quartiles[0]) / self.ms
+        return (self.times.upper - self.times.lower) / self.ms
 
     @property
-    def rate(self) -> float:
+    def rates(self) -> Quartiles:
         """Billions of points a second: the measure by which the CPU's smaller case compares with the others."""
-        return self.case.batch * prod(self.case.shape) / self.ms / 1e6
+        repeats = ON_CHIP_TRANSFORMS if self.case.regime == "on-chip" and self.text("contender") != "copy" else 1
+        return Quartiles(*[repeats * self.case.batch * prod(self.case.shape) / 1e6] * 3).over(self.times)
 
     @property
     def error(self) -> float:
@@ -125,12 +140,13 @@ class Group:
 
     def tie(self, a: Row, b: Row) -> bool:
         noise = max(LEAST_NOISE, self.control_gap or 0, a.spread + b.spread)
-        return max(a.rate, b.rate) / min(a.rate, b.rate) - 1 <= noise
+        return max(a.rates.median, b.rates.median) / min(a.rates.median, b.rates.median) - 1 <= noise
 
-    def leaders(self) -> list[Row]:
-        """texfft's fastest row, and those that tie with it."""
-        best = self.best("texfft")
-        return [row for row in self.timed("texfft") if best and self.tie(row, best)]
+    def speed_up(self, row: Row | None, peer: Row | None) -> str:
+        if not row or not peer:
+            return ""
+        ratio = row.rates.median / peer.rates.median
+        return f"{ratio:.{2 if ratio < 10 else 0}f}x" + " (tie)" * self.tie(row, peer)
 
 
 @dataclass(frozen=True)

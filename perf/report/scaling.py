@@ -1,34 +1,37 @@
 """The figures and tables of `texfft bench multigpu`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .records import Record, size_text
-from .style import BLUE, GREEN, GREY, ORANGE, PINK, RED, add_legend, panels, scale_by_octaves
-from .tables import escape, number, table
+from .records import Quartiles, Record, size_text
+from .style import BLUE, GREEN, GREY, ORANGE, PINK, RED, panels, plot, scale_by_octaves, with_legend
+from .tables import Table, number
 
 Fields = dict[str, Any]
 
 PLACEMENTS = {
     "resident": "Resident shards",
     "one-gpu": "From one GPU",
-    "pinned": "From pinned host memory",
-    "slabs-transposed": "One 3D transform by slabs",
+    "pinned": "From pinned memory",
+    "slabs-transposed": "3D by slabs",
     "long-transposed": "One long transform",
 }
 CONTENDERS = {"texfft": BLUE, "cufftXt": RED}
 STATED_LINKS = {"nvlink": GREEN, "infiniband": PINK}
 
 
-def measured_points(record: Record, scaling: str, placement: str, contender: str) -> list[tuple[int, float]]:
+def measured_points(record: Record, scaling: str, placement: str, contender: str) -> list[tuple[int, Quartiles]]:
     """The best speed-up for each count of GPUs. Shards that share a GPU say nothing of scaling, and are left out."""
-    best: dict[int, float] = {}
-    for row in record.sections["scaling"]:
+    best: dict[int, Quartiles] = {}
+    for row in sorted(record.sections["scaling"], key=lambda row: row.get("speedup") or 0):
         wanted = (row["scaling"], row["placement"], row["contender"]) == (scaling, placement, contender)
         if wanted and row.get("speedup") and not row["shared_gpu"] and "memory_budget" not in row:
-            best[len(row["gpus"])] = max(row["speedup"], best.get(len(row["gpus"]), 0))
+            best[len(row["gpus"])] = Quartiles(*[row["speedup"] * row["ms"]["median"]] * 3).over(
+                Quartiles.of(row["ms"])
+            )
     return sorted(best.items())
 
 
@@ -47,25 +50,22 @@ def _draw(axes: Axes, record: Record, scaling: str, placement: str) -> None:
             dashes = "-." if model.get("ranks") else "--"
             axes.plot(*zip(*points, strict=True), dashes, color=colour, label=f"modelled: {_link_name(model)}")
     for contender, colour in CONTENDERS.items():
-        if len(points := measured_points(record, scaling, placement, contender)) > 1:  # one GPU only equals itself
-            axes.plot(*zip(*points, strict=True), "o-", color=colour, label=f"measured: {contender}")
+        if len(measured := measured_points(record, scaling, placement, contender)) > 1:  # one GPU only equals itself
+            plot(axes, measured, "o-", color=colour, label=f"measured: {contender}")
     scale_by_octaves(axes)
-    axes.set(xlabel="GPUs", ylabel="throughput over the best single GPU")
+    axes.set(xlabel="GPUs", xticks=[1, 4, 16, 64])
 
 
-def figure(record: Record, scaling: str) -> Figure | None:
-    """Strong or weak scaling: measurement over prediction."""
-    measured = {row["placement"] for row in record.sections.get("scaling", []) if row["scaling"] == scaling}
-    placements = [name for name in PLACEMENTS if name in measured]
-    if not placements:
-        return None
-    several = len({gpu["gpu"] for gpu in record.sections["gpus"]}) > 1
-    title = f"{scaling.capitalize()} scaling; {'dashed' if several else 'all'} lines are modelled, not measured"
-    drawn, all_axes = panels(record, title, [PLACEMENTS[name] for name in placements])
-    for axes, placement in zip(all_axes, placements, strict=True):
-        _draw(axes, record, scaling, placement)
-    add_legend(drawn, columns=3)
-    return drawn
+def figures(record: Record) -> Iterator[tuple[str, Figure]]:
+    """Strong and weak scaling: measurement over prediction."""
+    for scaling in ("strong", "weak"):
+        measured = {row["placement"] for row in record.sections["scaling"] if row["scaling"] == scaling}
+        if placements := [name for name in PLACEMENTS if name in measured]:
+            figure, all_axes = panels(record, [PLACEMENTS[name] for name in placements], 1.35, min(len(placements), 2))
+            figure.supylabel(f"{scaling} scaling: throughput over the best single GPU's", fontsize="medium")
+            for axes, placement in zip(all_axes, placements, strict=True):
+                _draw(axes, record, scaling, placement)
+            yield scaling, with_legend(figure, 1)
 
 
 def _link_line(link: Fields) -> dict[str, str]:
@@ -109,17 +109,12 @@ def _model_line(model: Fields) -> dict[str, str]:
     return names | {f"{point['gpus']} GPUs": cell(point) for point in model["points"]}
 
 
-def sections(record: Record) -> list[str]:
-    if not record.sections.get("scaling"):
-        return []
-    parts = ["### Links", table([_link_line(link) for link in record.sections["links"]], 3)]
-    refused = [pair for pair in record.sections.get("pairs", []) if pair["objection"]]
-    parts += [escape(f"GPUs {pair['reads']['gpus']} fall back to copies: {pair['objection']}.") for pair in refused]
-    parts += ["### Measured", table([_scaling_line(row) for row in record.sections["scaling"]], 5)]
-    if models := record.sections["models"]:
-        parts += [
-            "### Modelled",
-            "Predicted speed-up and, in brackets, the batch or the size from which it beats one GPU.",
-        ]
-        parts.append(table([_model_line(model) for model in models], 3))
-    return parts
+def tables(record: Record) -> list[Table]:
+    refused = (pair for pair in record.sections.get("pairs", []) if pair["objection"])
+    fallbacks = " ".join(f"GPUs {pair['reads']['gpus']} fall back to copies: {pair['objection']}." for pair in refused)
+    brackets = "Predicted speed-up and, in brackets, the batch or the size from which it beats one GPU."
+    return [
+        Table("Links", [_link_line(link) for link in record.sections["links"]], 3, fallbacks),
+        Table("Measured", [_scaling_line(row) for row in record.sections["scaling"]], 5),
+        Table("Modelled", [_model_line(model) for model in record.sections["models"]], 3, brackets),
+    ]

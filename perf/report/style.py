@@ -1,47 +1,51 @@
-"""What all figures share."""
+"""What all figures share. Each is as wide as a column of a two-column paper."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil
+from textwrap import fill
+from typing import Any
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .records import Group, Record, Row
+from .records import Quartiles, Record
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#666666"
+COLUMN_INCHES = 3.4
+SETTINGS: dict[Any, Any] = {
+    "font.size": 7,
+    "axes.titlesize": 7,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.alpha": 0.3,
+    "legend.frameon": False,
+    "lines.linewidth": 1,
+    "lines.markersize": 3,
+    "lines.markeredgewidth": 0.7,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+}
 
 
-def panels(record: Record, title: str, names: Sequence[str], height: float = 3.6) -> tuple[Figure, list[Axes]]:
-    """A figure with a titled panel for each name, two to a line."""
-    columns = min(2, len(names))
-    lines = ceil(len(names) / columns)
-    figure = Figure(figsize=(8 if columns == 1 else 12, lines * height + 1), layout="constrained")
-    figure.suptitle(f"{title}\n{record.caption}", parse_math=False)
-    all_axes = [figure.add_subplot(lines, columns, i + 1) for i in range(len(names))]
-    for axes, name in zip(all_axes, names, strict=True):
-        axes.set_title(name, fontsize="medium")
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.set_axisbelow(True)
-    return figure, all_axes
+def panels(record: Record, titles: Sequence[str], height: float = 1.7, columns: int = 1) -> tuple[Figure, list[Axes]]:
+    """A figure with a panel for each title, under the name of the record's device."""
+    lines = ceil(len(titles) / columns)
+    figure = Figure(figsize=(COLUMN_INCHES, lines * height + 0.6), layout="constrained")
+    figure.suptitle(fill(record.caption, 60), fontsize="medium", color=GREY, parse_math=False)
+    return figure, [figure.add_subplot(lines, columns, i, title=title) for i, title in enumerate(titles, 1)]
 
 
-def panel_for_each(
-    record: Record,
-    title: str,
-    kinds: dict[str, list[Group]],
-    draw: Callable[[Axes, list[Group]], None],
-    height: float = 3.6,
-) -> Figure | None:
-    """With a legend of what `draw` labels. None if there is no kind."""
-    if not kinds:
-        return None
-    figure, all_axes = panels(record, title, list(kinds), height)
-    for axes, groups in zip(all_axes, kinds.values(), strict=True):
-        draw(axes, groups)
-    add_legend(figure)
-    return figure
+def plot(axes: Axes, points: Iterable[tuple[float, Quartiles]], form: str, lying: bool = False, **style: Any) -> None:
+    """Medians at their places, with bars to the quartiles. `lying` puts the places on the vertical axis."""
+    if not (points := list(points)):
+        return
+    places, medians = [place for place, _ in points], [value.median for _, value in points]
+    bars = [[abs(value[end] - value.median) for _, value in points] for end in (0, -1)]
+    x, y, x_bars, y_bars = (medians, places, bars, None) if lying else (places, medians, None, bars)
+    axes.plot(x, y, form, **style)
+    axes.errorbar(x, y, y_bars, x_bars, fmt="none", color=style["color"], elinewidth=0.6, capsize=1.2, capthick=0.4)
 
 
 def scale_by_octaves(axes: Axes) -> None:
@@ -51,18 +55,14 @@ def scale_by_octaves(axes: Axes) -> None:
         axis.set_major_formatter("{x:g}")
 
 
-def speed_of(axes: Axes, groups: Sequence[Group]) -> Callable[[Row], float]:
-    """What shows the speed in these groups' regime. It labels the axis so."""
-    latency = groups[0].case.regime == "latency"
-    axes.set_ylabel("microseconds (lower is better)" if latency else "billion points a second")
-    return lambda row: row.ms * 1000 if latency else row.rate
+def label_of(name: str) -> str:
+    """A record's text as a legend shows it whole: it would leave out what starts with an underscore."""
+    return (" " if name.startswith("_") else "") + name.replace("$", r"\$")
 
 
-def add_legend(figure: Figure, columns: int = 5) -> None:
+def with_legend(figure: Figure, columns: int = 3) -> Figure:
     """One legend below the panels, with each label once."""
-    entries: dict[str, Artist] = {}
-    for axes in figure.axes:
-        handles, labels = axes.get_legend_handles_labels()
-        entries.update(zip(labels, handles, strict=True))
-    if entries:
-        figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns, frameon=False)
+    pairs = (pair for axes in figure.axes for pair in zip(*axes.get_legend_handles_labels(), strict=True))
+    if entries := {label: handle for handle, label in pairs}:
+        figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns, columnspacing=1)
+    return figure

@@ -1,90 +1,60 @@
 """Figures over the sizes of a sweep: speed, and error."""
 
-from collections.abc import Callable, Sequence
-from math import log2, nan
+from collections.abc import Callable, Iterator, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .records import Case, Group, Record, Row, by_kind
-from .style import BLUE, GREEN, GREY, ORANGE, PINK, RED, panel_for_each, speed_of
+from .records import Group, Quartiles, Record, Row, by_kind
+from .style import BLUE, GREEN, GREY, ORANGE, PINK, panels, plot, with_legend
 
 # The contender, its name in a legend, its colour and its marker.
 SERIES = (
-    ("texfft", "texfft", BLUE, "o"),
+    ("copy", "plain copy", GREY, "_"),
     ("cufft", "cuFFT", ORANGE, "s"),
     ("direct", "direct sum", GREEN, "^"),
-    ("textbook", "textbook", RED, "v"),
     ("cpu", "texfft on the CPU", PINK, "D"),
-    ("copy", "plain copy", GREY, "_"),
+    ("texfft", "texfft", BLUE, "o"),
 )
+# More would not fit a column.
+MOST_PANELS = 4
 
 
-def _is_power_of_two(case: Case) -> bool:
-    return len(case.shape) == 1 and case.shape[0].bit_count() == 1 and not case.taps
-
-
-def _lay_x_axis(axes: Axes, groups: Sequence[Group]) -> Sequence[float]:
-    """Where each group stands: powers of two on a scale, other sizes side by side."""
-    if all(_is_power_of_two(group.case) for group in groups):
-        places = [log2(group.case.shape[0]) for group in groups]
-        ticks = places[:: 1 + len(places) // 15]
-        axes.set_xticks(ticks, [f"$2^{{{place:.0f}}}$" for place in ticks])
-        axes.set_xlabel("length")
-        return places
-    labels = [group.case.size for group in groups]
-    slant = 30 if len(groups) <= 12 else 70
-    axes.set_xticks(range(len(groups)), labels, rotation=slant, ha="right", rotation_mode="anchor", fontsize="small")
-    axes.set_xlim(-0.5, len(groups) - 0.5)
-    axes.set_xlabel("signal * filter" if groups[0].case.taps else "shape")
-    return range(len(groups))
-
-
-def _plot(axes: Axes, groups: Sequence[Group], value: Callable[[Row], float], skipped: Sequence[str]) -> None:
-    """A line joins only neighbours on a scale, and breaks where a row has no time. The axis starts at zero."""
-    places = _lay_x_axis(axes, groups)
-    joined = _is_power_of_two(groups[0].case)
+def _draw(axes: Axes, groups: Sequence[Group], value: Callable[[Row], Quartiles], skipped: str) -> None:
+    """Powers of two stand on a scale and are joined, and other sizes side by side. The axis starts at zero."""
+    cases = [group.case for group in groups]
+    joined = len(cases[0].shape) == 1 and cases[0].shape[0].bit_count() == 1 and not cases[0].taps
+    places = [case.shape[0] for case in cases] if joined else range(len(cases))
+    if joined:
+        axes.set_xscale("log", base=2)
+    else:
+        axes.set_xticks(places, [case.size for case in cases], rotation=40, ha="right", rotation_mode="anchor", size=6)
     for contender, label, colour, marker in SERIES:
         rows = [group.own() if contender == "texfft" else group.best(contender) for group in groups]
-        if contender in skipped or not any(rows):
-            continue
-        floor = contender == "copy"
-        axes.plot(
-            places,
-            [value(row) if row else nan for row in rows],
-            label=label,
-            color=colour,
-            marker=marker,
-            markersize=(0 if joined else 18) if floor else 7 if contender == "cufft" else 4.5,
-            markerfacecolor="none" if contender == "cufft" else colour,
-            linestyle=("--" if floor else "-") if joined else "none",
-            zorder=3 if contender == "texfft" else 2,
-        )
+        points = [(place, value(row)) for place, row in zip(places, rows, strict=True) if row and contender != skipped]
+        plot(axes, points, marker + "-" * joined, color=colour, label=label, fillstyle="none")
     axes.set_ylim(0, axes.get_ylim()[1] * 1.05)
-    axes.grid(axis="y", alpha=0.3)
 
 
-def _plot_speed(axes: Axes, groups: Sequence[Group]) -> None:
-    skipped = ["cpu"] if any(group.best("copy") for group in groups) else []  # beside a GPU it would lie on the axis
-    _plot(axes, groups, speed_of(axes, groups), skipped)
+def _draw_speed(axes: Axes, groups: Sequence[Group]) -> None:
+    latency = groups[0].case.regime == "latency"
+    skipped = "cpu" if any(group.best("copy") for group in groups) else ""  # beside a GPU it would lie on the axis
+    _draw(axes, groups, lambda row: Quartiles(*(1000 * ms for ms in row.times)) if latency else row.rates, skipped)
+    axes.set_ylabel("microseconds" if latency else "$10^9$ points/s")
 
 
-def _plot_error(axes: Axes, groups: Sequence[Group]) -> None:
-    _plot(axes, groups, lambda row: row.error, ["copy"])
+def _draw_error(axes: Axes, groups: Sequence[Group]) -> None:
+    _draw(axes, groups, lambda row: Quartiles(*[row.error] * 3), "copy")
     axes.set_ylabel("relative L2 error")
-    axes.yaxis.set_major_formatter(lambda value, _: f"{value:.1e}" if value else "0")
 
 
-def _single_transforms(record: Record) -> dict[str, list[Group]]:
-    """On chip a call holds nine transforms, and has no peer. Some suites are no sweeps over sizes."""
-    no_sweeps = "any", "batches", "primes", "python", "random", "tune"
-    groups = () if record.suite in no_sweeps or record.of_named_jobs else record.groups
-    return by_kind(group for group in groups if group.case.regime != "on-chip")
-
-
-def speed(record: Record) -> Figure | None:
-    return panel_for_each(record, "Speed against size", _single_transforms(record), _plot_speed)
-
-
-def error(record: Record) -> Figure | None:
-    return panel_for_each(record, "Error against size", _single_transforms(record), _plot_error)
+def figures(record: Record) -> Iterator[tuple[str, Figure]]:
+    kinds = by_kind(record.groups)
+    if not 0 < len(kinds) <= MOST_PANELS or record.suite == "batches":
+        return
+    for name, draw in (("speed", _draw_speed), ("error", _draw_error)):
+        figure, all_axes = panels(record, list(kinds), 1.9 if record.suite == "conv" else 1.3)
+        for axes, groups in zip(all_axes, kinds.values(), strict=True):
+            draw(axes, groups)
+        all_axes[-1].set_xlabel("signal * filter" if record.suite == "conv" else "size")
+        yield name, with_legend(figure, 4)

@@ -2,24 +2,15 @@
 
 import csv
 import json
+import os
 from pathlib import Path
 
 import pytest
 
-from perf.report import (
-    batch_figure,
-    csv_files,
-    overview,
-    scaling,
-    source_curves,
-    source_figures,
-    source_readings,
-    source_sizes,
-    sweep_figures,
-    tables,
-)
-from perf.report.__main__ import report
+from perf.report import csv_files, overview, scaling, source_figures, source_tables, sweep_figures, sweep_tables
+from perf.report.__main__ import report, untimed
 from perf.report.records import load
+from perf.report.tables import Table
 
 RUN = {
     **dict.fromkeys(("command", "cpu", "gpu", "driver", "cuda", "cufft"), "made up"),
@@ -59,8 +50,16 @@ def write(suite, rows, **sections):
     return path
 
 
+def text_of(tables):
+    return "\n".join(f"{table.note}\n{table.markdown()}" for table in tables if table.lines)
+
+
 def markdown(suite, rows):
-    return "\n".join(tables.sections(load(write(suite, rows))))
+    return text_of(sweep_tables.tables(load(write(suite, rows))))
+
+
+def curves(axes):
+    return {line.get_label(): line.get_xydata().tolist() for line in axes.lines if line.get_label()[0] != "_"}
 
 
 def sources(control):
@@ -75,8 +74,16 @@ def test_ratios_take_the_best_cufft_and_scale_the_cpus_batch():
 
 
 def test_the_control_decides_what_is_a_tie():
-    assert "texfft texture1d each is fastest" in markdown("lut", sources(control=1.0))
-    assert "2 of 3 tie for fastest" in markdown("lut", sources(control=1.04))
+    assert "| 1.03x |" in markdown("fft", [*sources(control=1.0), row("cufft", 1.03)])
+    assert "| 1.03x (tie) |" in markdown("fft", [*sources(control=1.04)[::3], row("cufft", 1.03)])
+
+
+def test_a_rate_on_chip_counts_every_repeat_of_a_transform():
+    rows = [row("texfft", 2), row("copy", 1)]
+    for made in rows:
+        made["case"]["regime"] = "on-chip"
+    own, copy = load(write("lut", rows)).groups[0].rows
+    assert (own.rates.median, copy.rates.median) == pytest.approx((9 * 4.096 / 2, 4.096))
 
 
 def test_the_break_even_filter_is_where_texfft_stays_ahead():
@@ -86,88 +93,102 @@ def test_the_break_even_filter_is_where_texfft_stays_ahead():
 
 
 def test_a_reason_stays_text():
-    rows = [row("texfft", None, status="failed", reason="a|b\n<script>")]
-    assert r"| failed | a\|b \<script\> |" in markdown("fft", rows)
+    table = untimed(load(write("fft", [row("texfft", None, status="failed", reason="a|b\n<script>")])))
+    assert r"| failed | a\|b \<script\> |" in table.markdown()
 
 
-def test_speed_is_drawn_from_zero():
-    figure = sweep_figures.speed(load(write("fft", [row("texfft", 1), row("cufft", 1.01), row("copy", 0.99)])))
-    assert figure.axes[0].get_ylim()[0] == 0
-    assert [line.get_ydata()[0] for line in figure.axes[0].lines] == pytest.approx([4.096, 4.096 / 1.01, 4.096 / 0.99])
+def test_a_table_as_latex():
+    table = Table("", [{"size": "2^10", "empty": "", "share": r"5% of \input{a_b} & [c]"}])
+    assert table.latex().splitlines() == [
+        r"\begin{tabular}{lr}",
+        r"\toprule",
+        r"size & share \\",
+        r"\midrule",
+        r"$2^{10}$ & 5\% of \textbackslash{}input\{a\_b\} \& {[}c] \\",
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
 
 
-def test_each_batch_of_a_length_has_a_cell():
-    rows = [row("texfft", 1, 4), row("cufft", 2, 4), row("texfft", 4, 64, group=1), row("cufft", 3, 64, group=1)]
-    cells = batch_figure.ratios(load(write("batches", rows))).axes[0].texts
-    assert [(cell.get_position(), cell.get_text()) for cell in cells] == [((0, 0), "2.00"), ((0, 1), "0.75")]
+def test_speed_is_drawn_from_zero_in_a_column_with_its_quartiles():
+    rows = [row("texfft", 1), row("cufft", 4)]
+    rows[0]["ms"] |= {"q1": 0.5, "q3": 2}
+    figure = dict(sweep_figures.figures(load(write("fft", rows))))["speed"]
+    (axes,) = figure.axes
+    assert (axes.get_ylim()[0], figure.get_figwidth()) == (0, 3.4)
+    assert curves(axes) == {"cuFFT": [[4096, 1.024]], "texfft": [[4096, 4.096]]}
+    assert axes.collections[-1].get_segments()[0][:, 1] == pytest.approx([2.048, 8.192])
 
 
 def test_published_records_get_a_page_and_named_ones_leave_it_alone():
-    path = write("lut", [*sources(control=1.0), row("cufft", 1), row("copy", 0.9)])
+    path = write("lut", [*sources(control=1.0), *[row("cufft", 1)] * 40])
+    Path("README.md").write_text("![](docs/figures/gpu-lut-sources.png)")
     report([], None)
     page = Path("results/gpu/README.md").read_text()
-    for name in ("speed", "sources", "trade-off", "error"):
-        assert f"(../../docs/figures/gpu-lut-{name}.png)" in page
-        assert Path(f"docs/figures/gpu-lut-{name}.png").read_bytes().startswith(b"\x89PNG")
-        assert Path(f"build/report/gpu-lut-{name}.pdf").read_bytes().startswith(b"%PDF")
-    assert len(Path("build/report/gpu-lut.csv").read_text().splitlines()) == 7
-    assert {file.suffix for folder in ("docs", "results") for file in Path(folder).rglob("*.*")} == {
-        ".png",
-        ".md",
-        ".json",
-    }
+    assert page.startswith("# Benchmark results\n\n- [lut](#lut)\n")
+    assert page.count("![") == page.count("(../../docs/figures/gpu-lut-sources.png)") == 1
+    assert os.listdir("docs/figures") == ["gpu-lut-sources.png"]
+    assert "| constant | 2.00 |" in page
+    assert "[44 lines, as CSV](gpu-lut.rows.csv)" in page
+    for name in ("results/gpu/gpu-lut.rows.csv", "build/report/gpu-lut.csv"):
+        assert len(Path(name).read_text().splitlines()) == 45
+    assert Path("build/report/gpu-lut-error.pdf").read_bytes().startswith(b"%PDF")
+    assert r"constant & 2.00 \\" in Path("build/report/gpu-lut.sources.tex").read_text()
     write("lut", [])
     report([path], None)
     assert Path("build/report/README.md").exists()
     assert Path("results/gpu/README.md").read_text() == page
 
 
-def test_every_source_has_a_curve_in_the_default_fetch_mode():
+def test_sources_are_timed_in_their_better_mode_against_the_first():
     rows = []
     for group, length in enumerate((256, 512, 1024)):
-        for name in ("texture1d", "_$mine$.cuh:8")[: 1 if length == 512 else 2]:
-            for fetch, ms in (("each", 2), ("per-stage", 1)):
+        for name in ("texture1d", "$mine$.cuh:8")[: 1 if length == 512 else 2]:
+            for fetch, ms in (("each", 1 if name == "texture1d" else 9), ("per-stage", 2 + group)):
                 rows.append(row("texfft", ms, twiddles=name, fetch=fetch, group=group))
                 rows[-1]["case"]["shape"] = [length]
-                rows[-1]["error"]["l2"] = ms * len(name) * length * 1e-10
+                rows[-1]["error"]["l2"] = ms
     record = load(write("lut", rows))
-    speed, error = source_curves.speed(record), source_curves.error(record)
-    assert [text.get_text() for text in error.legends[0].texts] == ["texture1d", r" _\$mine\$.cuh:8"]
-    assert [list(line.get_ydata()) for line in speed.axes[0].lines] == [pytest.approx([0.256, 1.024])] * 2
-    assert list(error.axes[0].lines[1].get_ydata()) == pytest.approx([13 * 256e-10, 13 * 1024e-10])
+    assert r"| \$mine\$.cuh:8 | 2.00-4.00 |" in text_of(source_tables.tables(record))
+    figures = dict(source_figures.figures(record))
+    values = {
+        name: [[x for x, _ in marks] for marks in curves(each.axes[0]).values()] for name, each in figures.items()
+    }
+    assert values == {"sources": [[100], [300]], "error": [[2, 2], [4, 4]]}
 
 
-def test_a_family_of_tables_is_a_curve_over_their_bytes():
-    def sized(name, size, ms, **fields):
-        table = {"bytes": size, "build_ms": 1, "error": 0}
+def test_a_family_of_tables_is_a_curve_over_the_bytes_that_are_read():
+    def sized(name, kibibytes, ms, **fields):
+        table = {"bytes": 1 << 20, "read_bytes": 1024 * kibibytes, "build_ms": 1, "error": 0}
         return row("texfft", ms, twiddles=name, table=table, **{"fetch": "per-stage"} | fields)
 
-    rows = [sized("texture1d", 9000, 1), sized("coarse-fine", 800, 2), sized("coarse-fine", 800, 5, fetch="each")]
-    rows += [sized("coarse-fine:2", 8000, 0.5, variant="sized"), sized("coarse-fine:8", 2000, 3, variant="sized")]
-    record = load(write("lut", rows))
-    curves = {line.get_label(): line.get_xydata().tolist() for line in source_sizes.sizes(record).axes[0].lines}
-    assert curves == {"coarse-fine": [[800, 2], [2000, 3], [8000, 0.5]], "texture1d": [[9000, 1]]}
-    assert [cell.get_text() for cell in source_figures.sources(record).axes[0].texts] == ["best", "2.00", "5.00"]
-    assert source_sizes.sizes(load(write("lut", rows[:3]))) is None
+    rows = [sized("texture1d", 32, 1), sized("coarse-fine", 1, 2), sized("coarse-fine", 1, 5, fetch="each")]
+    rows += [sized("coarse-fine:2", 8, 0.5, variant="sized"), sized("coarse-fine:8", 2, 3, variant="sized")]
+    figure = dict(source_figures.figures(load(write("lut", rows))))["sizes"]
+    assert curves(figure.axes[0]) == {"coarse-fine": [[1, 2], [2, 3], [8, 0.5]], "texture1d": [[32, 1]]}
+    assert "sizes" not in dict(source_figures.figures(load(write("lut", rows[:3]))))
 
 
-def test_counters_and_energy_get_tables_and_a_figure():
+def test_counters_and_energy_are_in_the_table_of_readings():
     counters = {"l2_bytes": 3e6, "dram_bytes": 2e6, "stall": "wait", "stall_share": 0.25, "instructions": 7e6}
     energy = {"joules": 4e-6, "watts": 500, "call_ms": 1.1, "clocks": {"sm_mhz": 1755, "memory_mhz": 2619}}
     rows = [row("texfft", 1, twiddles=name, fetch="per-stage", counters=counters) for name in ("a", "b")]
-    rows[0] |= {"energy": energy, "counters": counters | {"texture_hit_rate": 0.5}}
-    record = load(write("lut", rows))
-    text = "\n".join(source_readings.sections(record))
-    assert "| texfft a per-stage | wait 25% | 1.000 | 50.0% | 3 | 2 | 7 |" in text
-    assert "| texfft a per-stage | 4.000 | 500 | 1.000 | 1.100 | 1755 |" in text
-    assert [axes.patches[0].get_width() for axes in source_readings.counters(record).axes] == pytest.approx([1, 4, 7])
+    rows[0] |= {"energy": energy, "counters": counters | {"texture_busy": 0.5}}
+    assert "| a | 1.000 | 1.0e-07 | 7 | 50% | 4.00 |" in text_of(source_tables.tables(load(write("lut", rows))))
 
 
-def test_the_race_of_tuned_sources_has_a_cell_for_each_shape():
-    times = {("a", "default"): 1.2, ("a", "tuned"): 1, ("b", "default"): 1.5, ("b", "tuned"): 1.005}
-    rows = [row("texfft", ms, twiddles=name, variant=variant) for (name, variant), ms in times.items()]
-    cells = source_figures.tuned(load(write("tune", rows))).axes[0].texts
-    assert [cell.get_text() for cell in cells] == ["1.20", "tie", "1.50", "tie"]
+def test_the_ladder_holds_each_table_against_the_first_on_its_own_rung():
+    times = {("textbook", "a"): 8, ("textbook", "b"): 6, ("texfft", "a"): 1, ("texfft", "b"): 1.5}
+    rows = [row(rung, ms, twiddles=name) for (rung, name), ms in times.items()]
+    record = load(
+        write("ladder", [*rows, row("shared-memory", None, status="unsupported", reason="long"), row("cufft", 2)])
+    )
+    assert "| textbook b | 6.000 |" in text_of(source_tables.tables(record))
+    ((_, figure),) = source_figures.figures(record)
+    assert curves(figure.axes[0])["cuFFT"] == [[4096, 2]]
+    assert [
+        line.get_ydata()[0] for line in figure.axes[1].lines if line.get_marker() == "s" and len(line.get_ydata())
+    ] == [0.75, 1.5]
 
 
 def csv_lines(path, ending=".csv"):
@@ -210,7 +231,7 @@ def test_a_whole_number_may_have_a_fraction_of_zero():
 
 
 def test_a_study_with_gaps_is_reported():
-    text = "\n".join(scaling.sections(load(study({"gbs": None}, {"status": "failed", "speedup": None, "ms": None}))))
+    text = text_of(scaling.tables(load(study({"gbs": None}, {"status": "failed", "speedup": None, "ms": None}))))
     assert "| host | 0 | pinned | 45 |" in text
     assert "| 2 of 2^4 | 0 | failed |" in text
 
@@ -219,8 +240,7 @@ def test_a_study_with_gaps_is_reported():
     ("fields", "cause"),
     [({"shape": ["long"]}, "cannot be shown"), ({"memory_budget": 1}, "device_bytes"), ({"speedup": 1e999}, "finite")],
 )
-def test_a_valid_record_that_cannot_be_shown_is_named(fields, cause, monkeypatch):
-    monkeypatch.setattr("perf.report.__main__.FIGURES", {})
+def test_a_valid_record_that_cannot_be_shown_is_named(fields, cause):
     with pytest.raises(ValueError, match=rf"multigpu\.json: .*{cause}"):
         report([study(scaling_row=fields)], None)
     assert not Path("build/report/README.md").exists()

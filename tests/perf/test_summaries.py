@@ -1,5 +1,6 @@
 """The report's summaries, on made-up records."""
 
+import re
 from pathlib import Path
 
 from test_report import row, write
@@ -18,9 +19,11 @@ def test_ratios_are_summarised_with_the_worst_first(tmp_path, monkeypatch):
     for group, ms in enumerate((0.25, 2, 1), 1):
         rows += [row("texfft", ms, group, group=group), row("cufft", 1, group, group=group)]
     text = page("random", rows)
-    assert "3 of 4 cases that have both times, the geometric mean is 1.26x. 2 of them (66.7%)" in text
-    assert "| 0.50x | 0.60x | 0.75x | 1.00x | 2.50x | 3.40x | 4.00x |" in text
-    assert "--: |\n| c2c f32 2^12 | 2 | 2 | 1 | 0.50x |" in text
+    assert "| cuFFT | 3 | 1.26x | 2 | 0.50x | 0.60x | 0.75x | 1.00x | 2.50x | 3.40x | 4.00x |" in text
+    for group in range(4, 8):
+        rows += [row("texfft", 0.5, group=group), row("cufft", 1, group=group)]
+    worst = page("random", rows).split("### ")[2]
+    assert re.findall(r"\S+x", worst.split("--: |\n")[-1]) == ["0.50x", "1.00x", "2.00x", "2.00x", "2.00x"]
 
 
 def test_vkfft_gets_its_own_summary_and_one_with_cufft(tmp_path, monkeypatch):
@@ -29,10 +32,14 @@ def test_vkfft_gets_its_own_summary_and_one_with_cufft(tmp_path, monkeypatch):
     rows += [row("texfft", 1, group=1), row("cufft", 1, group=1)]
     for made in rows[:4]:
         made["case"]["interleaved"] = True
-    _, *summaries = page("any", rows).split("### Speed over ")
-    for summary, mean in zip(summaries, ("2.00x", "0.50x", "0.71x"), strict=True):
-        assert f"the geometric mean is {mean}" in summary
-    assert "| c2c f32 2^12 interleaved |" in summaries[1]
+    text = page("any", rows)
+    for line in (
+        "| cuFFT | 2 | 2.00x |",
+        "| VkFFT | 1 | 0.50x |",
+        "| the better one | 2 | 0.71x |",
+        "f32, interleaved,",
+    ):
+        assert line in text
 
 
 def test_a_compilation_among_first_calls_shows(tmp_path, monkeypatch):
@@ -49,7 +56,7 @@ def test_a_program_is_compared_with_its_eager_self(tmp_path, monkeypatch):
     for made in rows:
         made["case"]["name"] = "radar"
     text = page("programs", rows)
-    assert "| radar | 6.00 | 5.00 | 2.00 | 3.00x |" in text
+    assert "| radar | eager | 2.00 | 6.00 | 3.00x | 1.0e-07 | 1.0e-07 | 5.00 |" in text
     assert "The geometric mean is 3.00x eager." in text
 
 
