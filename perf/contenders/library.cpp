@@ -6,9 +6,7 @@
 #include <texfft/fft/runtime/executable.hpp>
 #include <texfft/fft/runtime/program.hpp>
 #include <texfft/perf/arrays/data.hpp>
-#include <texfft/perf/arrays/kernels.hpp>
 #include <texfft/perf/contenders/entries.hpp>
-#include <texfft/perf/contenders/on_chip.hpp>
 #include <texfft/perf/contenders/table_costs.hpp>
 #include <texfft/perf/record/names.hpp>
 
@@ -27,16 +25,6 @@ Costs transform_costs(const detail::Executable& executable, const std::string& t
           .registers = program.resources().registers,
           .local_bytes = program.resources().local_bytes,
           .schedule = schedule.describe() + program.describe_kernels()};
-}
-
-/// One pass, with its transform repeated.
-detail::Schedule plan_on_chip(const detail::Steps& steps, const detail::Target& target) {
-  detail::Schedule schedule = on_chip_schedule(steps.steps, target);
-  schedule.transform_policy = "perf::RepeatedTransform";
-  const detail::KernelSource policy = kernel_source("on_chip.cuh", "");
-  schedule.includes.push_back(policy.includes.front());
-  schedule.extra_headers = policy.extra_headers;
-  return schedule;
 }
 
 detail::Scheduler scheduler_for(const Case& subject) {

@@ -8,6 +8,10 @@
 
 namespace texfft::perf {
 
+/// One pass, with its transform repeated. It is a tuning file's if that has such, and else has the regime's own shape,
+/// since the planner's are made to keep DRAM busy. Throws Unsupported if there is none.
+detail::Schedule plan_on_chip(const detail::Steps& steps, const detail::Target& target);
+
 std::unique_ptr<Contender> plan_with(const Case& subject, const detail::Scheduler& scheduler, Options options);
 
 /// On the current GPU, as it would run with `tuning` in a file, and with the source `twiddles` unless that is empty.

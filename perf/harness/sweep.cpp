@@ -2,13 +2,12 @@
 
 #include <sched.h>
 
-#include <atomic>
 #include <deque>
 #include <mutex>
 #include <optional>
-#include <thread>
 
 #include <texfft/core/error.hpp>
+#include <texfft/core/side_by_side.hpp>
 #include <texfft/perf/counters/energy.hpp>
 #include <texfft/perf/harness/arenas.hpp>
 
@@ -154,14 +153,10 @@ int core_count() {
 }
 
 void run_on_all_cores(const std::vector<Job>& jobs, Device device) {
-  std::atomic<std::size_t> next_job = 0;
-  std::vector<std::jthread> workers(core_count());
-  for (std::jthread& worker : workers) {
-    worker = std::jthread([&] {
-      if (device.is_gpu()) cudaSetDevice(device.ordinal());
-      for (std::size_t job = next_job++; job < jobs.size(); job = next_job++) jobs[job]();
-    });
-  }
+  detail::side_by_side(jobs.size(), core_count(), [&](std::size_t job) {
+    if (device.is_gpu()) cudaSetDevice(device.ordinal());
+    jobs[job]();
+  });
 }
 
 std::vector<Row> run_sweep(const std::vector<Contest>& contests, const Sweep& sweep) {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import cycle
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -110,8 +111,9 @@ def _sizes(record: Record, group: Group) -> Figure:
     figure, (time, error) = panels(record, [f"{group.case.kind}, {group.case.size}", ""], 1.5)
     for (name, rows), colour, marker in zip(_families(group).items(), cycle(COLOURS), cycle(MARKERS)):
         form = marker + "-" * (len(rows) > 1)
-        plot(time, ((_kibibytes(row), row.times) for row in rows), form, color=colour, label=label_of(name))
-        error.plot(list(map(_kibibytes, rows)), [row.error for row in rows], form, color=colour)
+        style: dict[str, Any] = {"color": colour, "fillstyle": "none", "markersize": 3 if len(rows) > 1 else 5}
+        plot(time, ((_kibibytes(row), row.times) for row in rows), form, label=label_of(name), **style)
+        error.plot(list(map(_kibibytes, rows)), [row.error for row in rows], form, **style)
     time.set(ylabel="milliseconds", ylim=(0, time.get_ylim()[1] * 1.05))
     error.set(xlabel="KiB of the table that are read", ylabel="relative L2 error", yscale="log")
     for axes in (time, error):

@@ -70,7 +70,7 @@ def _times(kind: str, groups: list[Group]) -> Table:
     for group in groups:
         for row in group.timed(""):
             lines.setdefault(row.name, {"contender": row.name})[group.case.size] = f"{row.ms:#.4g}"
-    return Table(kind, list(lines.values()), note="Milliseconds.")
+    return Table(kind, [lines[name] for name in sorted(lines)], note="Milliseconds.")
 
 
 def tables(record: Record) -> list[Table]:

@@ -92,10 +92,14 @@ std::vector<Line> lines_of(Suite suite, bool quick) {
               {Op::conv_real, "512x512x512", "7x7x7 31x31x31"}};
     case Suite::lut:
       if (quick) return {{Op::c2c, "2^10", "", f32, on_chip}};
-      return {{Op::c2c, "2^6..2^14", "", f32, on_chip},           {Op::c2c, "2^6..2^13", "", f64, on_chip},
-              {Op::c2c, "2^4..2^14 2^16 2^20", "", f32},          {Op::c2c, "2^4..2^13 2^16 2^20", "", f64},
-              {Op::c2c, "2^10 2^14 2^16 2^20", "", f32, latency}, {Op::c2c, "2^10 2^16", "", f64, latency},
-              {Op::c2c, "360 1000 3000 6000", "", f32, on_chip},  {Op::c2c, "1000 6000 44100 100000"}};
+      return {{Op::c2c, "2^6 2^8 2^10 2^12 2^14", "", f32, on_chip},
+              {Op::c2c, "2^8 2^10 2^12", "", f64, on_chip},
+              {Op::c2c, "2^8 2^12 2^16 2^20", "", f32},
+              {Op::c2c, "2^8 2^12 2^16 2^20", "", f64},
+              {Op::c2c, "2^10 2^16", "", f32, latency},
+              {Op::c2c, "2^10 2^16", "", f64, latency},
+              {Op::c2c, "360 1000 3000 6000", "", f32, on_chip},
+              {Op::c2c, "1000 6000 44100 100000"}};
     case Suite::ladder:
       return {{Op::c2c, quick ? "2^10" : "2^6 2^8 2^10 2^12 2^14 2^16 2^20"}};
     case Suite::batches:

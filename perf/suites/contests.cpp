@@ -40,42 +40,26 @@ Case cut_for_cpu(Case subject, Index bytes) {
   return subject;
 }
 
-bool is_smooth(const Case& subject) { return !detail::is_power_of_two(subject.shape[0]); }
-
-/// The study takes every source at a few sizes. The powers of two between only choose the default source's fetch mode.
-bool in_study(const Case& subject, const Selection& selection) {
-  if (!selection.sizes.empty() || is_smooth(subject)) return true;
-  if (subject.regime != Regime::on_chip)
-    return among(subject, subject.regime == Regime::latency ? "2^10 2^16" : "2^8 2^12 2^16 2^20");
-  return among(subject, subject.precision == Precision::f32 ? "2^6 2^8 2^10 2^12 2^14" : "2^8 2^10 2^12");
-}
-
 /// At its own smooth lengths the study compares tables, and so leaves out what would run another algorithm.
-bool compares_roots(const Case& subject, const Selection& selection) {
-  return selection.sizes.empty() && is_smooth(subject);
-}
-
 std::vector<std::string> study_sources(const Case& subject, const Selection& selection) {
   std::vector<std::string> names = detail::source_names();
-  if (compares_roots(subject, selection)) {
+  if (selection.sizes.empty() && !detail::is_power_of_two(subject.shape[0])) {
     std::erase_if(names, [](const std::string& name) { return !detail::find_source(name).only_binary.empty(); });
   }
   return names;
 }
 
-/// Whether this is one of the study's own cases in fp32, at one of these sizes for its regime.
-bool is_own(const Case& subject, const Selection& selection, const char* on_chip, const char* streaming) {
-  if (!selection.sizes.empty() || subject.precision != Precision::f32 || subject.regime == Regime::latency)
-    return false;
-  return among(subject, subject.regime == Regime::on_chip ? on_chip : streaming);
+/// Whether this is the study's own case that it looks at most closely.
+bool is_typical(Suite suite, const Case& subject, const Selection& selection) {
+  return suite == Suite::lut && selection.sizes.empty() && subject.precision == Precision::f32 &&
+         subject.regime == Regime::on_chip && among(subject, "2^12");
 }
 
 /// The sources whose tables have a size, at the sizes other than their default.
 std::vector<Entry> sized_entries(const Case& subject, const Selection& selection) {
-  const int balanced = 1 << ((detail::ceil_log2(subject.shape[0]) - 1) / 2);
   std::vector<Entry> entries;
-  for (const std::string& twiddles : expand_sources({"texture-interpolated:64..512", "texture-interpolated:2048..65536",
-                                                     detail::concat("coarse-fine:2..", balanced / 2)})) {
+  for (const std::string& twiddles :
+       expand_sources({"texture-interpolated:64..512", "texture-interpolated:2048..65536", "coarse-fine:2..16"})) {
     entries.push_back(
         texfft_entry(subject, {.twiddles = twiddles, .fetch = Fetch::per_stage, .tuning = selection.tuning}));
     entries.back().label.variant = kSized;
@@ -85,12 +69,8 @@ std::vector<Entry> sized_entries(const Case& subject, const Selection& selection
 
 std::vector<std::string> sources_for(Suite suite, const Case& subject, const Selection& selection) {
   if (!selection.twiddles.empty()) return expand_sources(selection.twiddles);
-  if (suite == Suite::lut && in_study(subject, selection)) return study_sources(subject, selection);
+  if (suite == Suite::lut) return study_sources(subject, selection);
   if (suite == Suite::ladder) return {Options().twiddles, "texture2d", "texture1d-strided"};
-  const bool both_textures = suite == Suite::fft && selection.sizes.empty() && !selection.quick &&
-                             subject.regime == Regime::streaming && subject.placement == Placement::out_of_place &&
-                             among(subject, "2^8 2^12 2^16 2^20");
-  if (both_textures) return {Options().twiddles, "texture2d"};
   return {Options().twiddles};
 }
 
@@ -100,14 +80,17 @@ std::vector<Entry> library_entries(Suite suite, const Case& subject, const Selec
     fetches = suite == Suite::lut ? std::vector{Fetch::each, Fetch::per_stage} : std::vector{Fetch::automatic};
   std::vector<Entry> entries;
   for (const std::string& twiddles : sources_for(suite, subject, selection)) {
-    for (const Fetch fetch : fetches)
+    for (const Fetch fetch : fetches) {
       entries.push_back(texfft_entry(subject, {.twiddles = twiddles, .fetch = fetch, .tuning = selection.tuning}));
+      // Metering every entry would take the study ten minutes.
+      entries.back().metered = fetch == Fetch::per_stage && is_typical(suite, subject, selection);
+    }
   }
   if (suite == Suite::lut) {  // the first entry against itself shows the noise
     Entry control = entries.front();
     control.label.variant = kControl;
     entries.push_back(control);
-    if (selection.twiddles.empty() && selection.fetches.empty() && is_own(subject, selection, "2^12 2^14", "2^20")) {
+    if (selection.twiddles.empty() && selection.fetches.empty() && is_typical(suite, subject, selection)) {
       append(entries, sized_entries(subject, selection));
     }
   }
@@ -127,16 +110,6 @@ std::vector<Entry> first_of_each(std::vector<Entry> entries) {
   return entries;
 }
 
-/// Metering every entry would take the study ten minutes. It takes one fetch mode, the control and its twin, and the
-/// peers.
-void meter_some(std::vector<Entry>& entries) {
-  for (Entry& entry : entries) {
-    const Label& label = entry.label;
-    entry.metered = label.variant != kSized && (label.fetch != word_for(Fetch::each) || label.variant == kControl);
-  }
-  entries.front().metered = true;
-}
-
 std::vector<Entry> gpu_entries(Suite suite, const Case& subject, const Selection& selection) {
   std::vector<Entry> entries = library_entries(suite, subject, selection);
   if (subject.regime != Regime::on_chip) {
@@ -151,7 +124,6 @@ std::vector<Entry> gpu_entries(Suite suite, const Case& subject, const Selection
     if (!selection.vkfft.empty()) append(entries, vkfft_entries(subject, selection.vkfft));
   }
   append(entries, copy_entries(subject));
-  if (suite == Suite::lut && is_own(subject, selection, "2^12", "2^12")) meter_some(entries);
   return entries;
 }
 

@@ -14,7 +14,7 @@
 #include <texfft/fft/planner/methods/transform.hpp>
 #include <texfft/fft/planner/routine.hpp>
 #include <texfft/fft/runtime/program.hpp>
-#include <texfft/perf/contenders/on_chip.hpp>
+#include <texfft/perf/contenders/library.hpp>
 #include <texfft/perf/suites/source_lists.hpp>
 
 namespace texfft::perf {
@@ -119,7 +119,7 @@ bool Candidates::streams(int bits) const {
 }
 
 detail::Method Candidates::usual() const {
-  if (one_pass_) return detail::method_of(on_chip_schedule(steps(), target_));
+  if (one_pass_) return detail::method_of(plan_on_chip(all_, target_));
   const detail::Expected<detail::Schedule> schedule = detail::schedule_of(steps(), target_);
   if (schedule) return detail::method_of(*schedule);
   throw Unsupported(concat(detail::points_of(steps().front()), " points of ", signature(), " do not fit ",

@@ -151,6 +151,7 @@ TEST(OnChip, ServesEveryLengthOfTheStudyInOnePass) {
       EXPECT_EQ(lengths_of(Candidates(subject, gpu).usual()), subject.shape) << describe(subject);
     }
   }
+  EXPECT_THROW(texfft_entry({.shape = {1000}, .regime = Regime::on_chip}, {.twiddles = "shared"}).plan(), Unsupported);
   const Case smooth{.precision = Precision::f64, .shape = {60}, .batch = 3, .regime = Regime::on_chip};
   const Row row = measure(smooth, {texfft_entry(smooth, {.twiddles = "sincospi"})}).at(0);
   ASSERT_EQ(row.status, Status::ok) << row.reason;

@@ -42,7 +42,7 @@ TEST(Study, SweepsSizesMetersSomeRowsAndTakesSmoothLengths) {
   };
   const auto on_chip = entries_of(describe(Case{.shape = {4096}, .batch = 32768, .regime = Regime::on_chip}));
   EXPECT_EQ(std::ranges::count(on_chip, kSized, [](const Entry& entry) { return entry.label.variant; }), 10 + 4);
-  EXPECT_EQ(std::ranges::count(on_chip, true, &Entry::metered), 13 + 2 + 2);  // with the control, its twin, and copies
+  EXPECT_EQ(std::ranges::count(on_chip, true, &Entry::metered), 13);
   for (const Entry& entry : entries_of("c2c f32 1000 x134217")) {
     EXPECT_FALSE(entry.metered || entry.label.twiddles == "shared");
   }
