@@ -1,6 +1,6 @@
 #include <texfft/perf/harness/sweep.hpp>
 
-#include <texfft/core/error.hpp>
+#include <texfft/core/side_by_side.hpp>
 #include <texfft/perf/harness/arenas.hpp>
 
 namespace texfft::perf {
@@ -11,21 +11,17 @@ bool is_counted(const Row& row) {
   return row.ok() && label.contender != kCpu && label.contender != kCopy && label.variant != kControl;
 }
 
-void count_contest(const Contest& contest, Row* rows, GpuArena& arena, const Profiler& profiler, Device device) {
-  std::vector<Runner> runners(contest.entries.size());
+void count_contest(const Contest& contest, Row* rows, GpuArena& arena, const Profiler& profiler, int gpu) {
+  std::vector<Runner> runners(rows, rows + contest.entries.size());
   std::vector<Runner*> counted;
-  std::vector<std::function<void()>> jobs;
-  for (std::size_t i = 0; i < runners.size(); ++i) {
-    runners[i].row = rows[i];
-    if (!is_counted(rows[i])) continue;
-    counted.push_back(&runners[i]);
-    jobs.emplace_back([&, i] { attempt(runners[i].row, [&] { runners[i].contender = contest.entries[i].plan(); }); });
+  for (Runner& runner : runners) {
+    if (is_counted(runner.row)) counted.push_back(&runner);
   }
   if (counted.empty()) return;
-  run_on_all_cores(jobs, device);
-  for (const Runner* runner : counted) {
-    if (!runner->contender) throw Error(runner->row.reason);
-  }
+  detail::side_by_side(runners.size(), core_count(), [&](std::size_t i) {
+    const detail::DeviceGuard guard(gpu);
+    if (is_counted(rows[i])) runners[i].contender = contest.entries[i].plan();
+  });
   arena.count(contest.subject, counted, profiler);
   for (std::size_t i = 0; i < runners.size(); ++i) rows[i].counters = runners[i].row.counters;
 }
@@ -43,7 +39,7 @@ std::string add_counters(std::vector<Row>& rows, const std::vector<Contest>& con
     for (std::size_t done = 0; const Contest& contest : contests) {
       sweep.on_progress(static_cast<double>(done) / static_cast<double>(rows.size()),
                         "counters of " + describe(contest.subject));
-      count_contest(contest, rows.data() + done, arena, profiler, sweep.device);
+      count_contest(contest, rows.data() + done, arena, profiler, gpu);
       done += contest.entries.size();
     }
   });

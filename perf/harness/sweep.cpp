@@ -59,7 +59,10 @@ class Sweeper {
     while (next_contest_ < contests_.size() && jobs.size() < kWindowEntriesPerCore * threads_) {
       add_jobs(static_cast<int>(next_contest_++), window.emplace_back(), jobs);
     }
-    run_on_all_cores(jobs, sweep_.device);
+    detail::side_by_side(jobs.size(), threads_, [&](std::size_t job) {
+      if (arena_) cudaSetDevice(sweep_.device.ordinal());
+      jobs[job]();
+    });
     return window;
   }
 
@@ -150,13 +153,6 @@ class Sweeper {
 int core_count() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-void run_on_all_cores(const std::vector<Job>& jobs, Device device) {
-  detail::side_by_side(jobs.size(), core_count(), [&](std::size_t job) {
-    if (device.is_gpu()) cudaSetDevice(device.ordinal());
-    jobs[job]();
-  });
 }
 
 std::vector<Row> run_sweep(const std::vector<Contest>& contests, const Sweep& sweep) {

@@ -35,9 +35,6 @@ struct Sweep {
 /// The cores that this process may use.
 int core_count();
 
-/// Runs jobs that do not throw on all cores, with `device` current if it is a GPU.
-void run_on_all_cores(const std::vector<std::function<void()>>& jobs, Device device);
-
 /// Plans a window of contests on all cores, measures them with nothing else running, and goes on to the next window.
 /// Returns one row for each entry, in order: whatever goes wrong with an entry is its row's status.
 std::vector<Row> run_sweep(const std::vector<Contest>& contests, const Sweep& sweep);

@@ -8,7 +8,6 @@
 #include <texfft/lut/catalogue.hpp>
 #include <texfft/perf/contenders/entries.hpp>
 #include <texfft/perf/record/names.hpp>
-#include <texfft/perf/suites/source_lists.hpp>
 #include <texfft/perf/suites/suites.hpp>
 
 namespace texfft::perf {

@@ -1,4 +1,4 @@
-#include <texfft/perf/suites/source_lists.hpp>
+#include <texfft/perf/suites/suites.hpp>
 
 #include <optional>
 

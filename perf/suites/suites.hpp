@@ -45,6 +45,10 @@ struct Selection {
   bool operator==(const Selection&) const = default;
 };
 
+/// Writes out each range. A built-in source's sizes double, as in `coarse-fine:2..64`, and a file's parameter counts
+/// up, as in `mine.cuh:4..8`. Throws InvalidArgument for a range that is empty or gives over 64 sources.
+std::vector<std::string> expand_sources(const std::vector<std::string>& names);
+
 /// The cases of a selection. Throws InvalidArgument for one that is empty or makes no sense.
 std::vector<Case> cases_of(Suite suite, const Selection& selection);
 

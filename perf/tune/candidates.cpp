@@ -15,7 +15,6 @@
 #include <texfft/fft/planner/routine.hpp>
 #include <texfft/fft/runtime/program.hpp>
 #include <texfft/perf/contenders/library.hpp>
-#include <texfft/perf/suites/source_lists.hpp>
 
 namespace texfft::perf {
 namespace {

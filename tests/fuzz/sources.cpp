@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include <texfft/lut/catalogue.hpp>
-#include <texfft/perf/suites/source_lists.hpp>
 #include <texfft/tests/fuzz/fuzz.hpp>
 #include <texfft/tests/support/temporary_file.hpp>
 

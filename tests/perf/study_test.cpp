@@ -9,7 +9,6 @@
 #include <texfft/perf/harness/sweep.hpp>
 #include <texfft/perf/record/record.hpp>
 #include <texfft/perf/record/table.hpp>
-#include <texfft/perf/suites/source_lists.hpp>
 #include <texfft/perf/suites/suites.hpp>
 #include <texfft/perf/tune/search.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
