@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <texfft/lut/catalogue.hpp>
+#include <texfft/perf/suites/suites.hpp>
 #include <texfft/tests/fuzz/fuzz.hpp>
 #include <texfft/tests/support/temporary_file.hpp>
 
