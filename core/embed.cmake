@@ -1,5 +1,6 @@
 # texfft_embed(<target> <function> <header>...) compiles the headers' text into the target, for NVRTC to include.
 # It defines `std::span<const Header> texfft::detail::<function>()`; each header is named "texfft/<path in the tree>".
+# The table is never destroyed, since other threads may be planning when the program exits.
 function(texfft_embed target function)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   add_custom_command(
@@ -19,5 +20,6 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(APPEND entries "{\"texfft/${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
   file(WRITE ${OUTPUT} "#include <texfft/core/compiler.hpp>\nnamespace texfft::detail {\n"
-       "std::span<const Header> ${FUNCTION}() {\nstatic const Header headers[] = {\n${entries}};\nreturn headers;\n}\n}\n")
+       "std::span<const Header> ${FUNCTION}() {\nstatic const auto& headers = *new std::vector<Header>{\n${entries}};\n"
+       "return headers;\n}\n}\n")
 endif()

@@ -6,6 +6,9 @@ texfft_embed(texfft_emulator emulator_headers ${CMAKE_CURRENT_SOURCE_DIR}/device
              ${CMAKE_CURRENT_SOURCE_DIR}/device/module.hpp)
 # The sanitizers cannot follow its fibers from stack to stack.
 target_compile_options(texfft_emulator PRIVATE -O1 $<$<BOOL:${TEXFFT_SANITIZE}>:-fno-sanitize=all>)
+# ThreadSanitizer sees the copies of this file's strings, so it must also see the guard that orders their making.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/emulator_headers.cpp PROPERTIES
+  COMPILE_OPTIONS "${sanitize_${TEXFFT_SANITIZE}}" SKIP_PRECOMPILE_HEADERS ON)
 target_compile_definitions(texfft_emulator PRIVATE TEXFFT_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
 texfft_precompile(texfft_emulator)
 
