@@ -1,9 +1,8 @@
 #include <texfft/core/captures.hpp>
 
 #include <atomic>
+#include <exception>
 #include <utility>
-
-#include <texfft/core/cuda.hpp>
 
 namespace texfft::detail {
 namespace {
@@ -32,12 +31,31 @@ struct Capture {
 
 Capture capture_of(Stream stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  Capture capture;
-  check(cudaStreamGetCaptureInfo(stream, &status, &capture.id, &capture.graph), "asking for the graph being captured");
-  return capture;
+  Capture found;
+  check(cudaStreamGetCaptureInfo(stream, &status, &found.id, &found.graph), "asking for the graph being captured");
+  return found;
 }
 
 }  // namespace
+
+LaunchableGraph capture(Stream stream, cudaStreamCaptureMode mode, const std::function<void()>& work) {
+  const Context& context = Context::of(current_gpu());
+  check(cudaStreamBeginCapture(stream, mode), "starting to capture a graph");
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  cudaGraph_t captured = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(stream, &captured);
+  const Owner<cudaGraph_t, cudaGraphDestroy> owner(captured, {&context});
+  if (failure) std::rethrow_exception(failure);
+  check(status, "capturing a graph");
+  cudaGraphExec_t graph = nullptr;
+  check(cudaGraphInstantiate(&graph, captured, 0), "instantiating a graph");
+  return {graph, {&context}};
+}
 
 std::uint64_t capture_id(Stream stream) { return capture_of(stream).id; }
 

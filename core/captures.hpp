@@ -3,10 +3,16 @@
 #include <cstdint>
 #include <memory>
 
+#include <texfft/core/cuda.hpp>
 #include <texfft/core/types.hpp>
 
-/// Objects that live as long as a CUDA graph. The stream's context must be current.
+/// CUDA graphs, and objects that live as long as one. The stream's context must be current.
 namespace texfft::detail {
+
+using LaunchableGraph = Owner<cudaGraphExec_t, cudaGraphExecDestroy>;
+
+/// What `work` enqueues on `stream`. The capture ends even if that throws.
+LaunchableGraph capture(Stream stream, cudaStreamCaptureMode mode, const std::function<void()>& work);
 
 /// Of the capture that `stream` is in. CUDA never gives it to another.
 std::uint64_t capture_id(Stream stream);

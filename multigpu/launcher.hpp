@@ -1,5 +1,6 @@
 #pragma once
 
+#include <texfft/core/captures.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/core/workspace.hpp>
 #include <texfft/multigpu/team.hpp>
@@ -79,11 +80,9 @@ class Launcher {
  private:
   static constexpr std::size_t kMostKnownCalls = 64;
 
-  using GraphOwner = Owner<cudaGraphExec_t, cudaGraphExecDestroy>;
-
   struct Known {
     int calls = 0;
-    GraphOwner graph;
+    LaunchableGraph graph;
   };
 
   static void wait_for(Stream stream) { check(cudaStreamSynchronize(stream), "waiting for a call"); }
@@ -123,23 +122,12 @@ class Launcher {
   }
 
   /// Null if the capture fails, as it does where another thread synchronises a whole GPU meanwhile.
-  [[nodiscard]] GraphOwner graph_of(const Call& call) const {
+  [[nodiscard]] LaunchableGraph graph_of(const Call& call) const try {
     const RelaxedCapture relaxed;
-    check(cudaStreamBeginCapture(hub().compute.get(), cudaStreamCaptureModeRelaxed), "starting a capture");
-    bool whole = true;
-    try {
-      enqueue(call);
-    } catch (...) {
-      whole = false;  // the call is then enqueued as it is, and reports any failure of its own
-    }
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t launchable = nullptr;
-    if (cudaStreamEndCapture(hub().compute.get(), &graph) == cudaSuccess) {
-      if (whole) cudaGraphInstantiate(&launchable, graph, 0);
-      cudaGraphDestroy(graph);
-    }
+    return capture(hub().compute.get(), cudaStreamCaptureModeRelaxed, [&] { enqueue(call); });
+  } catch (...) {
     cudaGetLastError();
-    return {launchable, {hub().context}};
+    return {};  // the call is then enqueued as it is, and reports any failure of its own
   }
 
   const Team& team_;

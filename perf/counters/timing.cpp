@@ -1,7 +1,6 @@
 #include <texfft/perf/counters/timing.hpp>
 
 #include <algorithm>
-#include <exception>
 #include <numeric>
 #include <random>
 
@@ -87,26 +86,5 @@ std::vector<double> time_on_host(const Trial& trial, int samples) {
   }
   return times;
 }
-
-CudaGraph::CudaGraph(Stream stream, const std::function<void()>& work) {
-  const int gpu = detail::current_gpu();
-  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "starting to capture a graph");
-  std::exception_ptr failure;  // the capture must end even so, or the stream is lost
-  try {
-    work();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  cudaGraph_t captured = nullptr;
-  const cudaError_t status = cudaStreamEndCapture(stream, &captured);
-  const detail::Owner<cudaGraph_t, cudaGraphDestroy> owner(captured, {&detail::Context::of(gpu)});
-  if (failure) std::rethrow_exception(failure);
-  check(status, "capturing a graph");
-  cudaGraphExec_t graph = nullptr;
-  check(cudaGraphInstantiate(&graph, captured, 0), "instantiating a graph");
-  graph_ = {graph, {&detail::Context::of(gpu)}};
-}
-
-void CudaGraph::replay(Stream stream) const { check(cudaGraphLaunch(graph_.get(), stream), "replaying a graph"); }
 
 }  // namespace texfft::perf

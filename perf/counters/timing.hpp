@@ -42,15 +42,4 @@ std::vector<std::vector<double>> time_on_gpu(
 /// The milliseconds of the trial's samples, by the host's steady clock.
 std::vector<double> time_on_host(const Trial& trial, int samples);
 
-/// What `work` enqueues on a stream of the current GPU, as a CUDA graph.
-class CudaGraph {
- public:
-  CudaGraph(Stream stream, const std::function<void()>& work);
-
-  void replay(Stream stream) const;
-
- private:
-  detail::Owner<cudaGraphExec_t, cudaGraphExecDestroy> graph_;
-};
-
 }  // namespace texfft::perf

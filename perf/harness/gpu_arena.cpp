@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <texfft/core/captures.hpp>
 #include <texfft/core/limits.hpp>
 #include <texfft/perf/arrays/data.hpp>
 
@@ -146,10 +147,10 @@ Trial GpuArena::trial_of(Runner& runner) const {
 
   restore(runner);
   run();  // a first call may load code, which a capture does not allow
-  const auto graph = std::make_shared<CudaGraph>(buffers.stream, [&] {
+  const std::shared_ptr graph = detail::capture(buffers.stream, cudaStreamCaptureModeThreadLocal, [&] {
     for (int call = 0; call < timing.calls; ++call) run();
   });
-  const auto replay = [=] { graph->replay(buffers.stream); };
+  const auto replay = [=] { detail::check(cudaGraphLaunch(graph.get(), buffers.stream), "replaying a graph"); };
   const auto rehearse = [=, &runner, this] {
     flush_cache();
     restore(runner);
