@@ -8,7 +8,7 @@ pkg_check_modules(SndFile REQUIRED IMPORTED_TARGET sndfile)
 
 # The commands and file formats. Like the library's objects, they are bound to no CUDA runtime.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp compute/*.cpp formats/*.cpp io/*.cpp)
-add_library(texfft_cli STATIC ${sources} ranks/launcher.cpp commands/command_line.cpp commands/convolve.cpp
+add_library(texfft_cli STATIC ${sources} commands/command_line.cpp commands/convolve.cpp
   commands/fft.cpp commands/info.cpp commands/plan.cpp commands/run.cpp)
 target_compile_definitions(texfft_cli PRIVATE TEXFFT_VERSION="${PROJECT_VERSION}")
 target_include_directories(texfft_cli PUBLIC ${PROJECT_BINARY_DIR}/include)

@@ -27,19 +27,6 @@ std::shared_ptr<void> allocate_on(Device device, std::size_t bytes) {
   }
 }
 
-// In a captured graph the event must be external, so that each replay takes its turn.
-void Turns::await_turn(Stream stream) const {
-  if (!last_use_) return;
-  check(cudaStreamWaitEvent(stream, last_use_.get(), capturing(stream) ? cudaEventWaitExternal : cudaEventWaitDefault),
-        "waiting for the workspace");
-}
-
-void Turns::end_turn(Stream stream) const {
-  if (!last_use_) return;
-  const unsigned flags = capturing(stream) ? cudaEventRecordExternal : cudaEventRecordDefault;
-  check(cudaEventRecordWithFlags(last_use_.get(), stream, flags), "releasing the workspace");
-}
-
 Workspace::Workspace(Device device, std::size_t bytes, WorkspaceOwner owner) : device_(device), bytes_(bytes) {
   if (bytes == 0 || owner == WorkspaceOwner::caller) return;
   turns_.emplace(device);

@@ -23,15 +23,20 @@ class Turns {
   template <class Work>
   void take(Stream stream, Work work, bool wait = true) const {
     const std::scoped_lock lock(mutex_);
-    if (wait) await_turn(stream);
+    if (!last_use_) return work();
+    // In a captured graph the event must be external, so that each replay takes its turn.
+    const bool captured = capturing(stream);
+    if (wait) {
+      check(cudaStreamWaitEvent(stream, last_use_.get(), captured ? cudaEventWaitExternal : cudaEventWaitDefault),
+            "waiting for the workspace");
+    }
     work();
-    end_turn(stream);
+    check(
+        cudaEventRecordWithFlags(last_use_.get(), stream, captured ? cudaEventRecordExternal : cudaEventRecordDefault),
+        "releasing the workspace");
   }
 
  private:
-  void await_turn(Stream stream) const;
-  void end_turn(Stream stream) const;
-
   Event last_use_;
   mutable std::mutex mutex_;
 };

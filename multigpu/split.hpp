@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <optional>
 #include <vector>
 
+#include <texfft/core/integers.hpp>
 #include <texfft/multigpu/sharing.hpp>
 
 /// Who gets which part of an array. Plain data: nothing here touches a device.
@@ -32,13 +36,38 @@ struct Cut {
 };
 
 /// The axes [first, last) of `shape`, merged, become the middle one.
-Cut cut_of(ElementType type, const Shape& shape, int first, int last);
+inline Cut cut_of(ElementType type, const Shape& shape, int first, int last) {
+  const auto product = [&](Index from, Index to) {
+    return product_of(Shape(shape.begin() + from, shape.begin() + to));
+  };
+  return {type, product(0, first), product(first, last), product(last, std::ssize(shape))};
+}
 
 /// Consecutive ranges that make [0, extent), in proportion to the weights, which are positive. Some may be empty.
-std::vector<Range> split(Index extent, const std::vector<double>& weights);
+inline std::vector<Range> split(Index extent, const std::vector<double>& weights) {
+  const long double total = std::accumulate(weights.begin(), weights.end(), 0.0L);
+  std::vector<Range> ranges;
+  long double before = 0;
+  Index begin = 0;
+  for (const double weight : weights) {
+    before += weight;
+    // Rounding up gives a lone row to the first.
+    const Index end = std::min(extent, static_cast<Index>(std::ceil(extent * before / total)));
+    ranges.push_back({begin, end});
+    begin = end;
+  }
+  ranges.back().end = extent;
+  return ranges;
+}
 
 /// Consecutive ranges of `size` that make `range`; the last may be shorter.
-std::vector<Range> chunks_of(Range range, Index size);
+inline std::vector<Range> chunks_of(Range range, Index size) {
+  std::vector<Range> chunks;
+  for (Index begin = range.begin; begin < range.end; begin += size) {
+    chunks.push_back({begin, std::min(begin + size, range.end)});
+  }
+  return chunks;
+}
 
 /// How a convolution reaches along the cut axis: output i reads the signal from i + shift - (taps - 1) to i + shift.
 struct Halo {
@@ -58,7 +87,16 @@ struct Piece {
 };
 
 /// The piece that yields `kept`, which is not empty. Without a halo, rows are independent.
-Piece piece_for(Range kept, const std::optional<Halo>& halo);
+inline Piece piece_for(Range kept, const std::optional<Halo>& halo) {
+  if (!halo) return {kept, kept, kept};
+  Range input = {kept.begin + halo->shift - (halo->taps - 1), kept.end + halo->shift};
+  if (!halo->periodic) {
+    // At an end of the signal the piece's own border stands in. Any border folds within `taps` samples of that end.
+    input.begin = std::clamp<Index>(input.begin, 0, halo->signal - halo->taps);
+    input.end = std::clamp(input.end, halo->taps, halo->signal);
+  }
+  return {input, {input.begin, input.end + halo->output - halo->signal}, kept};
+}
 
 /// The same positions, as their holder counts them and as one who wants them does.
 struct Overlap {
@@ -67,6 +105,13 @@ struct Overlap {
 };
 
 /// What `held` contributes to `wanted`, which may wrap once round each end of [0, extent).
-std::vector<Overlap> overlaps(Range held, Range wanted, Index extent);
+inline std::vector<Overlap> overlaps(Range held, Range wanted, Index extent) {
+  std::vector<Overlap> found;
+  for (const Index turn : {-extent, Index{0}, extent}) {
+    const Range common = {std::max(held.begin + turn, wanted.begin), std::min(held.end + turn, wanted.end)};
+    if (common.size() > 0) found.push_back({{common.begin - turn, common.end - turn}, common});
+  }
+  return found;
+}
 
 }  // namespace texfft::detail::multi

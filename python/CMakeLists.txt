@@ -34,7 +34,7 @@ endfunction()
 texfft_link_package(${CMAKE_CURRENT_BINARY_DIR})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/texfft/cuda.txt DESTINATION texfft ${in_wheel})
 texfft_module(_core extension/calls.cpp extension/core.cpp extension/fusion.cpp extension/job.cpp
-              extension/problems.cpp extension/sharded.cpp extension/spectral.cpp extension/view.cpp)
+              extension/problems.cpp extension/sharded.cpp extension/spectral.cpp)
 target_compile_definitions(_core PRIVATE TEXFFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE texfft)
 

@@ -2,12 +2,25 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
+#include <ranges>
 
+#include <texfft/core/integers.hpp>
 #include <texfft/fft/cpu/conv_samples.hpp>
 #include <texfft/fft/device/conv/border.cuh>
 #include <texfft/fft/graph/geometry.hpp>
 
 namespace texfft::detail::cpu {
+
+/// A tile this many times as long as the filter wastes little, and the limit bounds the memory whatever the signal.
+inline constexpr Index kMostFilters = 16;
+inline constexpr Index kAmpleExtent = 256;
+/// Costs, in radix-2 stages of one point: copying and multiplying it, and starting a row of the tile.
+inline constexpr double kPointCost = 8;
+inline constexpr double kRowCost = 200;
+/// Stages beyond this many work outside the second-level cache, and count thrice.
+inline constexpr double kCachedStages = 14;
 
 /// Overlap-save. Along an axis a tile of T points yields T - lead outputs: point p of the tile whose first output is i
 /// holds signal[i + shift - lead + p], and after a cyclic convolution point `lead` holds out[i].
@@ -17,7 +30,23 @@ namespace texfft::detail::cpu {
 class Tiling {
  public:
   /// Picks the powers of two that cost least.
-  explicit Tiling(const Geometry& geometry);
+  explicit Tiling(const Geometry& geometry) : border_(geometry.border), correlates_(geometry.correlates) {
+    std::ranges::copy_backward(geometry.convolved, axes_.end());
+    const auto stages_of = [](const ConvAxis& axis) {
+      const Index enough = std::min(axis.output + axis.filter - 1, std::max(kMostFilters * axis.filter, kAmpleExtent));
+      return std::views::iota(ceil_log2(axis.filter), ceil_log2(enough) + 1);
+    };
+    std::pair<double, Triple> best = {std::numeric_limits<double>::infinity(), {}};
+    for (const int z : stages_of(axes_[0])) {
+      for (const int y : stages_of(axes_[1])) {
+        for (const int x : stages_of(axes_[2])) {
+          extents_ = {power_of_two(z), power_of_two(y), power_of_two(x)};
+          best = std::min(best, {cost(), extents_});
+        }
+      }
+    }
+    extents_ = best.second;
+  }
 
   [[nodiscard]] Shape shape() const { return {extents_.begin(), extents_.end()}; }
   [[nodiscard]] Index points() const { return extents_[0] * extents_[1] * extents_[2]; }
@@ -36,9 +65,22 @@ class Tiling {
 
   [[nodiscard]] Index lead(int axis) const { return lead_of(axes_[axis], border_, extents_[axis], true); }
   [[nodiscard]] Index yield(int axis) const { return extents_[axis] - lead(axis); }
-  [[nodiscard]] Index tiles_along(int axis) const;
-  [[nodiscard]] Triple first_output(Index index) const;
-  [[nodiscard]] double cost() const;
+  [[nodiscard]] Index tiles_along(int axis) const { return ceil_div(axes_[axis].output, yield(axis)); }
+
+  [[nodiscard]] Triple first_output(Index index) const {
+    Triple first{};
+    for (int axis = 2; axis >= 0; --axis) {
+      first[axis] = index % tiles_along(axis) * yield(axis);
+      index /= tiles_along(axis);
+    }
+    return first;
+  }
+
+  [[nodiscard]] double cost() const {
+    const auto size = static_cast<double>(points());
+    const double stages = std::log2(size) + 2 * std::max(0.0, std::log2(size) - kCachedStages);
+    return static_cast<double>(count()) * size * (stages + kPointCost + kRowCost / static_cast<double>(extents_[2]));
+  }
 
   std::array<ConvAxis, 3> axes_;
   Border border_;

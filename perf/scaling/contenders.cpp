@@ -6,8 +6,6 @@
 namespace texfft::perf {
 namespace {
 
-namespace multi = detail::multi;
-
 Index free_bytes(int gpu) {
   const detail::DeviceGuard guard(gpu);
   return static_cast<Index>(detail::free_memory());

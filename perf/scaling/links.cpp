@@ -5,8 +5,6 @@
 namespace texfft::perf {
 namespace {
 
-namespace multi = detail::multi;
-
 /// There is a link for each pair of GPUs, so theirs are measured with less than the whole input.
 constexpr Index kPeerBytes = Index{256} << 20;
 

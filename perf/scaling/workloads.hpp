@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include <texfft/core/factors.hpp>
 #include <texfft/fft/problem.hpp>
 #include <texfft/multigpu/sharing.hpp>
 
@@ -17,8 +18,21 @@ inline std::string_view name_of(Workload workload) {
   return kNames[static_cast<int>(workload)];
 }
 
+inline constexpr Index kBatchLength = 4096;
+
+inline Shape box_of(Index points) {
+  Shape box(3, 1);
+  const std::vector<Index> primes = detail::prime_factors(points);
+  for (auto prime = primes.rbegin(); prime != primes.rend(); ++prime) *std::ranges::min_element(box) *= *prime;
+  std::ranges::sort(box, std::greater());
+  return box;
+}
+
 /// Transforms of 4096 points, one of three axes as near to a cube as the factors allow, or one of one axis.
-Problem problem_of(Workload workload, Index points);
+inline Problem problem_of(Workload workload, Index points) {
+  if (workload == Workload::batch) return {.shape = {kBatchLength}, .batch = points / kBatchLength};
+  return {.shape = workload == Workload::slabs ? box_of(points) : Shape{points}};
+}
 
 /// What `texfft bench ranks` measures. It is apart from the study so that the flags need no MPI.
 struct RankRequest {

@@ -9,13 +9,13 @@ endfunction()
 
 texfft_fuzzer(npy cli/formats/npy.cpp cli/formats/npy_header.cpp cli/array.cpp fft/graph/layout.cpp)
 texfft_fuzzer(table cli/formats/table.cpp cli/formats/plain_text.cpp cli/array.cpp fft/graph/layout.cpp)
-texfft_fuzzer(tuning fft/planner/passes/tuning.cpp fft/planner/passes/method.cpp core/text_file.cpp)
+texfft_fuzzer(tuning fft/planner/passes/tuning.cpp fft/planner/passes/method.cpp)
 texfft_fuzzer(raw cli/formats/npy.cpp cli/formats/npy_header.cpp cli/array.cpp fft/graph/layout.cpp)
 
 # These take the rest of what they call from the libraries.
 if(TEXFFT_COMMAND)
   texfft_fuzzer(sizes perf/record/case.cpp)
-  texfft_fuzzer(sources perf/suites/source_lists.cpp lut/catalogue.cpp lut/user_files.cpp core/text_file.cpp)
+  texfft_fuzzer(sources perf/suites/source_lists.cpp lut/catalogue.cpp lut/user_files.cpp)
   texfft_fuzzer(record perf/record/record.cpp perf/record/json.cpp perf/record/compare.cpp perf/record/case.cpp perf/record/statistics.cpp perf/record/table.cpp)
   texfft_fuzzer(plans perf/suites/plans.cpp perf/record/json.cpp perf/record/case.cpp perf/suites/contests.cpp dropin/request.cpp
                 fft/graph_of.cpp fft/graph/operand.cpp fft/graph/layout.cpp)

@@ -11,8 +11,6 @@
 namespace texfft::perf {
 namespace {
 
-namespace multi = detail::multi;
-
 constexpr int kRateSamples = 5;
 constexpr Index kPointBytes = 8;
 

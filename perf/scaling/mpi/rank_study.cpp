@@ -14,7 +14,6 @@
 namespace texfft::perf {
 namespace {
 
-namespace multi = detail::multi;
 using detail::Direction;
 using multi::Only;
 
