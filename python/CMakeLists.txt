@@ -37,6 +37,13 @@ texfft_module(_core extension/calls.cpp extension/core.cpp extension/fusion.cpp 
               extension/problems.cpp extension/sharded.cpp extension/spectral.cpp)
 target_compile_definitions(_core PRIVATE TEXFFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE texfft)
+# nanobind imports the module to write its types. A portable wheel's has no path to NVRTC, and a sanitized one needs more.
+if(NOT TEXFFT_SANITIZE)
+  add_custom_command(TARGET _core POST_BUILD VERBATIM BYPRODUCTS texfft/_core.pyi
+    COMMAND ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=$ENV{LD_LIBRARY_PATH}:$<TARGET_FILE_DIR:texfft::nvrtc>
+            ${Python_EXECUTABLE} -m nanobind.stubgen --quiet --import texfft --module _core --output-dir texfft)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/texfft/_core.pyi DESTINATION texfft ${in_wheel})
+endif()
 
 # For `python -m texfft report`.
 install(DIRECTORY ../perf/report ../perf/record DESTINATION texfft/perf ${in_wheel}

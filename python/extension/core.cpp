@@ -1,4 +1,4 @@
-// The module texfft._core. texfft/_core.pyi lists what it defines.
+// The module texfft._core.
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>

@@ -17,6 +17,8 @@ def imported_by(file):
         elif isinstance(node, ast.ImportFrom):
             base = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))
             for path in (base / name.name if base.is_dir() else base for name in node.names):
+                if path == PACKAGE / "_core":  # compiled, and imports nothing
+                    continue
                 candidates = (path.with_suffix(".py"), path.with_suffix(".pyi"), path / "__init__.py")
                 found = next((each for each in candidates if each.exists()), base / "__init__.py")
                 yield found

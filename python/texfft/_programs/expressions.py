@@ -19,7 +19,7 @@ _explanations: list[list[str]] = []
 def type_number(name: str) -> int:
     if name not in _core.data_types:
         raise NotImplementedError(f"arrays of {name}")
-    return _core.data_types[name]
+    return int(_core.data_types[name])
 
 
 def apply(fusion: Fusion, function: str, inputs: Sequence[Any], name: str) -> Expression:
