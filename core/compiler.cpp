@@ -7,7 +7,6 @@
 #include <array>
 #include <charconv>
 #include <filesystem>
-#include <memory>
 
 #include <texfft/core/disk_cache.hpp>
 #include <texfft/core/error.hpp>

@@ -11,7 +11,6 @@
 #include <cstring>
 #include <iomanip>
 #include <map>
-#include <string>
 
 #include <texfft/core/text.hpp>
 #include <texfft/fft/graph_of.hpp>

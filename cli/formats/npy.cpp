@@ -8,7 +8,6 @@
 #include <istream>
 #include <ostream>
 #include <utility>
-#include <vector>
 
 #include <texfft/cli/messages.hpp>
 #include <texfft/core/device/narrow.cuh>

@@ -5,8 +5,6 @@
 #include <charconv>
 #include <functional>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include <texfft/cli/messages.hpp>
 

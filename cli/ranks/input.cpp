@@ -1,8 +1,6 @@
 #include <texfft/cli/ranks/job.hpp>
 
 #include <algorithm>
-#include <cstdint>
-#include <filesystem>
 
 #include <texfft/cli/messages.hpp>
 #include <texfft/core/integers.hpp>
@@ -30,14 +28,6 @@ std::string checksum(const std::string& path, bool whole) {
   return detail::concat(bytes, ' ', sum);
 }
 
-bool same_on_all(const detail::multi::Ranks& ranks, std::int64_t value) {
-  std::int64_t least = 0;
-  std::int64_t most = 0;
-  MPI_Allreduce(&value, &least, 1, MPI_INT64_T, MPI_MIN, ranks.communicator());
-  MPI_Allreduce(&value, &most, 1, MPI_INT64_T, MPI_MAX, ranks.communicator());
-  return least == most;
-}
-
 }  // namespace
 
 std::string not_a_pipe(const std::string& path) {
@@ -49,9 +39,11 @@ void require_same_file(const detail::multi::Ranks& ranks, const std::string& pat
   const std::string holds = describe(input.shape(), input.type());
   ranks.agree({{detail::concat(path, ", which holds ", holds, ","), holds}});
 
-  std::int64_t modified = 0;
-  ranks.together([&] { modified = std::filesystem::last_write_time(path).time_since_epoch().count(); });
-  const bool copies = !same_on_all(ranks, modified);
+  std::string modified;
+  ranks.together([&] { modified = std::to_string(std::filesystem::last_write_time(path).time_since_epoch().count()); });
+  std::string first = modified;
+  ranks.broadcast(first, 0);
+  const bool copies = !ranks.all(modified == first);
   std::string sum;
   ranks.together([&] { sum = checksum(path, copies); });
   ranks.agree({{"the data in " + path, sum}});

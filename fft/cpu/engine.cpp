@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <texfft/core/error.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/cpu/host_port.hpp>
 #include <texfft/fft/cpu/loops.hpp>

@@ -2,7 +2,6 @@
 #include <fstream>
 #include <iostream>
 
-#include <texfft/core/text.hpp>
 #include <texfft/core/text_file.hpp>
 #include <texfft/perf/record/table.hpp>
 #include <texfft/perf/suites/random_cases.hpp>

@@ -9,7 +9,6 @@
 #include <texfft/core/text.hpp>
 #include <texfft/fft/planner/methods/source_tuning.hpp>
 #include <texfft/fft/runtime/saved_tuning.hpp>
-#include <texfft/perf/record/names.hpp>
 #include <texfft/perf/record/table.hpp>
 
 namespace texfft::perf {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include <texfft/core/cuda.hpp>
 #include <texfft/perf/contenders/library.hpp>
 
 namespace texfft::perf {

@@ -28,17 +28,13 @@ constexpr double kWarmUpMs = 30;
 /// A launcher may show each rank its own GPU as number 0, so GPUs are told apart by their PCI addresses.
 World world_of(const multi::Ranks& ranks, const Options& options) {
   struct Seat {
-    std::size_t host;
+    int host;
     std::array<int, 3> pci;
     int cores;
   };
-  Seat own = {.cores = static_cast<int>(std::thread::hardware_concurrency())};
+  Seat own = {.host = ranks.host(), .cores = static_cast<int>(std::thread::hardware_concurrency())};
   World world = {.ranks = ranks.size(), .threads = options.threads, .mpi = multi::mpi_version()};
   ranks.together([&] {
-    std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
-    int length = 0;
-    MPI_Get_processor_name(name.data(), &length);
-    own.host = std::hash<std::string_view>{}(name.data());
     if (!options.device.is_gpu()) return;
     cudaDeviceProp gpu{};
     detail::check(cudaGetDeviceProperties(&gpu, options.device.ordinal()), "asking about a GPU");
@@ -48,8 +44,8 @@ World world_of(const multi::Ranks& ranks, const Options& options) {
   std::vector<Seat> seats(ranks.size());
   MPI_Allgather(&own, sizeof(Seat), MPI_BYTE, seats.data(), sizeof(Seat), MPI_BYTE, ranks.communicator());
 
-  std::map<std::size_t, int> threads;
-  std::set<std::pair<std::size_t, std::array<int, 3>>> gpus;
+  std::map<int, int> threads;
+  std::set<std::pair<int, std::array<int, 3>>> gpus;
   for (const Seat& seat : seats) {
     const bool crowded = (threads[seat.host] += options.threads) > seat.cores;
     world.shared_device |= options.device.is_gpu() ? !gpus.emplace(seat.host, seat.pci).second : crowded;
