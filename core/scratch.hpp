@@ -10,6 +10,7 @@
 #include <texfft/core/captures.hpp>
 #include <texfft/core/cuda.hpp>
 #include <texfft/core/shared_pool.hpp>
+#include <texfft/core/text.hpp>
 #include <texfft/core/types.hpp>
 
 namespace texfft::detail {
@@ -18,9 +19,12 @@ namespace texfft::detail {
 /// waits for another.
 class ScratchPool {
  public:
+  /// A call that holds a workspace may need scratch for a generic kernel too, so each purpose has its own pool.
+  enum class Purpose { workspace, generic_kernel };
+
   /// That of the current context on the GPU. It lives as long as any plan holds it.
-  static std::shared_ptr<const ScratchPool> get(int gpu) {
-    return immortal<SharedPool<ScratchPool>>().get(std::to_string(Context::of(gpu).id()),
+  static std::shared_ptr<const ScratchPool> get(int gpu, Purpose purpose) {
+    return immortal<SharedPool<ScratchPool>>().get(concat(Context::of(gpu).id(), " ", static_cast<int>(purpose)),
                                                    [&] { return std::make_shared<ScratchPool>(gpu); });
   }
 
@@ -33,7 +37,7 @@ class ScratchPool {
     if (bytes > 0 && std::ranges::none_of(buffers_, serves)) add(bytes);
   }
 
-  /// Calls `work(address)`, which enqueues on `stream`. The pool's context must be current.
+  /// Calls `work(address)`, which enqueues on `stream` and must not use this pool. The pool's context must be current.
   void use(std::size_t bytes, Stream stream, const std::function<void(void*)>& work) const {
     drop_what_graphs_left();
     Sequence user = {.captured = capturing(stream), .stream = stream};

@@ -139,7 +139,7 @@ class Transform : public std::enable_shared_from_this<Transform> {
   std::size_t work_bytes_ = 0;
   Reach input_bytes_ = {};
   Reach output_bytes_ = {};
-  std::shared_ptr<const ScratchPool> scratch_ = ScratchPool::get(device().ordinal());
+  std::shared_ptr<const ScratchPool> scratch_ = ScratchPool::get(device().ordinal(), ScratchPool::Purpose::workspace);
   std::optional<Turns> turns_;  ///< with the work area, which cuFFT may not have asked for
   std::optional<Executable> apart_;
   std::optional<Executable> in_place_;

@@ -31,7 +31,7 @@ GenericProgram::GenericProgram(std::vector<std::vector<GenericLeg>> launches, co
       launches_(std::move(launches)),
       kernel_(Kernel::load(generic_source("generic", schedule.precision), gpu)),
       constants_(RootTable::get(constant_rows(), Storage::global, schedule.precision, gpu)),
-      scratch_(ScratchPool::get(gpu)) {
+      scratch_(ScratchPool::get(gpu, ScratchPool::Purpose::generic_kernel)) {
   for (std::vector<GenericLeg>& legs : launches_) {
     for (GenericLeg& leg : legs) {
       for (GenericPass& pass : leg.passes) fit(pass, leg.most_sets * pass.set_places);

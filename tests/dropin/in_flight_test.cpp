@@ -54,6 +54,8 @@ class Lanes {
   void destroy_plan() { EXPECT_EQ(cufftDestroy(std::exchange(plan_, -1)), CUFFT_SUCCESS); }
   [[nodiscard]] Stream stream(int lane) const { return streams_[lane].get(); }
 
+  [[nodiscard]] bool agrees_with(const Lanes& other) const { return expected_ == other.expected_; }
+
   void call(int lane) const {
     ASSERT_EQ(cufftSetStream(plan_, stream(lane)), CUFFT_SUCCESS);
     ASSERT_EQ(cufftXtExec(plan_, inputs_[lane].get(), outputs_[lane].get(), CUFFT_INVERSE), CUFFT_SUCCESS);
@@ -111,6 +113,19 @@ TEST_F(StandInCalls, OnePlanIsRightOnSeveralStreamsAndGraphsAtOnce) {
     lanes.destroy_plan();
     lanes.expect_right_at_once(
         [&](int lane) { check(cudaGraphLaunch(graphs[lane].get(), lanes.stream(lane)), "replay"); });
+  }
+}
+
+/// Such a call takes scratch memory twice: as its workspace, and for passes that a tuned kernel joins on chip.
+TEST_F(StandInCalls, OnePlanIsRightOnGenericKernelsToo) {
+  for (const Layout& layout : layouts_with_state()) {
+    setenv("TEXFFT_KERNELS", "generic", 1);
+    const Lanes generic(layout);
+    setenv("TEXFFT_KERNELS", "tuned", 1);
+    const Lanes tuned(layout);
+    unsetenv("TEXFFT_KERNELS");
+    EXPECT_TRUE(generic.agrees_with(tuned));
+    generic.expect_right_at_once([&](int lane) { generic.call(lane); });
   }
 }
 
