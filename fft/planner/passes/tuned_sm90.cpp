@@ -94,7 +94,7 @@ f32 c2r rows 9       | 22 | 9 p8 t256 r4 ahead4096                       # 0.52 
 f32 c2r rows 10      | 22 | 10 p16 t64 r10 ahead4096                     # 0.52 on an H200
 f32 c2r rows 11      | 22 | 11 p16 t128 r5 ahead4096                     # 0.52 on an H200
 f32 c2r rows 12      | 22 | 12 p16 t256 r3 ahead8192                     # 0.71
-f32 c2r rows 13      | 22 | 13 p32 t256 r2 ahead8192                     # 0.55 on an H200
+f32 c2r rows 13      | 22 | 32.8.32/1 t256 r2 ahead4096 coalesce-load    # 0.72
 f32 c2r rows 14      | 22 | 7*7 p16 t128 r8 ahead8192                    # 0.74
 f32 c2r rows 15      | 22 | 7*8 p16 t128 r8 ahead8192                    # 0.77
 f32 c2r rows 16      | 22 | 8*8 p16 t256 r5 ahead8192                    # 0.91
@@ -127,6 +127,7 @@ f32 complex rows n243      | 22 | 9.9.3/6 t192 r8                               
 f32 complex rows n600      | 22 | 20/60*30/40 t64 r10 ahead4096                  # 0.72
 f32 complex rows n1200     | 22 | 5.15.16/4 t320 r3 ahead4096 coalesce-store     # 0.72
 f32 complex rows n3000     | 22 | 10.10.10.3/2 t608 r2 ahead4096                 # 0.71
+f32 complex rows n20000    | 22 | 20.5/200*10.20/100 t1024 r1 ahead4096          # 0.76
 f32 complex rows n44100    | 22 | 14.14/15*15.15/14 t224 r5 ahead4096            # 0.94
 f32 complex rows n1000000  | 24 | 25.8.5/8>25.8.5/8 t320 r2 lag12288             # 1.30
 f32 complex rows n22100    | 25 | 13.20/8*5.17/24 t128 r6 ahead4096              # 0.97
