@@ -53,8 +53,8 @@ detail::Schedule plan_on_chip(const detail::Steps& all, const detail::Target& ta
   for (const detail::Tuning* tuning : {&target.tuning, &shapes}) {
     for (const std::string& chain : signatures_of(steps)) {
       const std::string signature = detail::concat(detail::name_of(target.precision), " ", chain);
-      if (const detail::Method* method = find_method(*tuning, signature, points_of(steps.front())))
-        methods.push_back(*method);
+      const detail::Method* method = find_method(*tuning, signature, points_of(steps.front()));
+      if (method != nullptr && !method->empty()) methods.push_back(*method);  // an empty one is the file's `default`
     }
   }
   std::ranges::move(own_methods(steps, target), std::back_inserter(methods));

@@ -9,6 +9,7 @@
 #include <texfft/perf/tune/candidates.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
 #include <texfft/tests/fft/gpus.hpp>
+#include <texfft/tests/support/temporary_file.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -143,6 +144,13 @@ TEST(OnChip, NineTransformsGiveTheKnownMultipleOfOne) {
   ASSERT_EQ(row.status, Status::ok) << row.reason;
   EXPECT_LT(row.accuracy->l2, 2e-15);
   EXPECT_THROW(texfft_entry({.shape = {1 << 20}, .regime = Regime::on_chip}, {}).plan(), Unsupported);
+}
+
+TEST(OnChip, ATuningFilesDefaultIsTheRegimesOwnShape) {
+  const test::TemporaryFile file("default.tuning", "f64 complex rows 6 | 0 | default\n");
+  const Case subject{Op::c2c, Precision::f64, {64}, 3, Placement::in_place, Regime::on_chip};
+  EXPECT_EQ(texfft_entry(subject, {.tuning = file.path()}).plan()->costs().schedule,
+            texfft_entry(subject, {}).plan()->costs().schedule);
 }
 
 TEST(OnChip, ServesEveryLengthOfTheStudyInOnePass) {
