@@ -16,7 +16,8 @@ from texfft._calls.cache import CACHE
 pytestmark = pytest.mark.skipif(texfft.gpu_count() == 0, reason="needs a GPU")
 
 SETUP = """
-    import hashlib, os, signal, sys, threading, time
+    import hashlib, os, signal, sys, time
+    from concurrent.futures import ThreadPoolExecutor
     from gpu_libraries import CuPy
     from texfft._calls.cache import CACHE
     from texfft._core import await_compilations
@@ -26,6 +27,10 @@ SETUP = """
         return hashlib.sha256(gpu.get(texfft.fft(x))).hexdigest()
     def is_generic():
         return "kernels: generic" in CACHE.latest().describe()
+    def in_threads(work):
+        with ThreadPoolExecutor(3) as pool:
+            for outcome in [pool.submit(work) for _ in range(3)]:
+                outcome.result()
 """
 
 
@@ -67,16 +72,11 @@ def test_a_short_program_ends_up_on_tuned_kernels(run):
 def test_a_plan_switches_while_threads_call_it(run):
     run("""
         def work():
-            try:
-                while is_generic():
-                    same()
+            while is_generic():
                 same()
-            except BaseException:
-                os._exit(1)
+            same()
         same()
-        threads = [threading.Thread(target=work) for _ in range(3)]
-        [thread.start() for thread in threads]
-        [thread.join() for thread in threads]
+        in_threads(work)
     """)
 
 
@@ -84,19 +84,15 @@ def test_a_plan_switches_while_streams_hold_its_calls(run):
     run("""
         x = gpu.put(np.random.default_rng(1).uniform(-1, 1, (2, 24, 20)).astype("complex64"))
         first = gpu.get(texfft.fft2(x)).tobytes()
+        def same_thrice():
+            results = [texfft.fft2(x) for _ in range(3)]
+            assert {gpu.get(result).tobytes() for result in results} == {first}
         def work():
-            try:
-                with gpu.stream():
-                    for is_last in iter(lambda: not is_generic(), None):
-                        results = [texfft.fft2(x) for _ in range(3)]
-                        assert {gpu.get(result).tobytes() for result in results} == {first}
-                        if is_last:
-                            return
-            except BaseException:
-                os._exit(1)
-        threads = [threading.Thread(target=work) for _ in range(3)]
-        [thread.start() for thread in threads]
-        [thread.join() for thread in threads]
+            with gpu.stream():
+                while is_generic():
+                    same_thrice()
+                same_thrice()
+        in_threads(work)
     """)
 
 
