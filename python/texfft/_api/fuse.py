@@ -4,14 +4,16 @@ import functools
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
+from .._arrays.elements import name_of
 from .._arrays.inputs import library_of
 from .._arrays.libraries import NUMPY, Array
-from .._programs import numpy_rules  # noqa: F401 (it fills the rules)
+from .._core import Fusion
 from .._programs.expressions import NAMES, explain, job_of
+from .._programs.purity import state_of
 from .._programs.traced import Trace, Traced, layout_of
 
 __all__ = ["explain", "fuse"]
@@ -47,7 +49,26 @@ def _may_overlap(a: Array, b: Array) -> bool:
     return _span(a).start in _span(b) or _span(b).start in _span(a)
 
 
-def _run(trace: Trace, given: list[tuple[Array, Traced, Any]], returned: Any) -> Any:
+def _launch(trace: Trace, fusion: Fusion, key: bytes, outputs: list[Array]) -> None:
+    job, operands = job_of(fusion, key, trace.library, trace.library.gpu(trace.like)), [*trace.arrays, *outputs]
+    job.run(trace.library, outputs[0], [layout_of(x)[0] for x in operands], False, None, operands)
+
+
+class _Program(NamedTuple):
+    """Of a call that read only its arguments, and whose results were all new arrays."""
+
+    fusion: Fusion
+    key: bytes
+    outputs: list[tuple[tuple[int, ...], str]]  # their shapes and types
+    results: Any  # with each array's place among the outputs
+
+    def repeat(self, trace: Trace) -> Any:
+        outputs = [trace.library.empty(trace.like, shape, name) for shape, name in self.outputs]
+        _launch(trace, self.fusion, self.key, outputs)
+        return _mapped(outputs.__getitem__, self.results)
+
+
+def _run(trace: Trace, given: list[tuple[Array, Traced, Any]], returned: Any) -> tuple[Any, _Program | None]:
     """`given` has each array that was an argument, what the function got for it, and its first value."""
     library, arrays = trace.library, {id(traced): x for x, traced, _ in given}
     outputs: list[Array] = []
@@ -73,13 +94,15 @@ def _run(trace: Trace, given: list[tuple[Array, Traced, Any]], returned: Any) ->
             raise NotImplementedError("a write to an argument that is of another library than the others")
         library.claim(x)
     results = _mapped(result, returned)
-    if outputs:
-        job = job_of(trace.fusion, trace.fusion.key(), library, library.gpu(trace.like))
-        operands = [*trace.arrays, *outputs]
-        job.run(library, outputs[0], [layout_of(x)[0] for x in operands], False, None, operands)
+    if not outputs:
+        return results, None
+    _launch(trace, trace.fusion, key := trace.fusion.key(), outputs)
     for x, value in changed:
         library.assign(x, value)
-    return results
+    places = _mapped(lambda x: next((i for i, output in enumerate(outputs) if output is x), None), results)
+    if changed or len(trace.arrays) > len(given) or None in _leaves(places):
+        return results, None
+    return results, _Program(trace.fusion, key, [(x.shape, name_of(x.dtype)) for x in outputs], places)
 
 
 def _refuse(error: Exception) -> None:
@@ -101,15 +124,17 @@ def _refuse(error: Exception) -> None:
 def fuse(function: Function) -> Function:
     """Runs a function of NumPy, CuPy or PyTorch arrays as one program, with its arithmetic inside its transforms.
 
-    The function may call NumPy's functions and texfft's on its arrays. Each call traces it anew, so Python's own values
-    and branches act as ever, and only a program that is new gets planned. What cannot be traced raises
-    NotImplementedError.
+    The function may call NumPy's functions and texfft's on its arrays. Python's own values and branches act as ever:
+    a call traces it anew, unless it is sure to give the last call's program. Only a program that is new gets planned.
+    What cannot be traced raises NotImplementedError.
     """
 
     numbers: dict[int, complex | None] = {}
+    latest: tuple[Any, _Program] | None = None  # with all that decided it
 
     @functools.wraps(function)
     def fused(*arguments: Any, **keywords: Any) -> Any:
+        nonlocal latest
         leaves = _leaves((arguments, keywords))
         arrays = {id(x): x for x in leaves if type(x) is np.ndarray or library_of(x) is not NUMPY}
         if not arrays or any(isinstance(x, Traced) for x in leaves):
@@ -117,12 +142,21 @@ def fuse(function: Function) -> Function:
         trace = Trace(max(arrays.values(), key=lambda x: library_of(x) is not NUMPY), numbers)
         try:
             traced = {key: trace.read(x) for key, x in arrays.items()}
+            state = state_of(function, (arguments, keywords), [*arrays])
+            if (
+                (state := state and (state, trace.library, trace.fusion.key()))
+                and (last := latest)
+                and state == last[0]
+            ):
+                return last[1].repeat(trace)
             given = [(arrays[key], x, x.value) for key, x in traced.items()]
             own, named = _mapped(lambda x: traced.get(id(x), x), (arguments, keywords))
             returned = function(*own, **named)
             if [*map(id, _leaves((own, named)))] != [id(traced.get(id(x), x)) for x in leaves]:
                 raise NotImplementedError("a change to a list or a dictionary that is an argument: return a new one")
-            return _run(trace, given, returned)
+            results, program = _run(trace, given, returned)
+            latest = (state, program) if state and program else latest
+            return results
         except (NotImplementedError, TypeError) as error:
             _refuse(error)
             raise

@@ -1,0 +1,91 @@
+"""All that decides a function's trace besides its arrays, where its bytecode shows that.
+
+A function is pure if it reads only its arguments, numbers, NumPy's and texfft's traced functions and other pure
+functions, and has no effect but its result. Whatever is not known to be so counts as impure.
+"""
+
+import dis
+import math
+import sys
+from functools import lru_cache
+from types import CodeType, FunctionType, NoneType
+from typing import Any
+
+import numpy as np
+
+from . import numpy_rules  # noqa: F401 (it fills the rules)
+from .traced import RULES, Traced
+
+_VALUES = {
+    int,
+    float,
+    complex,
+    bool,
+    str,
+    NoneType,
+    *(kind for kind in np.sctypeDict.values() if issubclass(kind, np.number)),
+}
+_NUMPY = [*RULES, *_VALUES, *(function for function in vars(np).values() if isinstance(function, np.ufunc))]
+_BUILT_IN = [abs, enumerate, len, list, max, min, range, reversed, slice, sum, tuple, zip]
+_MODULES = [math, np, np.fft, np.linalg, sys.modules["texfft"]]
+_KNOWN = {id(known) for known in _NUMPY + _BUILT_IN + _MODULES}
+_ATTRIBUTES = {
+    *(known.__name__ for known in _NUMPY),
+    *(name for name in vars(Traced) if hasattr(np.ndarray, name) and not name.startswith("_")),
+    *("abs", "conj", "at", "fft", "linalg", "pi", "inf", "newaxis", "stft", "istft", "spectral_operator"),
+    *(f"{inverse}{kind}{axes}" for inverse in ("", "i") for kind in ("dct", "dst") for axes in ("", "n")),
+}
+
+
+class _ImpureError(Exception):
+    pass
+
+
+@lru_cache(maxsize=1024)
+def _globals_of(code: CodeType) -> list[str] | None:
+    """The names that it reads, also in its inner functions, or None if it is impure."""
+    names: list[str] = []
+    for instruction in dis.get_instructions(code):
+        operation, name = instruction.opname, instruction.argval
+        if isinstance(name, CodeType):
+            if (inner := _globals_of(name)) is None:
+                return None
+            names += inner
+        elif operation == "LOAD_GLOBAL":
+            names.append(name)
+        elif instruction.opcode in dis.hasname:
+            if operation not in ("LOAD_ATTR", "LOAD_METHOD") or name not in _ATTRIBUTES:
+                return None
+        elif operation in ("STORE_DEREF", "DELETE_DEREF") and name in code.co_freevars:
+            return None
+    return list(dict.fromkeys(names))
+
+
+def _state_of(x: Any, seen: list[FunctionType], arrays: dict[int, int] | None = None) -> Any:
+    """Only arguments have `arrays`. They may be lists and dictionaries, since the tracer notices a change to those."""
+    kind = type(x)
+    if kind in _VALUES:
+        return kind, repr(x)  # which tells -0.0 from 0.0
+    if id(x) in _KNOWN:
+        return id(x)
+    if kind is tuple or (arrays and kind in (list, dict)):
+        return kind, [_state_of(item, seen, arrays) for item in (x.items() if kind is dict else x)]
+    if arrays and id(x) in arrays:
+        return Traced, arrays[id(x)]
+    if kind is not FunctionType or vars(x) or (names := _globals_of(x.__code__)) is None:
+        raise _ImpureError
+    if x in seen:
+        return kind, seen.index(x)
+    seen.append(x)
+    read = [x.__globals__[name] if name in x.__globals__ else x.__builtins__[name] for name in names]
+    read += [cell.cell_contents for cell in x.__closure__ or ()]
+    return x.__code__, _state_of((*read, x.__defaults__, *(x.__kwdefaults__ or {}).items()), seen)
+
+
+def state_of(function: Any, arguments: Any, arrays: list[int]) -> Any:
+    """Equal for two calls that trace alike on like arrays, or None if that is not known. `arrays` has their ids."""
+    seen: list[FunctionType] = []
+    try:
+        return _state_of(function, seen), _state_of(arguments, seen, {key: i for i, key in enumerate(arrays)})
+    except (_ImpureError, KeyError, ValueError):  # the others are for names that have no value
+        return None
