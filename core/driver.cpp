@@ -32,6 +32,7 @@ struct Driver {
   PFN_cuCtxPushCurrent_v4000 push = entry_point<decltype(push)>("cuCtxPushCurrent");
   PFN_cuCtxPopCurrent_v4000 pop = entry_point<decltype(pop)>("cuCtxPopCurrent");
   PFN_cuPointerGetAttributes_v7000 attributes = entry_point<decltype(attributes)>("cuPointerGetAttributes");
+  PFN_cuCtxGetCurrent_v4000 current = entry_point<decltype(current)>("cuCtxGetCurrent");
   PFN_cuCtxGetId_v12000 id = entry_point<decltype(id)>("cuCtxGetId");
   PFN_cuStreamGetCtx_v9020 stream_context = entry_point<decltype(stream_context)>("cuStreamGetCtx");
   PFN_cuThreadExchangeStreamCaptureMode_v10010 exchange_mode =
@@ -80,8 +81,11 @@ CUcontext primary_context(int gpu) {
 }
 
 std::uint64_t context_id(CUcontext context) {
+  // Asking for the id of no context fails, and compute-sanitizer would report that to the user.
+  CUcontext meant = context;
+  if (meant == nullptr) driver().current(&meant);
   unsigned long long id = 0;
-  return driver().id(context, &id) == CUDA_SUCCESS ? id + 1 : 0;
+  return meant != nullptr && driver().id(context, &id) == CUDA_SUCCESS ? id + 1 : 0;
 }
 
 CUcontext context_of(cudaStream_t stream) {

@@ -1,4 +1,6 @@
-// The GPU runs out of memory at each allocation of a plan or a convolver in turn.
+// The GPU runs out of memory at each allocation of a plan or a convolver in turn. While it has memory, no call fails.
+
+#include <thread>
 
 #include <texfft/core/text.hpp>
 #include <texfft/tests/emulator/emulator.hpp>
@@ -39,6 +41,15 @@ TEST(DeviceMemory, RunningOutAnywhereInAPlanLeaksNothing) {
     SCOPED_TRACE(recipe.name);
     expect_clean_failures(recipe);
   }
+}
+
+/// compute-sanitizer reports each call that does.
+TEST(DeviceMemory, NoCallOfCudasFailsInAThreadWithoutAContext) {
+  const emulator::ScopedMachine machine;
+  const Device gpu = Device::gpu(0);
+  const Buffer input = recipe_buffer(gpu, 1), output = recipe_buffer(gpu, 2);
+  for (const Recipe& recipe : recipes()) std::jthread([&] { recipe.make(gpu)(input, output, nullptr); }).join();
+  EXPECT_EQ(emulator::counts().failed_calls, 0);
 }
 
 }  // namespace

@@ -91,6 +91,10 @@ CUresult context_of_green(CUcontext* context, CUcontext green) {
 
 CUresult describe_resources() { return CUDA_SUCCESS; }
 
+CUresult get_current(CUcontext* context) {
+  return driver_api([&] { *context = reinterpret_cast<CUcontext>(current_context()); });
+}
+
 CUresult get_context_id(CUcontext handle, unsigned long long* id) {
   return driver_api([&] {
     const Context* context = handle != nullptr ? &context_at(handle) : current_context();
@@ -165,6 +169,7 @@ void* function_named(std::string_view name) {
       {"cuDevSmResourceSplitByCount", reinterpret_cast<void*>(describe_resources)},
       {"cuGreenCtxCreate", reinterpret_cast<void*>(create_green)},
       {"cuGreenCtxDestroy", reinterpret_cast<void*>(destroy)},
+      {"cuCtxGetCurrent", reinterpret_cast<void*>(get_current)},
       {"cuCtxGetId", reinterpret_cast<void*>(get_context_id)},
       {"cuCtxPopCurrent", reinterpret_cast<void*>(pop)},
       {"cuCtxPushCurrent", reinterpret_cast<void*>(push)},

@@ -99,6 +99,7 @@ struct Counts {
   long launches = 0;
   long graph_launches = 0;
   long calls = 0;  ///< of CUDA's functions
+  long failed_calls = 0;
   long faults = 0;
   long stale_releases = 0;  ///< of what is gone already; on a GPU, its address may by then be another object's
   long direct_peer_copies = 0;

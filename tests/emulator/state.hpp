@@ -116,6 +116,7 @@ cudaError_t api_without_context(Body body) {
     body();
     return cudaSuccess;
   } catch (const Failure& failure) {
+    ++state().counts.failed_calls;
     return report(failure);
   }
 }
