@@ -115,7 +115,7 @@ f32 complex rows 10 + complex columns 10 | 22 | 10>10 p32 t256 r2 lag16384    # 
 f32 r2c rows 9 + complex columns 10      | 22 | 9>10 p32 t256 r2 lag10240     # 1.28
 f32 r2c rows 10 + complex columns 11     | 22 | 10>11 p32 t512 r1 lag20480    # 1.50
 f32 complex columns 10 + c2r rows 9      | 22 | 10>9 p32 t512 r1 ahead4096    # 1.44
-f32 complex columns 11 + c2r rows 10     | 22 | 11>10 p32 t512 r1 ahead4096   # 1.81
+f32 complex columns 11 + c2r rows 10     | 22 | 32.2.32/8>32.32/16 t512 r1 ahead4096  # 1.72
 f64 complex columns 10 + c2r rows 9      | 21 | 10>9 p16 t512 r1 lag6144 ahead4096  # 1.59
 f32 complex columns 11                   | 22 | 7*4 p16 t256 r4 ahead4096     # 1.47
 f32 complex columns 12                   | 22 | 8*4 p16 t256 r4 ahead4096     # 1.61 in a real plane
@@ -132,6 +132,7 @@ f32 complex rows n44100    | 22 | 14.14/15*15.15/14 t224 r5 ahead4096           
 f32 complex rows n1000000  | 24 | 25.8.5/8>25.8.5/8 t320 r2 lag12288             # 1.30
 f32 complex rows n22100    | 25 | 13.20/8*5.17/24 t128 r6 ahead4096              # 0.97
 f32 complex rows n100000   | 25 | 16.25/20>10.25/32 t320 r2                      # 1.08
+f32 complex columns n1002  | 25 | 3.167(16x21).2/8 t1024 r1 ahead4096            # 0.38 for 61 x 1002 x 503
 f32 odd-c2r rows n127      | 23 | 127(7x9)/16 t128 r8 ahead4096                  # 0.95
 f32 r2c rows n480          | 22 | 15.2/32*16/60 t64 r16 ahead4096 each           # 0.72
 f32 r2c rows n960          | 25 | 32.30/4 t128 r5 ahead4096                      # 0.72
