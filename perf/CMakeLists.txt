@@ -10,7 +10,7 @@ add_library(texfft_perf STATIC ${sources} ../dropin/request.cpp) # to read the l
 texfft_embed(texfft_perf perf_headers ${kernels})
 target_include_directories(texfft_perf PUBLIC ${PROJECT_BINARY_DIR}/include PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(texfft_perf SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(texfft_perf PRIVATE CUDA::cufft nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
+target_link_libraries(texfft_perf PUBLIC nlohmann_json::nlohmann_json PRIVATE CUDA::cufft ${CMAKE_DL_LIBS}
                       $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt>) # a wheel must not need libfmt
 # CUPTI is loaded only for `--counters`, so nothing links it.
 if(TARGET CUDA::cupti)

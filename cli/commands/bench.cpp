@@ -7,17 +7,15 @@
 #include <fstream>
 #include <iomanip>
 #include <iostream>
-#include <utility>
 
 #include <texfft/cli/compute/compute.hpp>
 #include <texfft/cli/io/output_file.hpp>
 #include <texfft/cli/ranks/launcher.hpp>
 #include <texfft/core/text_file.hpp>
 #include <texfft/fft/runtime/saved_tuning.hpp>
-#include <texfft/perf/counters/timing.hpp>
 #include <texfft/perf/harness/run_info.hpp>
 #include <texfft/perf/harness/sweep.hpp>
-#include <texfft/perf/record/names.hpp>
+#include <texfft/perf/record/record.hpp>
 #include <texfft/perf/record/table.hpp>
 #include <texfft/perf/suites/plans.hpp>
 #include <texfft/perf/tune/calibration.hpp>
@@ -29,7 +27,7 @@ namespace {
 namespace fs = std::filesystem;
 using detail::concat;
 
-/// Drawn on standard error if that is a terminal, and wiped at the end of the scope.
+/// Drawn on standard error if that is a terminal, and wiped when the sweep that holds it ends.
 class ProgressBar {
  public:
   ~ProgressBar() { draw(""); }
@@ -49,46 +47,70 @@ class ProgressBar {
   bool terminal_ = isatty(STDERR_FILENO) != 0;
 };
 
-/// The file holds every finished case at every moment.
-void sweep_into(perf::Record& record, const fs::path& path, const std::vector<perf::Contest>& contests,
-                perf::Sweep sweep) {
-  const perf::Stopwatch stopwatch;
-  const ProgressBar bar;
-  const auto save = [&] {
-    record.run.seconds = stopwatch.ms() / 1000;
-    save_text(path, perf::to_json(record));
-  };
-  sweep.on_progress = std::ref(bar);
-  sweep.on_rows = [&](const std::vector<perf::Row>& rows) {
-    record.rows.insert(record.rows.end(), rows.begin(), rows.end());
-    save();
-  };
-  perf::run_sweep(contests, sweep);
-  record.run.complete = true;
-  save();
+perf::Sweep sweep_for(const BenchRequest& request, Device device) {
+  return {.device = device, .samples = request.samples, .on_progress = ProgressBar()};
 }
 
-void refuse_readings_on_cpu(const BenchRequest& request, Device device) {
-  if (device.is_gpu() || !(request.counters || request.energy)) return;
-  throw InvalidArgument(
-      concat(request.counters ? "--counters" : "--energy", " needs a GPU, and this run has only the CPU"));
-}
+/// A record and its file, which holds every finished case at every moment. Without a path there is no file.
+struct RecordFile {
+  perf::Record record;
+  fs::path path;
 
-/// Adds the counters that were asked for to a record that is saved, and prints them and the energy.
-void show_readings(perf::Record& record, const fs::path& path, const std::vector<perf::Contest>& contests,
-                   const BenchRequest& request, Device device) {
-  if (request.counters) {
-    const perf::Stopwatch stopwatch;
-    const ProgressBar bar;
-    record.run.no_counters =
-        perf::add_counters(record.rows, contests, {.device = device, .on_progress = std::ref(bar)});
-    record.run.seconds += stopwatch.ms() / 1000;
-    save_text(path, perf::to_json(record));
+  void save() const {
+    if (!path.empty()) save_text(path, perf::to_json(record));
   }
-  std::cout << perf::counters_table(record.rows) << perf::energy_table(record.rows);
-  if (!record.run.no_counters.empty())
-    std::cout << "The times stand, but counters are missing: " << record.run.no_counters << ".\n";
-  if (request.energy && perf::energy_table(record.rows).empty()) {
+
+  std::vector<perf::Row> measure(const std::vector<perf::Contest>& contests, perf::Sweep sweep, bool energy) {
+    sweep.meter_all = energy;
+    sweep.on_rows = [&](const std::vector<perf::Row>& rows) {
+      std::ranges::transform(rows, std::back_inserter(record.lists["rows"]), perf::row_json);
+      save();
+    };
+    std::vector<perf::Row> all = perf::run_sweep(contests, sweep);
+    record.run["complete"] = true;
+    save();
+    return all;
+  }
+
+  /// Saves it for the last time, and throws if any row is wrong or failed. Only a `whole` run that has ended replaces
+  /// a published record.
+  void conclude(bool whole = false) {
+    const fs::path part = path;
+    if (whole) path = fs::path("results") / perf::gpu_slug(record.run["gpu"]) / (record.suite + ".json");
+    save();
+    if (whole) fs::remove(part);
+    if (!path.empty()) std::cout << "Wrote " << path.string() << ".\n";
+    std::cout << std::flush;
+    perf::refuse_bad(record);
+  }
+};
+
+/// An empty record, after a line on where it will be measured.
+RecordFile announced(const std::string& suite, const std::string& output, const Engine& engine, std::uint64_t seed) {
+  const Device device = engine.options.device;
+  if (const char* model = std::getenv("TEXFFT_LIMITS"); !device.is_gpu() && model != nullptr && *model != '\0')
+    throw InvalidArgument("another GPU's limits need a GPU, and this run has only the CPU");
+  const perf::Json run = perf::describe_run(device, command_words(), seed);
+  if (device.is_gpu()) {
+    std::cout << "Measuring on " << describe(engine) << ", beside cuFFT " << run.value("cufft", "") << ".\n";
+  } else {
+    std::cout << "Using no GPU: measuring only the CPU engine, on " << run["cores"] << " cores.\n";
+  }
+  std::cout << std::flush;
+  return {{suite, run}, output.empty() ? concat("bench-", suite, ".json") : output};
+}
+
+/// Adds the counters that were asked for to a finished record, and prints them and the energy.
+void show_readings(perf::Record& record, std::vector<perf::Row> rows, const std::vector<perf::Contest>& contests,
+                   const BenchRequest& request, Device device) {
+  const std::string missing = request.counters ? add_counters(rows, contests, sweep_for(request, device)) : "";
+  std::ranges::transform(rows, record.lists["rows"].begin(), perf::row_json);
+  std::cout << perf::counters_table(rows) << perf::energy_table(rows);
+  if (!missing.empty()) {
+    record.run["no_counters"] = missing;
+    std::cout << "The times stand, but counters are missing: " << missing << ".\n";
+  }
+  if (request.energy && perf::energy_table(rows).empty()) {
     std::cout << "No energy was measured: that needs NVML's energy counter, and a case that keeps its input.\n";
   }
 }
@@ -120,17 +142,9 @@ class TuningFile {
   OutputFile file_;
 };
 
-/// `action(sweep)`, under a progress bar.
-auto with_progress(perf::Sweep sweep, const auto& action) {
-  const ProgressBar bar;
-  sweep.on_progress = std::ref(bar);
-  return action(sweep);
-}
-
 void calibrate(const BenchRequest& request, Device device, TuningFile& file) {
   std::cout << "Calibrating the cost model to " << device.name() << ", for about a minute.\n" << std::flush;
-  const perf::Calibration found = with_progress({.device = device, .samples = request.samples},
-                                                [](const perf::Sweep& sweep) { return perf::calibrate(sweep); });
+  const perf::Calibration found = perf::calibrate(sweep_for(request, device));
   std::cout << found.report << perf::faults_text(found.faults);
   file.save(perf::heading(detail::limits_of(device.ordinal()), found.slowness));
   if (!found.faults.empty()) throw Error(concat(found.faults.size(), " methods were wrong or failed"));
@@ -138,48 +152,15 @@ void calibrate(const BenchRequest& request, Device device, TuningFile& file) {
 
 /// Every source by its default method and by its best, side by side.
 void race_sources(const std::vector<perf::Finding>& findings, const BenchRequest& request, Device device,
-                  perf::RunInfo run) {
+                  const perf::Json& run) {
   const auto contests = perf::tuned_contests(findings, detail::limits_of(device.ordinal()));
-  const perf::Sweep sweep{
-      .device = device, .samples = request.samples, .reference = perf::plan_in_double, .meter_all = request.energy};
-  perf::Record record{"tune", std::move(run)};
-  if (request.record.empty()) {
-    record.rows = perf::run_sweep(contests, sweep);
-  } else {
-    sweep_into(record, request.record, contests, sweep);
-  }
-  std::cout << "\n" << perf::race_table(record.rows);
-  show_readings(record, request.record, contests, request, device);
-  if (!request.record.empty()) std::cout << "Wrote " << request.record << ".\n";
-  std::cout << std::flush;
-  perf::refuse_bad(record.rows);
-}
-
-/// An empty record, after a line on where its rows will be measured.
-perf::Record announced(const BenchRequest& request, Device device) {
-  if (const char* model = std::getenv("TEXFFT_LIMITS"); !device.is_gpu() && model != nullptr && *model != '\0')
-    throw InvalidArgument("another GPU's limits need a GPU, and this run has only the CPU");
-  const perf::RunInfo run = perf::describe_run(device, command_words(), request.selection.seed);
-  if (device.is_gpu()) {
-    std::cout << "Measuring on " << device.name() << ", beside cuFFT " << run.cufft << ".\n" << std::flush;
-  } else {
-    std::cout << "Using no GPU: measuring only the CPU engine, on " << run.cores << " cores.\n" << std::flush;
-  }
-  return {request.suite, run};
-}
-
-/// Saves the record and says so. It then throws if any of `rows`, of any kind, is wrong or failed.
-void conclude(const perf::Record& record, const std::string& path, const auto& rows) {
-  save_text(path, perf::to_json(record));
-  std::cout << "Wrote " << path << ".\n" << std::flush;
-  perf::refuse_bad(rows);
-}
-
-/// Only a whole run that has ended replaces a published record. It moves there from `path`.
-void publish(const perf::Record& record, fs::path& path) {
-  const fs::path published = fs::path("results") / perf::gpu_slug(record.run.gpu) / (record.suite + ".json");
-  save_text(published, perf::to_json(record));
-  fs::remove(std::exchange(path, published));
+  perf::Sweep sweep = sweep_for(request, device);
+  sweep.reference = perf::plan_in_double;
+  RecordFile file = {{"tune", run}, request.record};
+  const auto rows = file.measure(contests, std::move(sweep), request.energy);
+  std::cout << "\n" << perf::race_table(rows);
+  show_readings(file.record, rows, contests, request, device);
+  file.conclude();
 }
 
 }  // namespace
@@ -197,30 +178,32 @@ void run_bench(const BenchRequest& request) {
   const perf::Selection& selection = request.selection;
   const auto suite = perf::parse_word<perf::Suite>(request.suite);
   const auto contests = perf::contests_of(suite, selection, device);
-  refuse_readings_on_cpu(request, device);
-  perf::Record record = announced(request, device);
-
-  fs::path path = request.output.empty() ? concat("bench-", request.suite, ".json") : request.output;
-  sweep_into(record, path, contests, {.device = device, .samples = request.samples, .meter_all = request.energy});
-  std::cout << perf::results_table(record.rows);
-  if (is_drawn(suite) || suite == perf::Suite::smooth || suite == perf::Suite::primes) {
-    std::cout << perf::ratio_summary(record.rows);
+  if (!device.is_gpu() && (request.counters || request.energy)) {
+    throw InvalidArgument(
+        concat(request.counters ? "--counters" : "--energy", " needs a GPU, and this run has only the CPU"));
   }
-  show_readings(record, path, contests, request, device);
-  if (request.output.empty() && device.is_gpu() && perf::is_whole(suite, selection)) publish(record, path);
-  conclude(record, path, record.rows);
+  RecordFile file = announced(request.suite, request.output, {{device}}, selection.seed);
+  const auto rows = file.measure(contests, sweep_for(request, device), request.energy);
+  std::cout << perf::results_table(rows);
+  if (is_drawn(suite) || suite == perf::Suite::smooth || suite == perf::Suite::primes) {
+    std::cout << perf::ratio_summary(rows);
+  }
+  show_readings(file.record, rows, contests, request, device);
+  file.conclude(request.output.empty() && device.is_gpu() && perf::is_whole(suite, selection));
 }
 
-void run_plans(const std::string& file, const BenchRequest& request) {
+void run_plans(const BenchRequest& request) {
+  require_one_rank("a benchmark");
   const Device device = options_from({request.device}).device;
-  const auto plans = perf::read_plans(file);
+  const auto plans = perf::read_plans(request.plans);
   std::error_code missing;
-  if (fs::equivalent(file, request.output, missing)) throw InvalidArgument(concat("the record would replace ", file));
+  if (fs::equivalent(request.plans, request.output, missing))
+    throw InvalidArgument(concat("the record would replace ", request.plans));
   const auto contests = perf::contests_of(plans, device);
-  perf::Record record = announced(request, device);
-  sweep_into(record, request.output, contests, {.device = device, .samples = request.samples});
-  std::cout << perf::results_table(record.rows) << perf::savings_table(plans, record.rows);
-  conclude(record, request.output, record.rows);
+  RecordFile file = announced("plans", request.output, {{device}}, request.selection.seed);
+  const auto rows = file.measure(contests, sweep_for(request, device), false);
+  std::cout << perf::results_table(rows) << perf::savings_table(plans, rows);
+  file.conclude();
 }
 
 void run_tune(const BenchRequest& request) {
@@ -244,15 +227,14 @@ void run_tune(const BenchRequest& request) {
   TuningFile file(output, limits);
   if (request.selection == perf::Selection{} && plans.empty() && !studies) return calibrate(request, device, file);
 
-  const perf::RunInfo run =
-      request.record.empty() ? perf::RunInfo{} : perf::describe_run(device, command_words(), request.selection.seed);
+  const perf::Json run =
+      request.record.empty() ? perf::Json() : perf::describe_run(device, command_words(), request.selection.seed);
   const std::string subject =
       plans.empty() ? concat(cases.size(), " cases")
                     : concat(std::min(plans.size(), perf::kMostTunedPlans), " of ", plans.size(), " plans");
   std::cout << "Tuning " << subject << " on " << device.name() << ".\n" << std::flush;
   const auto starts = plans.empty() ? perf::starts_of(cases, limits, sources) : perf::starts_of(plans, limits);
-  const auto findings = with_progress({.device = device, .samples = request.samples},
-                                      [&](const perf::Sweep& sweep) { return perf::search(starts, sweep); });
+  const auto findings = perf::search(starts, sweep_for(request, device));
   std::cout << perf::findings_table(findings) << std::flush;
   if (std::ranges::none_of(findings, &perf::Finding::measured)) throw Error("no case could be measured");
   file.save(perf::tuning_text(findings, limits));
@@ -273,21 +255,14 @@ void run_study(const StudyFlags& flags) {
   if (!engine.options.device.is_gpu()) throw InvalidArgument("the study needs a GPU");
   perf::StudyRequest request = flags.request;
   request.gpus = engine.gpus.empty() ? std::vector{engine.options.device.ordinal()} : engine.gpus;
-  perf::RunInfo run = perf::describe_run(engine.options.device, command_words(), 1);
-  std::cout << "Measuring on " << describe(engine) << ", beside cuFFT " << run.cufft << ".\n" << std::flush;
-
-  const perf::Stopwatch stopwatch;
-  const bool whole = flags.request == perf::StudyRequest{} && flags.device == "all";
-  fs::path path = flags.output.empty() ? "bench-multigpu.json" : flags.output;
+  RecordFile file = announced("multigpu", flags.output, engine, 1);
   const perf::Study study = perf::run_study(request, [&](const perf::Study& so_far) {
-    run.seconds = stopwatch.ms() / 1000;
-    save_text(path, perf::to_json(perf::record_of(so_far, run)));
+    file.record.lists.update(lists_of(so_far));
+    file.save();
   });
-  run.complete = true;
-  std::cout << perf::study_text(study) << std::flush;
-  const perf::Record record = perf::record_of(study, run);
-  if (whole && flags.output.empty()) publish(record, path);
-  conclude(record, path, study.rows);
+  file.record.run["complete"] = true;
+  std::cout << perf::study_text(study);
+  file.conclude(flags.request == perf::StudyRequest{} && flags.device == "all" && flags.output.empty());
 }
 
 }  // namespace texfft::cli

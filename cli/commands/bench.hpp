@@ -18,16 +18,15 @@ struct BenchRequest {
   std::string output;
   bool counters = false;
   bool energy = false;
-  // Of `texfft tune`.
-  std::string record;
-  std::string plans;  ///< a file of `texfft run --record`
+  std::string record;  ///< of the race that ends `texfft tune`
+  std::string plans;   ///< a file of `texfft run --record`
 };
 
 /// Throws, after writing the table and the record, if any row is wrong or failed.
 void run_bench(const BenchRequest& request);
 
-/// `texfft bench plans`, on a file of `texfft run --record`. Throws as `run_bench` does.
-void run_plans(const std::string& file, const BenchRequest& request);
+/// `texfft bench plans`. Throws as `run_bench` does.
+void run_plans(const BenchRequest& request);
 
 /// `texfft tune`, whose flags are some of a suite's. With none that picks cases, it calibrates. Throws, after writing
 /// the file, if a case could not be measured or a method was wrong.

@@ -8,8 +8,7 @@
 #include <texfft/cli/ranks/bench.hpp>
 #include <texfft/core/limits.hpp>
 #include <texfft/perf/harness/sweep.hpp>
-#include <texfft/perf/record/names.hpp>
-#include <texfft/perf/record/table.hpp>
+#include <texfft/perf/record/record.hpp>
 
 namespace texfft::cli {
 namespace {
@@ -140,11 +139,10 @@ void add_ranks(CLI::App& bench) {
 }
 
 void add_plans(CLI::App& bench) {
-  const auto request = std::make_shared<BenchRequest>(BenchRequest{.suite = "plans", .output = "bench-plans.json"});
-  const auto file = std::make_shared<std::string>();
+  const auto request = std::make_shared<BenchRequest>(BenchRequest{.output = "bench-plans.json"});
   CLI::App& plans = *bench.add_subcommand("plans", "A program's own transforms, and the time that it would save");
-  plans.callback([file, request] { run_plans(*file, *request); });
-  plans.add_option("FILE", *file, "What 'texfft run --record' wrote")->required();
+  plans.callback([request] { run_plans(*request); });
+  plans.add_option("FILE", request->plans, "What 'texfft run --record' wrote")->required();
   add_limits(plans);
   add_samples(plans, request->samples, "Of each contender");
   plans.add_option("--device", request->device, "auto, cpu, or a GPU's number")->capture_default_str();
@@ -198,10 +196,7 @@ void add_bench_commands(CLI::App& program) {
   CLI::App* compare = program.add_subcommand("compare", "Show what changed between two benchmark records");
   compare->add_option("A", paths->front(), "The earlier record")->required();
   compare->add_option("B", paths->back(), "The later record")->required();
-  compare->callback([paths] {
-    const perf::Record first = perf::read_record(paths->front());
-    std::cout << perf::compare(first, perf::read_record(paths->back()));
-  });
+  compare->callback([paths] { std::cout << perf::compare(paths->front(), paths->back()); });
 }
 
 }  // namespace texfft::cli

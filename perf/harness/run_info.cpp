@@ -45,29 +45,30 @@ std::string without_folders(const std::string& word) {
 
 }  // namespace
 
-RunInfo describe_run(Device device, const std::vector<std::string>& command, std::uint64_t seed) {
+Json describe_run(Device device, const std::vector<std::string>& command, std::uint64_t seed) {
   require_real_cufft();
   std::vector<std::string> words(command.size());
   std::ranges::transform(command, words.begin(), without_folders);
-  RunInfo run{.commit = kCommit,
-              .command = detail::join(words, " "),
-              .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
-              .seed = seed,
-              .cpu = find_in_file("/proc/cpuinfo", R"(^model name\s*: (.*))"),
-              .cores = core_count()};
+  Json run = {{"commit", kCommit},
+              {"command", detail::join(words, " ")},
+              {"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
+              {"seed", seed},
+              {"complete", false},
+              {"cpu", find_in_file("/proc/cpuinfo", R"(^model name\s*: (.*))")},
+              {"cores", core_count()}};
   if (!device.is_gpu()) return run;
   const detail::Limits& limits = detail::limits_of(device.ordinal());
-  run.gpu = limits.name;
-  run.architecture = limits.architecture;
-  run.limits = limits.model;
-  run.saved_tuning = !detail::saved_tuning(limits).file.empty();
-  run.driver = fmt::format("{} (CUDA {})", find_in_file("/proc/driver/nvidia/version", R"(^NVRM.*? (\d+\.[\d.]+))"),
-                           cuda_version(cudaDriverGetVersion));
-  run.cuda = cuda_version(cudaRuntimeGetVersion);
-  run.cufft = cufft_version();
+  const std::string driver = find_in_file("/proc/driver/nvidia/version", R"(^NVRM.*? (\d+\.[\d.]+))");
   std::error_code missing;
-  run.warm_cache =
-      std::filesystem::directory_iterator(detail::cache_directory(), missing) != std::filesystem::directory_iterator();
+  const std::filesystem::directory_iterator kernels(detail::cache_directory(), missing);
+  run.update({{"gpu", limits.name},
+              {"architecture", limits.architecture},
+              {"driver", fmt::format("{} (CUDA {})", driver, cuda_version(cudaDriverGetVersion))},
+              {"cuda", cuda_version(cudaRuntimeGetVersion)},
+              {"cufft", cufft_version()},
+              {"kernel_cache", kernels == end(kernels) ? "cold" : "warm"}});
+  if (!limits.model.empty()) run["limits"] = limits.model;
+  if (!detail::saved_tuning(limits).file.empty()) run["saved_tuning"] = true;
   return run;
 }
 

@@ -138,7 +138,7 @@ std::string describe(const Case& subject) {
   if (!subject.filter.empty()) text += concat(" * ", detail::join(subject.filter, "x"));
   if (subject.placement == Placement::in_place) text += concat(" ", word_for(subject.placement));
   if (subject.regime != Regime::streaming) text += concat(" ", word_for(subject.regime));
-  return text;
+  return subject.name.empty() ? text : concat(subject.name, ": ", text);
 }
 
 }  // namespace texfft::perf

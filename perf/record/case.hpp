@@ -34,6 +34,7 @@ struct Case {
   std::uint64_t seed = 1;
   /// The batch is the fastest axis of input and output, so that the transform runs along their slow axes.
   bool interleaved = false;
+  std::string name;  ///< of a job that a script of perf/ recorded
 
   bool operator==(const Case&) const = default;
 };

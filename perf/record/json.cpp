@@ -2,41 +2,27 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <cmath>
 #include <limits>
 
 namespace texfft::perf {
-namespace {
-
-/// Events resolve 32 ns, which five digits keep up to a few milliseconds.
-constexpr int kTimeDigits = 5;
-
-Json clocks_json(const Clocks& clocks) { return {{"sm_mhz", clocks.sm_mhz}, {"memory_mhz", clocks.memory_mhz}}; }
-
-Json counters_json(const Counters& counters) {
-  Json json;
-  if (counters.texture_hit_rate) json["texture_hit_rate"] = rounded(*counters.texture_hit_rate, 4);
-  if (counters.l1_hit_rate) json["l1_hit_rate"] = rounded(*counters.l1_hit_rate, 4);
-  json.update(Json{{"l2_bytes", rounded(counters.l2_bytes, 4)},
-                   {"dram_bytes", rounded(counters.dram_bytes, 4)},
-                   {"instructions", rounded(counters.instructions, 4)},
-                   {"texture_requests", rounded(counters.texture_requests, 4)},
-                   {"constant_requests", rounded(counters.constant_requests, 4)},
-                   {"issue_busy", rounded(counters.issue_busy)},
-                   {"lsu_busy", rounded(counters.lsu_busy)},
-                   {"texture_busy", rounded(counters.texture_busy)},
-                   {"stall", counters.stall},
-                   {"stall_share", rounded(counters.stall_share)}});
-  return json;
-}
-
-}  // namespace
-
-Json rounded(double value, int digits) {
-  return std::isfinite(value) ? Json::parse(fmt::format("{:.{}e}", value, digits - 1)) : Json();
-}
 
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json tidied(Json json) {
+  if (json.is_number_float()) {
+    // Events resolve 32 ns, which five digits keep up to a few milliseconds.
+    const std::string digits = fmt::format("{:.4e}", json.get<double>());
+    std::from_chars(digits.data(), digits.data() + digits.size(), json.get_ref<double&>());
+  }
+  if (!json.is_structured()) return json;
+  for (auto item = json.begin(); item != json.end();) {
+    *item = tidied(std::move(*item));
+    item = item->is_null() ? json.erase(item) : std::next(item);
+  }
+  return json;
+}
 
 template <class Integer>
 Integer integer_of(const Json& json) {
@@ -59,27 +45,9 @@ Shape shape_of(const Json& json) {
 
 Json timing_json(const Timing& timing) {
   const Quartiles times = quartiles(timing.samples);
-  Json samples = Json::array();
-  for (const double ms : timing.samples) samples.push_back(rounded(ms, kTimeDigits));
-  return {{"median", rounded(times.median, kTimeDigits)},
-          {"q1", rounded(times.lower, kTimeDigits)},
-          {"q3", rounded(times.upper, kTimeDigits)},
-          {"method", word_for(timing.method)},
-          {"calls", timing.calls},
-          {"samples", samples}};
-}
-
-Json readings_json(const Row& row) {
-  Json json = Json::object();
-  if (row.clocks) json["clocks"] = clocks_json(*row.clocks);
-  if (const auto& energy = row.energy) {
-    json["energy"] = {{"joules", rounded(joules_per_transform(row), 4)},
-                      {"watts", rounded(energy->watts, 4)},
-                      {"call_ms", rounded(energy->call_ms, 4)},
-                      {"clocks", clocks_json(energy->clocks)}};
-  }
-  if (row.counters) json["counters"] = counters_json(*row.counters);
-  return json;
+  return {{"median", times.median}, {"q1", times.lower},
+          {"q3", times.upper},      {"method", word_for(timing.method)},
+          {"calls", timing.calls},  {"samples", timing.samples}};
 }
 
 }  // namespace texfft::perf

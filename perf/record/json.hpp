@@ -1,21 +1,34 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 
 #include <texfft/perf/record/names.hpp>
 #include <texfft/perf/record/row.hpp>
+
+/// What is absent is null.
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(auto& json, const std::optional<T>& value) {
+    if (value) json = *value;
+  }
+  static void from_json(const auto& json, std::optional<T>& value) {
+    if (!json.is_null()) value = json.template get<T>();
+  }
+};
 
 /// How every record writes its numbers and its times, and reads its integers.
 namespace texfft::perf {
 
 using Json = nlohmann::ordered_json;
 
-/// Null unless finite.
-Json rounded(double value, int digits = 3);
-
 /// On one line.
 std::string dump(const Json& json);
+
+/// As a record holds it: without members that are null, and with five digits of each number that is no integer. `dump`
+/// writes null for one that is not finite.
+Json tidied(Json json);
 
 /// Takes 8.0 for 8. Throws InvalidArgument for a fraction, or a number beyond the type, which `Json::get` would cast.
 template <class Integer = Index>
@@ -25,9 +38,6 @@ Integer integer_of(const Json& json);
 Shape shape_of(const Json& json);
 
 Json timing_json(const Timing& timing);
-
-/// The row's `clocks`, `energy` and `counters`, where it has them.
-Json readings_json(const Row& row);
 
 template <class Enum>
 Enum word_at(const Json& json, const char* key) {

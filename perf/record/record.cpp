@@ -1,17 +1,24 @@
 #include <texfft/perf/record/record.hpp>
 
-#include <cstring>
-#include <fstream>
-
-#include <texfft/perf/record/json.hpp>
+#include <texfft/perf/record/table.hpp>
 
 namespace texfft::perf {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, l2, limit, reference, scalars, whole)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Planning, ms, threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableCosts, bytes, read_bytes, build_ms, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clocks, sm_mhz, memory_mhz)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Energy, watts, call_ms, clocks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counters, texture_hit_rate, l1_hit_rate, l2_bytes, dram_bytes, instructions,
+                                   texture_requests, constant_requests, issue_busy, lsu_busy, texture_busy, stall,
+                                   stall_share)
+
 namespace {
 
-namespace fs = std::filesystem;
 using detail::concat;
 
-constexpr int kSchema = 1;
+/// The macros above serve only the kind of JSON that sorts its keys.
+Json fields_of(const auto& value) { return nlohmann::json(value); }
 
 Json case_json(const Case& subject) {
   Json json = {
@@ -22,142 +29,84 @@ Json case_json(const Case& subject) {
   return json;
 }
 
-Json accuracy_json(const Accuracy& accuracy) {
-  Json json = {{"l2", rounded(accuracy.l2)},
-               {"limit", rounded(accuracy.limit)},
-               {"reference", accuracy.reference},
-               {"scalars", accuracy.scalars}};
-  if (accuracy.whole) json["whole"] = rounded(*accuracy.whole);
-  return json;
+/// `text` without the folder of the row's twiddle source. Null if it is empty.
+Json text_json(std::string text, const Row& row) {
+  const std::string& path = row.label.twiddles;
+  const std::string name = std::filesystem::path(path).filename();
+  for (std::size_t at = 0; name != path && (at = text.find(path, at)) != std::string::npos;) {
+    text.replace(at, path.size(), name);
+  }
+  return text.empty() ? Json() : Json(text);
 }
 
-/// `text` without the folder of the row's twiddle source.
-std::string without_folder(std::string text, const Row& row) {
-  const std::string name = fs::path(row.label.twiddles).filename();
-  if (name == row.label.twiddles) return text;
-  for (std::size_t at = 0; (at = text.find(row.label.twiddles, at)) != std::string::npos;) {
-    text.replace(at, row.label.twiddles.size(), name);
+std::string readings_table(const std::vector<Row>& rows, const char* field, const Cells& figures) {
+  Json items;
+  for (const Row& row : rows) {
+    Json readings = row_json(row)[field];
+    if (readings.is_null()) continue;
+    readings.update(readings.value("clocks", Json::object()));
+    readings.update({{"case", describe(row.subject)}, {"contender", describe(row.label)}});
+    items.push_back(readings);
   }
-  return text;
-}
-
-Json row_json(const Row& row) {
-  Json json = {{"group", row.group}, {"case", case_json(row.subject)}};
-  const auto add_text = [&](const char* key, const std::string& text) {
-    if (!text.empty()) json[key] = without_folder(text, row);
-  };
-  add_text("contender", row.label.contender);
-  add_text("variant", row.label.variant);
-  add_text("twiddles", row.label.twiddles);
-  add_text("fetch", row.label.fetch);
-  add_text("status", word_for(row.status));
-  add_text("reason", row.reason);
-  if (row.ok()) json["ms"] = timing_json(row.timing);
-  if (row.accuracy) json["error"] = accuracy_json(*row.accuracy);
-  if (row.planning) {
-    json["plan"] = {{"ms", rounded(row.planning->ms)}, {"threads", row.planning->threads}};
-    json["workspace_bytes"] = row.costs.workspace_bytes;
-  }
-  if (const auto& table = row.costs.table) {
-    json["table"] = {{"bytes", table->bytes},
-                     {"read_bytes", table->read_bytes},
-                     {"build_ms", rounded(table->build_ms)},
-                     {"error", rounded(table->error)}};
-  }
-  if (row.costs.registers > 0) {
-    json["registers"] = row.costs.registers;
-    json["local_bytes"] = row.costs.local_bytes;
-  }
-  add_text("schedule", row.costs.schedule);
-  json.update(readings_json(row));
-  return json;
-}
-
-Json run_json(const RunInfo& run) {
-  Json json = {{"commit", run.commit},     {"command", run.command},          {"date", run.date}, {"seed", run.seed},
-               {"complete", run.complete}, {"seconds", rounded(run.seconds)}, {"cpu", run.cpu},   {"cores", run.cores}};
-  if (run.gpu.empty()) return json;
-  json.update(Json{{"gpu", run.gpu},
-                   {"architecture", run.architecture},
-                   {"driver", run.driver},
-                   {"cuda", run.cuda},
-                   {"cufft", run.cufft},
-                   {"kernel_cache", run.warm_cache ? "warm" : "cold"}});
-  if (!run.limits.empty()) json["limits"] = run.limits;
-  if (run.saved_tuning) json["saved_tuning"] = true;
-  if (!run.no_counters.empty()) json["no_counters"] = run.no_counters;
-  return json;
-}
-
-Row parse_row(const Json& json) {
-  const Json& subject = json.at("case");
-  Row row{
-      .group = integer_of<int>(json.at("group")),
-      .subject = {.op = word_at<Op>(subject, "op"),
-                  .precision = word_at<Precision>(subject, "precision"),
-                  .shape = shape_of(subject.at("shape")),
-                  .batch = integer_of(subject.at("batch")),
-                  .placement = word_at<Placement>(subject, "placement"),
-                  .regime = word_at<Regime>(subject, "regime"),
-                  .filter = shape_of(subject.value("filter", Json::array())),
-                  .interleaved = subject.value("interleaved", false)},
-      .label = {json.at("contender"), json.value("variant", ""), json.value("twiddles", ""), json.value("fetch", "")},
-      .status = word_at<Status>(json, "status")};
-  if (!row.ok()) return row;
-  row.timing.samples = json.at("ms").at("samples").get<std::vector<double>>();
-  if (row.timing.samples.empty() || std::ranges::min(row.timing.samples) <= 0) {
-    throw InvalidArgument(concat(describe(row.subject), " needs samples, all above zero"));
-  }
-  return row;
-}
-
-/// A row of a scaling study, as one of a sweep. Its variant says how the work was shared.
-Row parse_shared_row(Json json) {
-  std::vector<std::string> words;
-  for (const char* key : {"scaling", "placement", "workload", "gpus", "memory_budget"}) {
-    if (json.contains(key)) words.push_back(json[key].is_string() ? json[key].get<std::string>() : dump(json[key]));
-  }
-  const Case usual;
-  json["case"] = {
-      {"op", word_for(usual.op)},  {"precision", word_for(usual.precision)}, {"shape", json.at("shape")},
-      {"batch", json.at("batch")}, {"placement", word_for(usual.placement)}, {"regime", word_for(usual.regime)}};
-  json.update(
-      Json{{"group", 0}, {"contender", json.value("contender", "texfft")}, {"variant", detail::join(words, " ")}});
-  return parse_row(json);
+  return items.empty() ? "" : "\n" + fields_table(items, {"case", "contender"}, figures);
 }
 
 }  // namespace
 
+Json row_json(const Row& row) {
+  Json json = {{"group", row.group},
+               {"case", case_json(row.subject)},
+               {"contender", row.label.contender},
+               {"variant", text_json(row.label.variant, row)},
+               {"twiddles", text_json(row.label.twiddles, row)},
+               {"fetch", text_json(row.label.fetch, row)},
+               {"status", word_for(row.status)},
+               {"reason", text_json(row.reason, row)},
+               {"ms", row.ok() ? timing_json(row.timing) : Json()},
+               {"error", fields_of(row.accuracy)},
+               {"plan", fields_of(row.planning)},
+               {"table", fields_of(row.costs.table)},
+               {"schedule", text_json(row.costs.schedule, row)},
+               {"clocks", fields_of(row.clocks)},
+               {"energy", fields_of(row.energy)},
+               {"counters", fields_of(row.counters)}};
+  if (row.energy) json["energy"]["joules"] = joules_per_transform(row);
+  if (row.planning) json["workspace_bytes"] = row.costs.workspace_bytes;
+  if (row.costs.registers > 0)
+    json.update({{"registers", row.costs.registers}, {"local_bytes", row.costs.local_bytes}});
+  return tidied(std::move(json));
+}
+
 std::string to_json(const Record& record) {
-  std::vector<std::string> rows;
-  rows.reserve(record.rows.size());
-  for (const Row& row : record.rows) rows.push_back(dump(row_json(row)));
+  Json run = record.run;
+  run["seconds"] = std::chrono::duration<double>(std::chrono::steady_clock::now() - record.start).count();
   std::string text =
-      concat("{\"schema\":", kSchema, ",\"suite\":", dump(record.suite), ",\n\"run\":", dump(run_json(record.run)));
-  const auto add = [&](const Section& list) {
-    text += concat(",\n", dump(list.name), ":[\n", detail::join(list.items, ",\n"), "\n]");
-  };
-  add({"rows", rows});
-  for (const Section& section : record.sections) add(section);
+      concat("{\"schema\":", kSchema, ",\"suite\":", dump(record.suite), ",\n\"run\":", dump(tidied(run)));
+  for (const auto& [name, items] : record.lists.items()) {
+    std::vector<std::string> lines(items.size());
+    std::ranges::transform(items, lines.begin(), dump);
+    text += concat(",\n", dump(name), ":[\n", detail::join(lines, ",\n"), "\n]");
+  }
   return text + "}\n";
 }
 
-Record read_record(const fs::path& path) {
-  std::ifstream file(path);
-  if (!file) throw InvalidArgument(concat(path.string(), ": ", std::strerror(errno)));
-  try {
-    const Json json = Json::parse(file);
-    if (json.at("schema") != kSchema) throw InvalidArgument(concat("its format version is ", dump(json.at("schema"))));
-    const Json& run = json.at("run");
-    Record record{json.at("suite"), {.commit = run.at("commit"), .cpu = run.at("cpu"), .gpu = run.value("gpu", "")}};
-    for (const Json& row : json.at("rows")) record.rows.push_back(parse_row(row));
-    for (const char* list : {"scaling", "workloads"}) {
-      for (const Json& row : json.value(list, Json::array())) record.rows.push_back(parse_shared_row(row));
-    }
-    return record;
-  } catch (const std::exception& error) {
-    throw InvalidArgument(concat(path.string(), ": not a benchmark record of version ", kSchema, ": ", error.what()));
+void refuse_bad(const Record& record) {
+  std::vector<Status> all;
+  for (const char* list : kMeasuredLists) {
+    for (const Json& row : record.lists.value(list, Json::array())) all.push_back(word_at<Status>(row, "status"));
   }
+  const auto bad = std::ranges::count(all, Status::wrong) + std::ranges::count(all, Status::failed);
+  if (bad > 0) throw Error(concat(bad, " of ", all.size(), " rows are wrong or failed"));
+}
+
+std::string counters_table(const std::vector<Row>& rows) {
+  return readings_table(rows, "counters",
+                        {"stall", "stall_share", "texture_hit_rate", "l1_hit_rate", "l2_bytes", "dram_bytes",
+                         "instructions", "issue_busy", "lsu_busy", "texture_busy"});
+}
+
+std::string energy_table(const std::vector<Row>& rows) {
+  return readings_table(rows, "energy", {"joules", "watts", "call_ms", "sm_mhz"});
 }
 
 }  // namespace texfft::perf

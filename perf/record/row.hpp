@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -143,13 +142,6 @@ void attempt(auto& row, const std::function<void()>& work) {
     row.status = dynamic_cast<const Unsupported*>(&error) != nullptr ? Status::unsupported : Status::failed;
     row.reason = std::string_view(error.what()).substr(0, kLongestReason);
   }
-}
-
-/// Throws Error if any of these rows, of any kind, is wrong or failed.
-void refuse_bad(const auto& rows) {
-  const auto bad = std::ranges::count_if(
-      rows, [](const auto& row) { return row.status == Status::wrong || row.status == Status::failed; });
-  if (bad > 0) throw Error(detail::concat(bad, " of ", rows.size(), " rows are wrong or failed"));
 }
 
 /// Stores the accuracy, and marks the row wrong unless it is within its limit.

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include <texfft/perf/record/names.hpp>
+#include <texfft/perf/record/json.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -31,6 +31,12 @@ std::string registers_text(const Costs& costs) {
   if (costs.registers == 0) return "";
   return costs.local_bytes == 0 ? fmt::to_string(costs.registers)
                                 : fmt::format("{}+{}B", costs.registers, costs.local_bytes);
+}
+
+std::string cell_of(const Json& value) {
+  if (value.contains("median")) return cell_of(value["median"]);
+  if (value.is_number_float()) return fmt::format("{:.4g}", value.get<double>());
+  return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : dump(value);
 }
 
 bool gets_line(const std::vector<Row>& rows, const Row& row) {
@@ -129,24 +135,19 @@ std::string lay_out(const Cells& heads, const std::vector<Cells>& lines, std::si
 
 std::string results_table(const std::vector<Row>& rows) {
   std::vector<Cells> lines;
-  std::string untimed;
   for (const Row& row : rows) {
-    if (!row.ok()) {
-      untimed +=
-          fmt::format("{}: {}, {}: {}\n", word_for(row.status), describe(row.subject), describe(row.label), row.reason);
-    } else if (gets_line(rows, row)) {
-      const Row* cufft = fastest(rows, row.group, "cufft");
-      const Row* vkfft = fastest(rows, row.group, "vkfft");
-      lines.push_back({describe(row.subject), describe(row.label), time_text(&row),
-                       fmt::format("{:.1f}%", 100 * quartiles(row.timing.samples).spread()), time_text(cufft),
-                       speed_up(row, cufft), time_text(vkfft), speed_up(row, vkfft),
-                       speed_up(row, fastest(rows, row.group, kCopy)), speed_up(row, fastest(rows, row.group, kCpu)),
-                       error_text(&row), error_text(cufft), registers_text(row.costs)});
-    }
+    if (!row.ok() || !gets_line(rows, row)) continue;
+    const Row* cufft = fastest(rows, row.group, "cufft");
+    const Row* vkfft = fastest(rows, row.group, "vkfft");
+    lines.push_back({describe(row.subject), describe(row.label), time_text(&row),
+                     fmt::format("{:.1f}%", 100 * quartiles(row.timing.samples).spread()), time_text(cufft),
+                     speed_up(row, cufft), time_text(vkfft), speed_up(row, vkfft),
+                     speed_up(row, fastest(rows, row.group, kCopy)), speed_up(row, fastest(rows, row.group, kCpu)),
+                     error_text(&row), error_text(cufft), registers_text(row.costs)});
   }
   const Cells heads = {"case",     "contender", "ms",     "spread", "cuFFT ms", "vs cuFFT", "VkFFT ms",
                        "vs VkFFT", "vs copy",   "vs CPU", "error",  "cuFFT's",  "registers"};
-  return lay_out(heads, lines, 2) + untimed;
+  return lay_out(heads, lines, 2) + faults_text(rows);
 }
 
 std::string ratio_summary(const std::vector<Row>& rows) {
@@ -173,10 +174,29 @@ std::string ratio_summary(const std::vector<Row>& rows) {
 std::string faults_text(const std::vector<Row>& rows) {
   std::string text;
   for (const Row& row : rows) {
-    text += fmt::format("{}: {}, {}{}: {}\n", word_for(row.status), describe(row.subject),
-                        row.label.twiddles.empty() ? "" : row.label.twiddles + ", ", row.label.variant, row.reason);
+    if (row.ok()) continue;
+    text +=
+        fmt::format("{}: {}, {}: {}\n", word_for(row.status), describe(row.subject), describe(row.label), row.reason);
   }
   return text;
+}
+
+std::string fields_table(const Json& items, const Cells& names, const Cells& figures) {
+  Cells heads = names;
+  heads.insert(heads.end(), figures.begin(), figures.end());
+  std::vector<Cells> lines;
+  std::string faults;
+  for (const Json& item : items) {
+    Cells cells;
+    for (const std::string& key : item.contains("reason") ? names : heads)
+      cells.push_back(cell_of(item.value(key, Json())));
+    if (item.contains("reason")) {
+      faults += fmt::format("{}: {}: {}\n", cell_of(item["status"]), detail::join(cells), cell_of(item["reason"]));
+    } else {
+      lines.push_back(cells);
+    }
+  }
+  return lay_out(heads, lines, names.size()) + faults;
 }
 
 }  // namespace texfft::perf

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
-#include <texfft/perf/record/record.hpp>
 #include <texfft/perf/record/row.hpp>
 
 namespace texfft::perf {
@@ -28,19 +28,11 @@ std::string results_table(const std::vector<Row>& rows);
 /// each group, the share that is level or ahead, quantiles, and the ten worst. Empty if no group has both times.
 std::string ratio_summary(const std::vector<Row>& rows);
 
-/// A line for each row that has such readings, after an empty one. Empty if no row has.
-std::string counters_table(const std::vector<Row>& rows);
-std::string energy_table(const std::vector<Row>& rows);
-
-/// Two runs of one program on one GPU differ by about this fraction, however steady the samples of each.
-inline constexpr double kRunNoise = 0.02;
-
-/// A table of the rows whose time changed beyond the noise, or whose status changed, and a count of the others. Rows
-/// match by case and label. The noise is `kRunNoise`, or the rows' own spreads, or the distance of a control in their
-/// groups from its twin, whichever is largest.
-std::string compare(const Record& before, const Record& after);
-
-/// A line for each row: its status, what it is, and why it has no time.
+/// A line for each row that has no time: its status, what it is, and its reason.
 std::string faults_text(const std::vector<Row>& rows);
+
+/// A line for each item of a record's list, with the fields that name it and those that measure it. A time is given by
+/// its median. Items with a reason for having none come last.
+std::string fields_table(const nlohmann::ordered_json& items, const Cells& names, const Cells& figures);
 
 }  // namespace texfft::perf

@@ -28,7 +28,7 @@ Gpus distinct(const Gpus& gpus) {
 }
 
 /// Each GPU alone; the first 2, 4, 8... and all; and, to show what sharing out costs, the first four and eight times.
-std::vector<Gpus> lists_of(const Gpus& gpus, bool weak) {
+std::vector<Gpus> gpu_lists(const Gpus& gpus, bool weak) {
   std::vector<Gpus> lists;
   for (const int gpu : distinct(gpus)) lists.push_back({gpu});
   for (Index count = 2; count < 2 * std::ssize(gpus); count *= 2) {
@@ -59,16 +59,16 @@ std::vector<ScalingRow> rows_of(const StudyRequest& request) {
   };
   const std::vector<Site> batch_sites = {Site::resident, Site::one_gpu, Site::pinned, Site::pageable};
   const Problem batch = {.shape = {request.length}, .batch = request.batch};
-  for (const Gpus& gpus : lists_of(request.gpus, false)) add(false, batch, gpus, batch_sites);
+  for (const Gpus& gpus : gpu_lists(request.gpus, false)) add(false, batch, gpus, batch_sites);
   ScalingRow& budgeted = rows.emplace_back(ScalingRow{"texfft", false, Site::pinned, batch, {{request.gpus.front()}}});
   budgeted.list.memory_budget = budgeted.bytes() / kBudgetsPerBatch;
-  for (const Gpus& gpus : lists_of(request.gpus, true)) {
+  for (const Gpus& gpus : gpu_lists(request.gpus, true)) {
     add(true, {.shape = batch.shape, .batch = detail::ceil_div(batch.batch, 4) * std::ssize(gpus)}, gpus, batch_sites);
   }
-  for (const Gpus& gpus : lists_of(request.gpus, false)) {
+  for (const Gpus& gpus : gpu_lists(request.gpus, false)) {
     add(false, cube_of(request), gpus, {Site::slabs_transposed, Site::slabs_natural});
   }
-  for (const Gpus& gpus : lists_of(request.gpus, false)) {
+  for (const Gpus& gpus : gpu_lists(request.gpus, false)) {
     add(false, long_axis_of(request), gpus, {Site::long_transposed, Site::long_natural});
   }
   std::erase_if(rows, [&](const ScalingRow& row) {

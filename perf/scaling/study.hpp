@@ -7,7 +7,7 @@
 
 #include <texfft/fft/problem.hpp>
 #include <texfft/multigpu/sharing.hpp>
-#include <texfft/perf/record/record.hpp>
+#include <texfft/perf/record/json.hpp>
 #include <texfft/perf/scaling/stage_model.hpp>
 #include <texfft/perf/scaling/workloads.hpp>
 
@@ -114,8 +114,8 @@ struct Study {
 /// each.
 Study run_study(const StudyRequest& request, const std::function<void(const Study&)>& on_progress);
 
-/// The study as a record, whose `rows` are empty and whose sections hold it all.
-Record record_of(const Study& study, const RunInfo& run);
+/// Those of its record, which docs/scaling.md describes.
+Json lists_of(const Study& study);
 
 /// The links, the rows and the headline figures, for a terminal.
 std::string study_text(const Study& study);

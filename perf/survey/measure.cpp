@@ -14,7 +14,6 @@
 #include <texfft/fft/planner/methods/search.hpp>
 #include <texfft/perf/contenders/library.hpp>
 #include <texfft/perf/counters/timing.hpp>
-#include <texfft/perf/record/statistics.hpp>
 
 namespace texfft::perf {
 namespace {
@@ -157,16 +156,13 @@ std::vector<Row> measure(const std::vector<Case>& cases, const Survey& survey, c
     }
     auto parts = all.begin();
     for (const Row& row : run_sweep(contests, timed)) {
-      Sample sample = {row.subject, *parts++};
-      if (row.status != Status::ok) {
+      const bool lone_graph = row.timing.method == Method::graph && row.timing.calls == 1;
+      if (row.ok()) {
+        on_sample({row.subject, *parts, 1000 * row.ms(), lone_graph, row.costs.local_bytes});
+      } else {
         faults.push_back(row);
-        continue;
       }
-      sample.microseconds = 1000 * quartiles(row.timing.samples).median;
-      sample.lone_graph = row.timing.method == Method::graph && row.timing.calls == 1;
-      sample.registers = row.costs.registers;
-      sample.local_bytes = row.costs.local_bytes;
-      on_sample(sample);
+      ++parts;
     }
     done += contests.size();
   }

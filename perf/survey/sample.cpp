@@ -24,32 +24,27 @@ std::string to_line(const Sample& sample) {
   const Case& subject = sample.subject;
   Json parts = Json::array();
   for (const Part& part : sample.parts) parts.push_back({part.steps, to_text(part.method)});
-  return dump({{"op", subject.op},
-               {"precision", subject.precision},
-               {"shape", subject.shape},
-               {"batch", subject.batch},
-               {"interleaved", subject.interleaved},
-               {"parts", parts},
-               {"us", rounded(sample.microseconds, 4)},
-               {"lone_graph", sample.lone_graph},
-               {"registers", sample.registers},
-               {"local_bytes", sample.local_bytes}});
+  return dump(tidied({{"op", subject.op},
+                      {"precision", subject.precision},
+                      {"shape", subject.shape},
+                      {"batch", subject.batch},
+                      {"interleaved", subject.interleaved},
+                      {"parts", parts},
+                      {"us", sample.microseconds},
+                      {"lone_graph", sample.lone_graph},
+                      {"local_bytes", sample.local_bytes}}));
 }
 
 Sample parse_sample(const std::string& line) {
   const Json json = Json::parse(line);
-  Sample sample = {{json.at("op"), json.at("precision"), shape_of(json.at("shape")), integer_of(json.at("batch"))},
-                   {},
-                   json.at("us"),
-                   json.at("lone_graph"),
-                   integer_of<int>(json.at("registers")),
-                   integer_of<int>(json.at("local_bytes"))};
-  sample.subject.interleaved = json.at("interleaved");
+  Case subject = {json.at("op"), json.at("precision"), shape_of(json.at("shape")), integer_of(json.at("batch"))};
+  subject.interleaved = json.at("interleaved");
+  Parts parts;
   for (const Json& part : json.at("parts")) {
-    sample.parts.push_back(
+    parts.push_back(
         {static_cast<std::size_t>(integer_of(part.at(0))), detail::parse_method(part.at(1).get<std::string>())});
   }
-  return sample;
+  return {subject, parts, json.at("us"), json.at("lone_graph"), integer_of<int>(json.at("local_bytes"))};
 }
 
 }  // namespace texfft::perf

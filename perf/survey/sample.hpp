@@ -24,7 +24,6 @@ struct Sample {
   Parts parts;
   double microseconds = 0;
   bool lone_graph = false;  ///< it was timed as a graph of one call, which adds a constant
-  int registers = 0;
   int local_bytes = 0;
 };
 

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 
-#include <texfft/perf/counters/timing.hpp>
 #include <texfft/perf/harness/run_info.hpp>
 #include <texfft/perf/record/names.hpp>
 #include <texfft/perf/record/record.hpp>
@@ -56,11 +55,11 @@ std::string sweep(const std::string& suite, const nb::dict& request, int gpu, in
   const auto check_signals = [&](const std::vector<perf::Row>& /*rows*/) { unlocked.check_signals(); };
   const Device device = device_of(gpu);
   const auto contests = perf::contests_of(perf::parse_word<perf::Suite>(suite), selection, device);
-  const perf::Stopwatch stopwatch;
   perf::Record record{suite, perf::describe_run(device, {"texfft.bench", suite}, selection.seed)};
-  record.rows = perf::run_sweep(contests, {.device = device, .samples = samples, .on_rows = check_signals});
-  record.run.seconds = stopwatch.ms() / 1000;
-  record.run.complete = true;
+  for (const perf::Row& row :
+       perf::run_sweep(contests, {.device = device, .samples = samples, .on_rows = check_signals}))
+    record.lists["rows"].push_back(row_json(row));
+  record.run["complete"] = true;
   return perf::to_json(record);
 }
 

@@ -62,7 +62,7 @@ def load_results(path: str | os.PathLike[str]) -> list[Row]:
 
 
 def bench(
-    suite: Literal["fft", "batches", "shapes", "conv", "lut", "smooth", "primes", "random", "any"] = "fft",
+    suite: Literal["fft", "batches", "shapes", "conv", "lut", "ladder", "smooth", "primes", "random", "any"] = "fft",
     *,
     sizes: Sizes = (),
     filters: Sizes = (),

@@ -1,4 +1,4 @@
-#include <texfft/perf/record/table.hpp>
+#include <texfft/perf/record/record.hpp>
 #include <texfft/tests/fuzz/fuzz.hpp>
 #include <texfft/tests/support/temporary_file.hpp>
 
@@ -8,7 +8,7 @@ using namespace texfft;
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const test::TemporaryFile file("record", {data, size});
-  const auto record = test::unless_refused([&] { return perf::read_record(file.path()); });
-  if (record) test::require(perf::compare(*record, *record).ends_with(" 0 only in A, 0 only in B\n"));
+  const auto text = test::unless_refused([&] { return perf::compare(file.path(), file.path()); });
+  if (text) test::require(text->ends_with(" 0 only in A, 0 only in B\n"));
   return 0;
 }

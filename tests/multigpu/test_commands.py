@@ -214,7 +214,9 @@ def test_a_rank_of_an_unknown_number_is_refused():
     assert "set PMI_SIZE" in refusal("fft in.npy -o out.npy", env={**os.environ, "PMIX_RANK": "2"})
 
 
-@pytest.mark.parametrize("line", ["bench fft --quick --device cpu", "bench multigpu --batch 4", "tune --sizes 2^8"])
+@pytest.mark.parametrize(
+    "line", ["bench fft --quick --device cpu", "bench multigpu --batch 4", "bench plans plans.json", "tune --sizes 2^8"]
+)
 def test_benchmarks_refuse_several_ranks(line):
     for variables in ({"OMPI_COMM_WORLD_SIZE": "2"}, {"SLURM_STEP_NUM_TASKS": "2", "PMIX_RANK": "1"}):
         assert "not on 2 ranks" in refusal(line, env={**os.environ, **variables}, timeout=20)

@@ -187,13 +187,26 @@ TEST(Tables, HoldEachCaseAgainstItsBetterRival) {
 }
 
 TEST(Records, NameNoFolder) {
-  const Record record{
-      "lut",
-      describe_run(Device::cpu(), {"/opt/me/texfft", "--twiddles=/opt/me/a.cuh,me/b.cuh", "-o", "me/c"}, 1),
-      {{.label = {"texfft", "", "/opt/me/a.cuh"}, .status = Status::failed, .reason = "/opt/me/a.cuh(3)"}}};
-  EXPECT_EQ(record.run.command, "texfft --twiddles=a.cuh,b.cuh -o c");
+  Record record{"lut",
+                describe_run(Device::cpu(), {"/opt/me/texfft", "--twiddles=/opt/me/a.cuh,me/b.cuh", "-o", "me/c"}, 1)};
+  record.lists["rows"].push_back(
+      row_json({.label = {"texfft", "", "/opt/me/a.cuh"}, .status = Status::failed, .reason = "/opt/me/a.cuh(3)"}));
+  EXPECT_EQ(record.run["command"], "texfft --twiddles=a.cuh,b.cuh -o c");
   EXPECT_EQ(to_json(record).find("me/"), std::string::npos);
   EXPECT_NE(to_json(record).find(R"x("reason":"a.cuh(3)")x"), std::string::npos);
+}
+
+TEST(Records, KeepFiveDigitsAndLeaveOutOnlyWhatIsAbsent) {
+  const Json json = {{"a", std::optional<int>()}, {"b", {1.0 / 3, 1234567, NAN}}, {"c", {{"d", nullptr}, {"e", ""}}}};
+  EXPECT_EQ(dump(tidied(json)), R"({"b":[0.33333,1234567,null],"c":{"e":""}})");
+}
+
+TEST(Records, AreRefusedForABadRowOfAnyList) {
+  Record record;
+  record.lists["rows"].push_back(row_json({.status = Status::unsupported}));
+  refuse_bad(record);
+  record.lists["workloads"].push_back({{"status", "wrong"}});
+  EXPECT_THROW(refuse_bad(record), Error);
 }
 
 TEST(Records, LieInAFolderNamedForTheGpu) {

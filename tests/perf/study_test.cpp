@@ -65,6 +65,15 @@ TEST(Energy, PowerIsTakenBetweenStepsOfTheTotal) {
   EXPECT_DOUBLE_EQ(joules_per_transform(row), 1e-3);
 }
 
+TEST(Energy, IsPrintedAndRecorded) {
+  const Row row{
+      .subject = {.shape = {8}, .batch = 100}, .timing = {.samples = {2}}, .energy = Energy{450, 2, {1755, 2619}}};
+  EXPECT_TRUE(holds(energy_table({row}), "0.009    450        2    1755")) << energy_table({row});
+  EXPECT_TRUE(
+      holds(dump(row_json(row)),
+            R"("energy":{"call_ms":2.0,"clocks":{"memory_mhz":2619,"sm_mhz":1755},"watts":450.0,"joules":0.009})"));
+}
+
 Metrics made_up_metrics() {
   Metrics metrics = wanted_metrics();
   metrics.at("l1tex__t_sectors_pipe_tex_mem_texture.sum") = 200;
@@ -114,9 +123,10 @@ TEST_F(Readings, CountersComeFromAPassOfTheirOwn) {
   EXPECT_EQ(add_counters(rows, contests_, sweep_, [&](int) { return profiler; }), "");
   EXPECT_EQ(rows[0].timing.samples, samples);
   EXPECT_FALSE(rows[1].counters);
-  EXPECT_TRUE(holds(counters_table(rows), "tex_throttle 40.0%")) << counters_table(rows);
-  const std::string json = to_json({"lut", {}, rows});
-  EXPECT_TRUE(holds(json, R"("counters":{"texture_hit_rate":0.75,"l2_bytes":0.0,"dram_bytes":2000000.0,)")) << json;
+  EXPECT_TRUE(holds(counters_table(rows), "tex_throttle          0.4              0.75")) << counters_table(rows);
+  const std::string json = dump(row_json(rows[0]));
+  EXPECT_TRUE(holds(json, R"("counters":{"constant_requests":0.0,"dram_bytes":2000000.0,)")) << json;
+  EXPECT_TRUE(holds(json, R"("texture_hit_rate":0.75,)") && !holds(json, "l1_hit_rate")) << json;
 }
 
 TEST_F(Readings, ARefusalOfCountersLeavesTheTimes) {
@@ -132,7 +142,7 @@ TEST_F(Readings, ClocksAreKeptWhereEnergyCannotBeRead) {
   const Sensors sensors{.clocks = [] { return Clocks{1980, 2619}; }};
   GpuArena(0, sensors).measure(subject_, {plan_in_double(subject_), exact_sample(subject_)}, {&runner}, 1);
   EXPECT_FALSE(runner.row.energy);
-  EXPECT_TRUE(holds(to_json({"lut", {}, {runner.row}}), R"("clocks":{"sm_mhz":1980,"memory_mhz":2619})"));
+  EXPECT_TRUE(holds(dump(row_json(runner.row)), R"("clocks":{"memory_mhz":2619,"sm_mhz":1980})"));
 }
 
 }  // namespace

@@ -161,6 +161,26 @@ def test_compare_shows_only_what_changed_beyond_the_noise():
     ]
 
 
+def test_compare_tells_apart_the_rows_of_one_case():
+    """Jobs that share a case go by their names, and a program's plans that share one by their order."""
+    texfft("bench", "fft", "--device", "cpu", "--sizes", "8,8,8", "--batch", "2")
+    record = valid_record("bench-fft.json")
+    for ms, row in enumerate(record["rows"], 1):
+        row["ms"]["samples"] = [ms] * 11
+    Path("plans.json").write_text(json.dumps(record))
+    assert "0 changed, 3 the same" in texfft("compare", "plans.json", "plans.json")
+    for name, row in zip("xyz", record["rows"], strict=True):
+        row["case"]["name"] = name
+    Path("a.json").write_text(json.dumps(record))
+    record["rows"][2]["ms"]["samples"] = [1] * 11
+    Path("b.json").write_text(json.dumps(record | {"rows": record["rows"][:0:-1]}))
+    lines = [" ".join(line.split()) for line in texfft("compare", "a.json", "b.json").splitlines()]
+    assert lines[3:] == [
+        "z: c2c f32 2^3 x2 cpu 3.000 1.000 3.00x faster",
+        "1 changed, 1 the same within the noise, 1 only in A, 0 only in B",
+    ]
+
+
 @pytest.mark.parametrize("text", ["", "[1]", '{"schema": 2}', '{"schema": 1, "run": 3}'])
 def test_compare_names_a_file_that_is_no_record(text):
     Path("a.json").write_text(text)

@@ -26,38 +26,63 @@ constexpr double kErrorLimit = 2e-6;
 constexpr double kWarmUpMs = 30;
 
 /// A launcher may show each rank its own GPU as number 0, so GPUs are told apart by their PCI addresses.
-World world_of(const multi::Ranks& ranks, const Options& options) {
+Json world_of(const multi::Ranks& ranks, const RankRequest& request, const Options& options) {
   struct Seat {
     int host;
     std::array<int, 3> pci;
     int cores;
   };
   Seat own = {.host = ranks.host(), .cores = static_cast<int>(std::thread::hardware_concurrency())};
-  World world = {.ranks = ranks.size(), .threads = options.threads, .mpi = multi::mpi_version()};
+  Json world = {{"ranks", ranks.size()},
+                {"mpi", multi::mpi_version()},
+                {"log2_points", request.log2_points},
+                {"spectrum", request.spectrum == Spectrum::natural ? "natural" : "transposed"}};
+  if (request.chunks > 0) world["chunks"] = request.chunks;
+  if (!options.device.is_gpu()) world["threads"] = options.threads;
   ranks.together([&] {
     if (!options.device.is_gpu()) return;
     cudaDeviceProp gpu{};
     detail::check(cudaGetDeviceProperties(&gpu, options.device.ordinal()), "asking about a GPU");
     own.pci = {gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID};
-    world.cuda_aware = multi::mpi_is_cuda_aware();
+    world["cuda_aware"] = multi::mpi_is_cuda_aware();
   });
   std::vector<Seat> seats(ranks.size());
   MPI_Allgather(&own, sizeof(Seat), MPI_BYTE, seats.data(), sizeof(Seat), MPI_BYTE, ranks.communicator());
 
   std::map<int, int> threads;
   std::set<std::pair<int, std::array<int, 3>>> gpus;
+  bool shared = false;
   for (const Seat& seat : seats) {
     const bool crowded = (threads[seat.host] += options.threads) > seat.cores;
-    world.shared_device |= options.device.is_gpu() ? !gpus.emplace(seat.host, seat.pci).second : crowded;
+    shared |= options.device.is_gpu() ? !gpus.emplace(seat.host, seat.pci).second : crowded;
   }
-  world.hosts = static_cast<int>(threads.size());
+  world.update({{"hosts", threads.size()}, {"shared_device", shared}});
   return world;
 }
 
-void measure(RankRow& row, const multi::Ranks& ranks, const RankRequest& request, const Options& options) {
+Json rates_json(const RankRates& rates) {
+  return {{"batch_gbs", rates.batch_gbs},
+          {"slab_pass_gbs", rates.slabs.pass_gbs},
+          {"long_pass_gbs", rates.long_axis.pass_gbs},
+          {"link_gbs", rates.slabs.link_gbs},
+          {"own_gbs", rates.slabs.own_gbs},
+          {"latency_ms", rates.slabs.latency_ms}};
+}
+
+double prediction(const Problem& problem, const std::optional<multi::Slabs>& slabs, const RankRates& rates, int ranks) {
+  if (slabs) return modelled_ms(*slabs, problem.shape.size() > 1 ? rates.slabs : rates.long_axis);
+  const Index points = detail::ceil_div(problem.batch, ranks) * detail::product_of(problem.shape);
+  return ms_for(points * Index{sizeof(std::complex<float>)}, rates.batch_gbs);
+}
+
+Json untimed(Status status, const std::string& reason) { return {{"status", word_for(status)}, {"reason", reason}}; }
+
+/// A row's status and figures.
+Json measure(const Problem& problem, const multi::Ranks& ranks, const RankRequest& request, const Options& options,
+             const std::optional<RankRates>& rates) {
   const Device device = options.device;
-  multi::RankJob job(row.problem, ranks.communicator(), options, request.spectrum, request.chunks);
-  row.slabs = job.slabs();
+  multi::RankJob job(problem, ranks.communicator(), options, request.spectrum, request.chunks);
+  const std::optional<multi::Slabs> slabs = job.slabs();
   multi::Store input(multi::memory_on(device));
   multi::Store output(input.memory());
   ranks.together([&] {
@@ -78,33 +103,33 @@ void measure(RankRow& row, const multi::Ranks& ranks, const RankRequest& request
   };
 
   job.run(Direction::forward, input.data(), output.data());
-  row.error = probe_error(ranks, row.problem, job.output_share(), output.data(), device);
-  if (!(row.error <= kErrorLimit)) {
-    row.status = Status::wrong;
-    row.reason = detail::concat("its error is about ", row.error);
-    return;
-  }
+  const double error = probe_error(ranks, problem, job.output_share(), output.data(), device);
+  if (!(error <= kErrorLimit)) return untimed(Status::wrong, detail::concat("its error is about ", error));
   for (double ms = 0; ms < kWarmUpMs;) ms += sample_ms(Only::everything);
+  std::vector<double> whole;
   std::vector<double> compute;
   std::vector<double> exchange;
   for (int sample = 0; sample < request.samples; ++sample) {
-    row.samples.push_back(sample_ms(Only::everything));
-    compute.push_back(row.slabs ? sample_ms(Only::compute) : row.samples.back());
-    exchange.push_back(row.slabs ? sample_ms(Only::exchange) : 0);
+    whole.push_back(sample_ms(Only::everything));
+    compute.push_back(slabs ? sample_ms(Only::compute) : whole.back());
+    exchange.push_back(slabs ? sample_ms(Only::exchange) : 0);
   }
-  row.compute_ms = quartiles(compute).median;
-  row.exchange_ms = quartiles(exchange).median;
-}
 
-double prediction(const RankRow& row, const RankRates& rates, int ranks) {
-  if (row.slabs) return modelled_ms(*row.slabs, row.workload == Workload::slabs ? rates.slabs : rates.long_axis);
-  const Index points = detail::ceil_div(row.problem.batch, ranks) * detail::product_of(row.problem.shape);
-  return static_cast<double>(points * sizeof(std::complex<float>)) / rates.batch_gbs / 1e6;
+  Json row = {{"status", word_for(Status::ok)},
+              {"ms", timing_json({.method = Method::host_clock, .samples = whole})},
+              {"compute_ms", quartiles(compute).median},
+              {"exchange_ms", quartiles(exchange).median},
+              {"overlap_ms", quartiles(compute).median + quartiles(exchange).median - quartiles(whole).median},
+              {"error", error}};
+  if (slabs) row["exchange"] = slabs->reads_peers ? "reads" : slabs->exposed ? "ipc-copies" : "messages";
+  if (slabs && !slabs->reads_peers) row["chunks"] = slabs->chunks;
+  if (rates && ranks.rank() == 0) row["modelled_ms"] = prediction(problem, slabs, *rates, ranks.size());
+  return row;
 }
 
 }  // namespace
 
-RankStudy run_rank_study(const multi::Ranks& ranks, RankRequest request, const Options& options) {
+Json run_rank_study(const multi::Ranks& ranks, RankRequest request, const Options& options) {
   if (request.log2_points == 0) request.log2_points = options.device.is_gpu() ? kGpuLog2Points : kCpuLog2Points;
   ranks.agree({multi::choice("the kind of device", options.device.is_gpu()),
                multi::choice("the size", request.log2_points), multi::choice("the spectrum", request.spectrum),
@@ -113,24 +138,30 @@ RankStudy run_rank_study(const multi::Ranks& ranks, RankRequest request, const O
                multi::choice("the number of threads", options.threads)});
   std::optional<detail::DeviceGuard> current;
   ranks.together([&] { current.emplace(options.device); });
-  RankStudy study = {request, world_of(ranks, options)};
-  if (ranks.size() > 1 && !study.world.shared_device) study.rates = measure_rates(ranks, request, options);
+  Json world = world_of(ranks, request, options);
+  std::optional<RankRates> rates;
+  if (ranks.size() > 1 && world["shared_device"] == false) {
+    rates = measure_rates(ranks, request, options);
+    world["rates"] = rates_json(*rates);
+  }
 
   const Index points = Index{1} << request.log2_points;
+  Json rows;
   for (const bool weak : {false, true}) {
     for (const Workload workload : kWorkloads) {
       const Problem problem = problem_of(workload, weak ? points / kWeakFraction * ranks.size() : points);
-      RankRow& row = study.rows.emplace_back(RankRow{workload, weak, problem});
+      rows.push_back({{"workload", name_of(workload)},
+                      {"scaling", weak ? "weak" : "strong"},
+                      {"shape", problem.shape},
+                      {"batch", problem.batch}});
       try {
-        measure(row, ranks, request, options);
+        rows.back().update(measure(problem, ranks, request, options, rates));
       } catch (const Error& error) {
-        row.status = Status::failed;
-        row.reason = error.what();
+        rows.back().update(untimed(Status::failed, error.what()));
       }
-      if (study.rates && ranks.rank() == 0) row.modelled_ms = prediction(row, *study.rates, ranks.size());
     }
   }
-  return study;
+  return tidied({{"world", Json::array({world})}, {"workloads", rows}});
 }
 
 }  // namespace texfft::perf
