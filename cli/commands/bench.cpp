@@ -156,6 +156,7 @@ void race_sources(const std::vector<perf::Finding>& findings, const BenchRequest
   const auto contests = perf::tuned_contests(findings, detail::limits_of(device.ordinal()));
   perf::Sweep sweep = sweep_for(request, device);
   sweep.reference = perf::plan_in_double;
+  sweep.reference_name = "texfft-f64";
   RecordFile file = {{"tune", run}, request.record};
   const auto rows = file.measure(contests, std::move(sweep), request.energy);
   std::cout << "\n" << perf::race_table(rows);

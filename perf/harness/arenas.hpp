@@ -18,6 +18,7 @@ struct Reference {
   std::unique_ptr<Contender> wide;
   /// Measures the error in fp64, where `wide` is no more precise than the contenders.
   ExactSample exact;
+  std::string name;  ///< of `wide`
 };
 
 /// The buffers and the stream on which a GPU's contenders are checked and timed. That GPU must be current.
@@ -39,7 +40,7 @@ class GpuArena {
   void compute_reference(const Case& subject, const Contender& wide);
   [[nodiscard]] Buffers buffers_for(const Row& row) const;
   [[nodiscard]] Trial trial_of(Runner& runner) const;
-  [[nodiscard]] Accuracy check(const Runner& runner, const Trial& trial, const ExactSample& exact) const;
+  [[nodiscard]] Accuracy check(const Runner& runner, const Trial& trial, const Reference& reference) const;
   void restore(const Runner& runner) const;
   void overwrite(const Store& store, std::size_t bytes) const;
   void flush_cache() const { overwrite(cache_filler_, cache_filler_.view().bytes); }

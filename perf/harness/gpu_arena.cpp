@@ -53,7 +53,7 @@ void GpuArena::measure(const Case& subject, const Reference& reference, const st
     if (!runner->row.ok()) continue;
     attempt(runner->row, [&] {
       Trial trial = trial_of(*runner);
-      judge(runner->row, check(*runner, trial, reference.exact));
+      judge(runner->row, check(*runner, trial, reference));
       if (!runner->row.ok()) return;
       right.push_back(runner);
       trials.push_back(std::move(trial));
@@ -161,7 +161,7 @@ Trial GpuArena::trial_of(Runner& runner) const {
 }
 
 /// Runs exactly what will be timed, over an output and a workspace of NaN.
-Accuracy GpuArena::check(const Runner& runner, const Trial& trial, const ExactSample& exact) const {
+Accuracy GpuArena::check(const Runner& runner, const Trial& trial, const Reference& reference) const {
   const Case& subject = runner.row.subject;
   const Buffers buffers = buffers_for(runner.row);
   const ArraySize output = output_of(subject);
@@ -180,7 +180,8 @@ Accuracy GpuArena::check(const Runner& runner, const Trial& trial, const ExactSa
   const double limit = error_limit(runner.row);
   const double whole =
       arrays_.distance(buffers.output, output, expected_.data(), Precision::f64, gain_of(subject), buffers.stream);
-  if (subject.precision == Precision::f32) return {whole, limit, "cufft-f64", output.scalars()};
+  if (subject.precision == Precision::f32) return {whole, limit, reference.name, output.scalars()};
+  const ExactSample& exact = reference.exact;
   Accuracy accuracy =
       accuracy_against(exact, arrays_.pick(buffers.output, subject.precision, exact.positions, buffers.stream), limit);
   accuracy.whole = whole;

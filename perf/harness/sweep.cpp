@@ -81,7 +81,7 @@ class Sweeper {
   }
 
   [[nodiscard]] Reference reference_for(const Case& subject) const {
-    Reference reference{.wide = sweep_.reference(subject)};
+    Reference reference{.wide = sweep_.reference(subject), .name = sweep_.reference_name};
     if (subject.precision == Precision::f64) reference.exact = exact_sample(subject);
     return reference;
   }

@@ -29,7 +29,8 @@ struct Sweep {
   std::function<void(double, const std::string&)> on_progress = [](double, const std::string&) {};
   /// Given the rows of each contest as it ends.
   std::function<void(const std::vector<Row>&)> on_rows = [](const std::vector<Row>&) {};
-  bool meter_all = false;  ///< as if every entry were `metered`
+  bool meter_all = false;                    ///< as if every entry were `metered`
+  const char* reference_name = "cufft-f64";  ///< in the rows
 };
 
 /// The cores that this process may use.

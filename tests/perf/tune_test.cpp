@@ -248,10 +248,13 @@ TEST(Search, MeasuresEveryCandidateOnTheEmulator) {
   Finding half{
       .subject = {.shape = {64}, .batch = 3, .regime = Regime::on_chip}, .usual_ms = 1, .twiddles = "texture-fp16"};
   half.usual = half.best = half.candidates(detail::limits_of(0)).usual();
-  const auto rows = run_sweep(tuned_contests({half}, detail::limits_of(0)),
-                              {.device = Device::gpu(0), .samples = 1, .reference = plan_in_double});
+  const auto rows =
+      run_sweep(tuned_contests({half}, detail::limits_of(0)),
+                {.device = Device::gpu(0), .samples = 1, .reference = plan_in_double, .reference_name = "texfft-f64"});
   ASSERT_EQ(rows.at(1).status, Status::ok) << rows[1].reason;
   EXPECT_GT(rows[1].accuracy->l2, 1e-4);
+  EXPECT_EQ(rows[1].accuracy->reference, "texfft-f64");
+  EXPECT_STREQ(Sweep().reference_name, "cufft-f64");
   EXPECT_TRUE(has(race_table(rows), "1.000x")) << race_table(rows);
 }
 
