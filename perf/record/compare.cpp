@@ -100,7 +100,7 @@ std::string compare(const std::filesystem::path& before, const std::filesystem::
     const auto match =
         std::ranges::find_if(unmatched, [&](const Row& b) { return b.subject == a.subject && b.label == a.label; });
     if (match == unmatched.end()) continue;
-    const Row b = *match;
+    const Row b = std::move(*match);
     unmatched.erase(match);
     std::string change;
     if (a.ok() && b.ok()) {
