@@ -1,5 +1,7 @@
 """texfft.fuse on NumPy's arrays, against the plain functions."""
 
+import math
+import pickle
 import weakref
 
 import numpy as np
@@ -255,6 +257,38 @@ def test_any_other_function_is_traced_in_every_call(statement, traced_transforms
     for _ in range(3):
         fused(np.ones(4))
     assert len(traced_transforms) == 3
+
+
+def test_numbers_that_print_alike_and_the_error_state_count():
+    fused, x = texfft.fuse(lambda x, s: x * math.copysign(1, s) * np.isnan(np.log(s))), np.ones(2)
+    assert [fused(x, s)[0] for s in (math.nan, -math.nan)] == [1, -1]
+    fused = texfft.fuse(lambda x, s: x * np.log(s))
+    with np.errstate(all="ignore"):
+        fused(x, 0.0)
+    with np.errstate(all="raise"), pytest.raises(FloatingPointError):
+        fused(x, 0.0)
+
+
+def test_a_number_that_changes_during_a_trace_leaves_no_program(monkeypatch):
+    fused, x, transform = texfft.fuse(lambda x: np.fft.fft(x) * GAIN), np.ones(1), expressions.transform
+    with monkeypatch.context() as patch:
+        patch.setattr(expressions, "transform", lambda *given: patch.setitem(globals(), "GAIN", 3) or transform(*given))
+        assert fused(x) == 3
+    assert fused(x) == 2
+
+
+def test_functions_imported_by_name_are_pure(traced_transforms):
+    fft, sqrt = texfft.fft, math.sqrt
+    fused = texfft.fuse(lambda x: fft(x) / sqrt(len(x)))
+    assert [fused(np.ones(4))[0] for _ in range(3)] == [2] * 3
+    assert len(traced_transforms) == 1
+
+
+def test_what_a_fused_function_holds_can_be_pickled():
+    """As cloudpickle does for joblib and Dask."""
+    fused = texfft.fuse(np.fft.fft)
+    assert fused(np.ones(4))[0] == 4
+    assert all(pickle.dumps(cell.cell_contents) for cell in fused.__closure__)
 
 
 def test_a_repeated_program_keeps_no_array_alive():

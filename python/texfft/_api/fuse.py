@@ -68,6 +68,17 @@ class _Program(NamedTuple):
         return _mapped(outputs.__getitem__, self.results)
 
 
+class _Memory:
+    """What a fused function keeps between its calls. A pickle of the function starts without it."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[int, complex | None] = {}
+        self.latest: tuple[Any, _Program] | None = None  # with all that decided it
+
+    def __reduce__(self) -> Any:
+        return _Memory, ()
+
+
 def _run(trace: Trace, given: list[tuple[Array, Traced, Any]], returned: Any) -> tuple[Any, _Program | None]:
     """`given` has each array that was an argument, what the function got for it, and its first value."""
     library, arrays = trace.library, {id(traced): x for x, traced, _ in given}
@@ -129,33 +140,30 @@ def fuse(function: Function) -> Function:
     What cannot be traced raises NotImplementedError.
     """
 
-    numbers: dict[int, complex | None] = {}
-    latest: tuple[Any, _Program] | None = None  # with all that decided it
+    memory = _Memory()
 
     @functools.wraps(function)
     def fused(*arguments: Any, **keywords: Any) -> Any:
-        nonlocal latest
         leaves = _leaves((arguments, keywords))
         arrays = {id(x): x for x in leaves if type(x) is np.ndarray or library_of(x) is not NUMPY}
         if not arrays or any(isinstance(x, Traced) for x in leaves):
             return function(*arguments, **keywords)
-        trace = Trace(max(arrays.values(), key=lambda x: library_of(x) is not NUMPY), numbers)
+        trace = Trace(max(arrays.values(), key=lambda x: library_of(x) is not NUMPY), memory.numbers)
         try:
             traced = {key: trace.read(x) for key, x in arrays.items()}
             state = state_of(function, (arguments, keywords), [*arrays])
-            if (
-                (state := state and (state, trace.library, trace.fusion.key()))
-                and (last := latest)
-                and state == last[0]
-            ):
-                return last[1].repeat(trace)
+            key = state, trace.library, trace.fusion.key()
+            if (latest := memory.latest) and latest[0] == key:
+                return latest[1].repeat(trace)
             given = [(arrays[key], x, x.value) for key, x in traced.items()]
             own, named = _mapped(lambda x: traced.get(id(x), x), (arguments, keywords))
             returned = function(*own, **named)
             if [*map(id, _leaves((own, named)))] != [id(traced.get(id(x), x)) for x in leaves]:
                 raise NotImplementedError("a change to a list or a dictionary that is an argument: return a new one")
             results, program = _run(trace, given, returned)
-            latest = (state, program) if state and program else latest
+            # Another thread may have changed a number meanwhile.
+            if program and state and state == state_of(function, (arguments, keywords), [*arrays]):
+                memory.latest = key, program
             return results
         except (NotImplementedError, TypeError) as error:
             _refuse(error)

@@ -7,7 +7,7 @@ functions, and has no effect but its result. Whatever is not known to be so coun
 import dis
 import math
 import sys
-from functools import lru_cache
+from functools import cache, lru_cache
 from types import CodeType, FunctionType, NoneType
 from typing import Any
 
@@ -26,9 +26,8 @@ _VALUES = {
     *(kind for kind in np.sctypeDict.values() if issubclass(kind, np.number)),
 }
 _NUMPY = [*RULES, *_VALUES, *(function for function in vars(np).values() if isinstance(function, np.ufunc))]
-_BUILT_IN = [abs, enumerate, len, list, max, min, range, reversed, slice, sum, tuple, zip]
-_MODULES = [math, np, np.fft, np.linalg, sys.modules["texfft"]]
-_KNOWN = {id(known) for known in _NUMPY + _BUILT_IN + _MODULES}
+_BUILT_IN = [*_VALUES, abs, enumerate, len, list, max, min, range, reversed, slice, sum, tuple, zip]
+_LONGEST_TUPLE = 256  # to compare a longer one takes longer than a trace
 _ATTRIBUTES = {
     *(known.__name__ for known in _NUMPY),
     *(name for name in vars(Traced) if hasattr(np.ndarray, name) and not name.startswith("_")),
@@ -39,6 +38,14 @@ _ATTRIBUTES = {
 
 class _ImpureError(Exception):
     pass
+
+
+@cache
+def _known() -> dict[int, Any]:
+    """The pure functions and modules, by their ids."""
+    modules = [math, np, np.fft, np.linalg, sys.modules["texfft"]]
+    members = [vars(module)[name] for module in modules for name in _ATTRIBUTES & vars(module).keys()]
+    return {id(x): x for x in _BUILT_IN + modules + members if callable(x) or x in modules}
 
 
 @lru_cache(maxsize=1024)
@@ -65,10 +72,10 @@ def _state_of(x: Any, seen: list[FunctionType], arrays: dict[int, int] | None = 
     """Only arguments have `arrays`. They may be lists and dictionaries, since the tracer notices a change to those."""
     kind = type(x)
     if kind in _VALUES:
-        return kind, repr(x)  # which tells -0.0 from 0.0
-    if id(x) in _KNOWN:
+        return kind, np.asarray(x).tobytes() if isinstance(x, float | complex | np.inexact) else x  # -0.0 is not 0.0
+    if id(x) in _known():
         return id(x)
-    if kind is tuple or (arrays and kind in (list, dict)):
+    if (kind is tuple and len(x) <= _LONGEST_TUPLE) or (arrays and kind in (list, dict)):
         return kind, [_state_of(item, seen, arrays) for item in (x.items() if kind is dict else x)]
     if arrays and id(x) in arrays:
         return Traced, arrays[id(x)]
@@ -84,8 +91,8 @@ def _state_of(x: Any, seen: list[FunctionType], arrays: dict[int, int] | None = 
 
 def state_of(function: Any, arguments: Any, arrays: list[int]) -> Any:
     """Equal for two calls that trace alike on like arrays, or None if that is not known. `arrays` has their ids."""
-    seen: list[FunctionType] = []
+    places = {key: place for place, key in enumerate(arrays)}
     try:
-        return _state_of(function, seen), _state_of(arguments, seen, {key: i for i, key in enumerate(arrays)})
-    except (_ImpureError, KeyError, ValueError):  # the others are for names that have no value
+        return _state_of(function, []), _state_of(arguments, [], places), np.geterr()
+    except (_ImpureError, RecursionError, KeyError, ValueError):  # the last two are for names that have no value
         return None
