@@ -96,7 +96,8 @@ Expression slice(const Expression& x, int axis, Index start, Index count, Index 
 }
 
 Expression replace(const Expression& x, int axis, Index start, Index step, const Expression& values) {
-  const Index extent = x.shape()[axis = axis_of(x, axis)], count = values.shape().at(axis);
+  const Index extent = x.shape()[axis = axis_of(x, axis)];
+  const Index count = axis < std::ssize(values.shape()) ? values.shape()[axis] : 0;
   if (step < 1 || slice(x, axis, start, count, step).shape() != values.shape())
     throw InvalidArgument(
         concat("values of shape ", shape_text(values.shape()), " fit no such slice of ", shape_text(x.shape())));

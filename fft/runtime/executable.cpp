@@ -116,7 +116,7 @@ void Executable::check(Arrays arrays, const Invocation& invocation) const {
     check_outside(array, address, invocation.workspace);
     for (std::size_t i = 0; i < given_; ++i) {
       if (i == own || operands[i].use != Use::written) continue;
-      if (own != 0 || i != 1 || address != arrays[1].address) {
+      if (own != 0 || i != 1 || address != arrays[1].address || graph_.of_expressions) {
         check_apart(array, address, operands[i], arrays[i].address);
       } else if (!graph_.in_place) {
         throw InvalidArgument(

@@ -35,12 +35,25 @@ TEST_P(Fusions, TheMeanPowerOfShiftedSpectra) {
   EXPECT_TRUE(refuses([&] { plan.execute({input.data(), input.data()}); }, "overlaps"));
 }
 
+TEST_P(Fusions, EmptyArraysMayShareAnAddress) {
+  Fusion fusion;
+  const Expression x = fusion.input(DataType::float64, {0, 3});
+  fusion.output(x + x);
+  fusion.output(reduce(Elementwise::add, x, {0}));
+  const Array sums(device(), {Precision::f64, Domain::real}, {3});
+  sums.write({1, 2, 3});
+  void* none = nullptr;
+  FusedPlan(fusion, options()).execute({none, none, sums.data()});
+  EXPECT_EQ(sums.read(), Values(3));
+}
+
 TEST(CpuFusions, MistakesAreNamed) {
   Fusion fusion;
   const Expression x = fusion.input(DataType::complex64, {3, 4});
   EXPECT_TRUE(refuses([&] { x + Fusion().range(4); }, "different fusions"));
   EXPECT_TRUE(refuses([&] { x + fusion.range(3); }, "(3, 4) and (3) cannot be broadcast"));
   EXPECT_TRUE(refuses([&] { slice(x, 1, 2, 3); }, "2 to 4 leave an axis of 4"));
+  EXPECT_TRUE(refuses([&] { replace(x, 1, 0, 1, fusion.range(3)); }, "(3) fit no such slice of (3, 4)"));
   EXPECT_TRUE(refuses([&] { reshape(x, {5}); }, "cannot take the shape (5)"));
   EXPECT_TRUE(refuses([&] { roll(x, 2, 1); }, "axis 2 lies outside"));
   EXPECT_TRUE(refuses([&] { take(x, 0, {x}); }, "must be an integer"));
