@@ -6,7 +6,6 @@
 #include <texfft/core/driver.hpp>
 #include <texfft/core/limits.hpp>
 #include <texfft/core/shared_pool.hpp>
-#include <texfft/core/text.hpp>
 
 namespace texfft::detail {
 namespace {
@@ -44,10 +43,9 @@ std::shared_ptr<Module> load(const Binary& binary, int gpu) {
 }  // namespace
 
 std::shared_ptr<const Module> load_module(const KernelSource& source, int gpu) {
-  static SharedPool<Module> pool;
   const int architecture = limits_of(gpu).architecture;
-  auto module = pool.get(concat(Context::of(gpu).id(), " ", fingerprint(source, architecture)),
-                         [&] { return load(*compile_once(source, architecture), gpu); });
+  auto module = shared_on<Module>(gpu, fingerprint(source, architecture),
+                                  [&] { return load(*compile_once(source, architecture), gpu); });
   keep(module, kKeptModules);
   return module;
 }

@@ -24,8 +24,8 @@ class ScratchPool {
 
   /// That of the current context on the GPU. It lives as long as any plan holds it.
   static std::shared_ptr<const ScratchPool> get(int gpu, Purpose purpose) {
-    return immortal<SharedPool<ScratchPool>>().get(concat(Context::of(gpu).id(), " ", static_cast<int>(purpose)),
-                                                   [&] { return std::make_shared<ScratchPool>(gpu); });
+    return shared_on<ScratchPool>(gpu, concat(static_cast<int>(purpose)),
+                                  [&] { return std::make_shared<ScratchPool>(gpu); });
   }
 
   explicit ScratchPool(int gpu) : gpu_(gpu) {}

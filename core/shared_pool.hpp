@@ -5,10 +5,12 @@
 #include <mutex>
 #include <string>
 
+#include <texfft/core/context.hpp>
+#include <texfft/core/lifetime.hpp>
+
 namespace texfft::detail {
 
-/// Shares one immutable `T` among all who ask for the same key, for as long as any of them holds it. Where `T` holds
-/// anything of CUDA's, the key starts with the context's id.
+/// Shares one immutable `T` among all who ask for the same key, for as long as any of them holds it.
 template <class T>
 class SharedPool {
  public:
@@ -38,5 +40,11 @@ class SharedPool {
   std::mutex mutex_;
   std::map<std::string, std::weak_ptr<Entry>> entries_;
 };
+
+/// From the one pool of a `T` that holds anything of CUDA's, which only those in the same context can share.
+template <class T>
+std::shared_ptr<const T> shared_on(int gpu, const std::string& key, const auto& make) {
+  return immortal<SharedPool<T>>().get(std::to_string(Context::of(gpu).id()) + " " + key, make);
+}
 
 }  // namespace texfft::detail

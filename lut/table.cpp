@@ -58,19 +58,16 @@ Index shared_bytes_of(const SourceFacts& facts, Extent extent) {
   return facts.storage == Storage::shared ? round_up(Index{extent.width} * extent.height * facts.entry_bytes, 128) : 0;
 }
 
-/// A source's builder, and the key that it is shared under.
-std::pair<std::shared_ptr<const TableBuilder>, std::string> builder_of(const Source& source, Precision precision,
-                                                                       int gpu) {
-  static SharedPool<TableBuilder> builders;
+std::shared_ptr<const TableBuilder> builder_of(const Source& source, Precision precision, int gpu) {
   const KernelSource kernel = table_builder(source, precision);
-  const std::string key = concat(Context::of(gpu).id(), " ", fingerprint(kernel, limits_of(gpu).architecture));
-  return {builders.get(key, [&] { return std::make_shared<TableBuilder>(kernel, gpu); }), key};
+  return shared_on<TableBuilder>(gpu, fingerprint(kernel, limits_of(gpu).architecture),
+                                 [&] { return std::make_shared<TableBuilder>(kernel, gpu); });
 }
 
 }  // namespace
 
 TableRoom Table::room_of(const Source& source, Precision precision, int gpu) {
-  TableRoom room = {.stages = kTwiddleStages, .builder = builder_of(source, precision, gpu).first};
+  TableRoom room = {.stages = kTwiddleStages, .builder = builder_of(source, precision, gpu)};
   const SourceFacts& facts = room.builder->facts;
   Limits limits = limits_of(gpu);
   limits.shared_bytes_per_block /= 3;  // the rest is for the largest tile
@@ -80,16 +77,15 @@ TableRoom Table::room_of(const Source& source, Precision precision, int gpu) {
 }
 
 std::shared_ptr<const Table> Table::get(const Source& source, Precision precision, int stages, int gpu) {
-  static SharedPool<Table> tables;
-  const Limits& limits = limits_of(gpu);
-  const auto [builder, key] = builder_of(source, precision, gpu);
+  const auto builder = builder_of(source, precision, gpu);
   const Extent extent = builder->facts.extents[std::max(stages, 1)];
-  if (const std::string why = obstacle(builder->facts, extent, limits); !why.empty()) {
+  if (const std::string why = obstacle(builder->facts, extent, limits_of(gpu)); !why.empty()) {
     throw Unsupported(concat("twiddle source '", source.name, "' cannot serve 2^", stages, " points in ",
                              name_of(precision), ": ", why));
   }
-  return tables.get(concat(key, " ", extent.width, " ", extent.height),
-                    [&, &builder = builder] { return std::make_shared<Table>(builder, extent, gpu); });
+  // A table holds its builder, so that address stands for the source while the table lives.
+  return shared_on<Table>(gpu, concat(builder.get(), " ", extent.width, " ", extent.height),
+                          [&] { return std::make_shared<Table>(builder, extent, gpu); });
 }
 
 Table::Table(std::shared_ptr<const TableBuilder> builder, Extent extent, int gpu)
@@ -116,6 +112,28 @@ std::shared_ptr<const Kernel> Table::load_reader(const KernelSource& source) con
 Storage Table::storage() const { return builder_->facts.storage; }
 
 Index Table::shared_bytes() const { return shared_bytes_of(builder_->facts, extent_); }
+
+std::shared_ptr<const TableMemory> root_table(const std::vector<RootRow>& rows, Storage storage, Precision precision,
+                                              int gpu) {
+  Shape key = {static_cast<int>(storage), static_cast<int>(precision)};
+  for (const RootRow& row : rows)
+    key.insert(key.end(), {row.first, row.count, row.step, row.order, row.squared ? 1 : 0});
+  return shared_on<TableMemory>(gpu, {reinterpret_cast<const char*>(key.data()), key.size() * sizeof(Index)}, [&] {
+    const auto fill =
+        Kernel::load({{"texfft/lut/device/kernels.cuh"}, concat("fill_rows<", real_type(precision), ">")}, gpu);
+    const Index count = rows.back().first + rows.back().count;
+    const Index width = is_texture2d(storage) ? std::min<Index>(count, kTwiddleColumns) : count;
+    const Extent extent = {static_cast<int>(width), static_cast<int>(ceil_div(count, width))};
+    const DeviceBuffer listed = upload(gpu, rows.data(), rows.size() * sizeof(RootRow));
+    const auto entry_bytes = static_cast<int>(ElementType{precision, Domain::complex}.bytes());
+    auto table = std::make_shared<TableMemory>();
+    table->build(gpu, storage, extent, entry_bytes, [&](void* entries, Index /*pitch*/, Stream stream) {
+      fill->launch({.blocks = ceil_div(count, kTableThreads), .threads = kTableThreads}, stream, entries, listed.get(),
+                   static_cast<int>(rows.size()));
+    });
+    return table;
+  });
+}
 
 KernelSource table_builder(const Source& source, Precision precision) {
   return source.added_to({{"texfft/lut/device/kernels.cuh"}, concat("build_table<", source.type(precision), ">")});

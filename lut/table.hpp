@@ -43,6 +43,11 @@ class Table : public TableMemory {
   double build_milliseconds_ = 0;
 };
 
+/// Rows of roots of unity, each exact and rounded once. Plans that need the same rows share them. `storage` is `global`
+/// or a texture without a filter.
+std::shared_ptr<const TableMemory> root_table(const std::vector<RootRow>& rows, Storage storage, Precision precision,
+                                              int gpu);
+
 /// The kernel that describes a source and fills its table.
 KernelSource table_builder(const Source& source, Precision precision);
 

@@ -23,7 +23,6 @@ class TableMemory {
   [[nodiscard]] TableHandle handle() const { return {linear_.get(), texture_}; }
   [[nodiscard]] Index bytes() const { return bytes_; }
 
- protected:
   /// `fill` enqueues what writes the entries, in rows that are `pitch` bytes apart.
   void build(int gpu, Storage storage, Extent extent, int entry_bytes,
              const std::function<void(void* entries, Index pitch, Stream)>& fill);

@@ -30,7 +30,7 @@ GenericProgram::GenericProgram(std::vector<std::vector<GenericLeg>> launches, co
       point_bytes_(static_cast<int>(ElementType{schedule.precision, Domain::complex}.bytes())),
       launches_(std::move(launches)),
       kernel_(Kernel::load(generic_source("generic", schedule.precision), gpu)),
-      constants_(RootTable::get(constant_rows(), Storage::global, schedule.precision, gpu)),
+      constants_(root_table(constant_rows(), Storage::global, schedule.precision, gpu)),
       scratch_(ScratchPool::get(gpu, ScratchPool::Purpose::generic_kernel)) {
   for (std::vector<GenericLeg>& legs : launches_) {
     for (GenericLeg& leg : legs) {

@@ -3,7 +3,7 @@
 #include <texfft/core/limits.hpp>
 #include <texfft/core/scratch.hpp>
 #include <texfft/fft/codegen/generic.hpp>
-#include <texfft/lut/root_table.hpp>
+#include <texfft/lut/table.hpp>
 
 namespace texfft::detail {
 
@@ -31,7 +31,7 @@ class GenericProgram {
   int point_bytes_;
   std::vector<std::vector<GenericLeg>> launches_;
   std::shared_ptr<const Kernel> kernel_;
-  std::shared_ptr<const RootTable> constants_;
+  std::shared_ptr<const TableMemory> constants_;
   std::shared_ptr<const ScratchPool> scratch_;
 };
 

@@ -7,11 +7,9 @@
 #include <texfft/core/side_by_side.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/planner/methods/source_tuning.hpp>
-#include <texfft/fft/runtime/chirp_table.hpp>
 #include <texfft/fft/runtime/generic_program.hpp>
-#include <texfft/fft/runtime/rader_table.hpp>
+#include <texfft/fft/runtime/prime_tables.hpp>
 #include <texfft/fft/runtime/saved_tuning.hpp>
-#include <texfft/lut/root_table.hpp>
 
 namespace texfft::detail {
 
@@ -119,29 +117,17 @@ int Program::load_kernels() {
 void Program::build_tables(const Launch& launch, Loaded& loaded) const {
   const Precision precision = schedule_.precision;
   const auto& [own_roots, phases, rader] = loaded.rendered.tables;
-  if (!own_roots.rows().empty() && table_->storage() != Storage::none) {
-    const auto roots = RootTable::get(own_roots.rows(), table_->storage(), precision, gpu_);
-    loaded.roots = roots->handle();
-    loaded.root_bytes = roots->bytes();
-    loaded.owners.push_back(roots);
-  }
-  const auto add_rows = [&](Slot slot, const std::vector<RootRow>& rows) {
-    const auto table = RootTable::get(rows, Storage::global, precision, gpu_);
-    loaded.arrays.emplace_back(slot, const_cast<void*>(table->handle().memory));
-    loaded.owners.push_back(table);
+  if (!own_roots.rows().empty() && table_->storage() != Storage::none)
+    loaded.roots = root_table(own_roots.rows(), table_->storage(), precision, gpu_);
+  const auto array_of = [&](const std::vector<RootRow>& rows) {
+    const auto table = root_table(rows, Storage::global, precision, gpu_);
+    return std::shared_ptr<const void>(table, table->handle().memory);
   };
-  const auto add = [&](Slot slot, const auto& table) {
-    loaded.arrays.emplace_back(slot, table->address());
-    loaded.owners.push_back(table);
-  };
-  if (!phases.rows().empty()) add_rows(Slot::phases, phases.rows());
-  if (!rader.empty()) add(Slot::rader, RaderTable::get(rader, precision, gpu_));
-  for (const TableUse& use : launch.tables) {
-    if (const auto* row = std::get_if<RootRow>(&use.contents)) {
-      add_rows(use.slot, {*row});
-    } else {
-      add(use.slot, ChirpTable::get(std::get<ChirpSpectrum>(use.contents), precision, gpu_));
-    }
+  if (!phases.rows().empty()) loaded.arrays[Slot::phases] = array_of(phases.rows());
+  if (!rader.empty()) loaded.arrays[Slot::rader] = rader_table(rader, precision, gpu_);
+  for (const auto& [slot, contents] : launch.tables) {
+    const auto* row = std::get_if<RootRow>(&contents);
+    loaded.arrays[slot] = row ? array_of({*row}) : chirp_table(std::get<ChirpSpectrum>(contents), precision, gpu_);
   }
 }
 
@@ -156,13 +142,13 @@ void Program::run(Arguments& arguments, void* workspace, Stream stream) const {
   for (std::size_t i = 0; i < loaded_.size(); ++i) {
     const Launch& launch = schedule_.launches[i];
     const Loaded& loaded = loaded_[i];
-    arguments.roots = loaded.roots;
+    arguments.roots = loaded.roots ? loaded.roots->handle() : TableHandle{};
     arguments.units = launch.units;
     arguments.lag_tiles = launch.pace.lag_tiles;
     arguments.chirp_length = static_cast<int>(launch.chirp_length);
     std::ranges::copy(loaded.rendered.values, arguments.values);
     std::ranges::copy(loaded.rendered.divisors, arguments.divisors);
-    for (const auto& [slot, address] : loaded.arrays) arguments.array(slot) = address;
+    for (const auto& [slot, array] : loaded.arrays) arguments.array(slot) = const_cast<void*>(array.get());
     if (!tuned) {
       const bool tiled = schedule_.arguments_type == "ConvArguments";
       generic_->run(
@@ -181,7 +167,7 @@ void Program::run(Arguments& arguments, void* workspace, Stream stream) const {
 
 Index Program::root_bytes() const {
   Index bytes = 0;
-  for (const Loaded& loaded : loaded_) bytes += loaded.root_bytes;
+  for (const Loaded& loaded : loaded_) bytes += loaded.roots ? loaded.roots->bytes() : 0;
   return bytes;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <texfft/core/background.hpp>
-#include <texfft/core/device.hpp>
 #include <texfft/core/error.hpp>
 #include <texfft/fft/codegen/render.hpp>
 #include <texfft/fft/planner/passes/target.hpp>
@@ -54,10 +53,8 @@ class Program {
   struct Loaded {
     Grid grid;
     RenderedLaunch rendered;
-    TableHandle roots;
-    Index root_bytes = 0;
-    std::vector<std::pair<Slot, void*>> arrays;
-    std::vector<std::shared_ptr<const void>> owners;
+    std::shared_ptr<const TableMemory> roots;
+    std::map<Slot, std::shared_ptr<const void>> arrays;
   };
 
   void start_on_generic_kernels(Kernels kernels);

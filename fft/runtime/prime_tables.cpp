@@ -1,4 +1,4 @@
-#include <texfft/fft/runtime/chirp_table.hpp>
+#include <texfft/fft/runtime/prime_tables.hpp>
 
 #include <algorithm>
 
@@ -9,6 +9,7 @@
 #include <texfft/fft/device/chirp_piece.cuh>
 #include <texfft/fft/planner/methods/transform.hpp>
 #include <texfft/fft/runtime/executable.hpp>
+#include <texfft/lut/table.hpp>
 
 namespace texfft::detail {
 namespace {
@@ -37,8 +38,6 @@ Schedule plain_schedule(const Steps& steps, const Target& target) {
   return plain ? *plain : plan_transform(steps, target);
 }
 
-}  // namespace
-
 /// The kernels that make a piece of `points` frequencies.
 struct ChirpBuilder {
   ChirpBuilder(Index points, Index padded, Precision precision, const Options& options)
@@ -52,20 +51,17 @@ struct ChirpBuilder {
   Executable transform;
 };
 
-std::shared_ptr<const ChirpTable> ChirpTable::get(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
-  static SharedPool<ChirpTable> tables;
-  return tables.get(concat(Context::of(gpu).id(), name_of(precision), shape_text({spectrum.length, spectrum.outputs}),
-                           shape_text(spectrum.digit_lengths), shape_text(spectrum.stored_weights)),
-                    [&] { return std::make_shared<ChirpTable>(spectrum, precision, gpu); });
-}
+struct PrimeTable {
+  DeviceBuffer memory;
+  std::shared_ptr<const ChirpBuilder> builder;  ///< kept, so that the next length of this padded size finds it loaded
+};
 
-ChirpTable::ChirpTable(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
-  static SharedPool<ChirpBuilder> builders;
+PrimeTable make_chirp_table(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
   const Index padded = product_of(spectrum.digit_lengths);
   const Shape parts = divisors(padded);
   const Index points = *(std::ranges::upper_bound(parts, kLargestPiece) - 1);
-  memory_ = allocate(gpu, padded * ElementType{precision, Domain::complex}.bytes());
-  builder_ = builders.get(concat(Context::of(gpu).id(), name_of(precision), " ", padded), [&] {
+  DeviceBuffer memory = allocate(gpu, padded * ElementType{precision, Domain::complex}.bytes());
+  const auto builder = shared_on<ChirpBuilder>(gpu, concat(name_of(precision), " ", padded), [&] {
     return std::make_shared<ChirpBuilder>(points, padded, precision,
                                           Options{.device = Device::gpu(gpu),
                                                   .fetch = Fetch::each,
@@ -74,7 +70,7 @@ ChirpTable::ChirpTable(const ChirpSpectrum& spectrum, Precision precision, int g
   });
 
   const std::size_t array_bytes = round_up(points * sizeof(Complex<double>), 256);
-  const std::size_t workspace_bytes = builder_->transform.workspace_bytes();
+  const std::size_t workspace_bytes = builder->transform.workspace_bytes();
   const DeviceBuffer borrowed = allocate(gpu, 2 * array_bytes + workspace_bytes);
   auto* signal = static_cast<std::byte*>(borrowed.get());
   std::byte* frequencies = signal + array_bytes;
@@ -85,11 +81,52 @@ ChirpTable::ChirpTable(const ChirpSpectrum& spectrum, Precision precision, int g
   const Grid grid = {.blocks = ceil_div(points, kTableThreads), .threads = kTableThreads};
   run_now(gpu, "building a chirp's spectrum", [&](Stream stream) {
     for (; piece.number < piece.pieces; ++piece.number) {
-      builder_->fold->launch(grid, stream, signal, piece);
-      builder_->transform.run({{signal, frequencies}}, {stream, {frequencies + array_bytes, workspace_bytes}});
-      builder_->place->launch(grid, stream, memory_.get(), frequencies, piece);
+      builder->fold->launch(grid, stream, signal, piece);
+      builder->transform.run({{signal, frequencies}}, {stream, {frequencies + array_bytes, workspace_bytes}});
+      builder->place->launch(grid, stream, memory.get(), frequencies, piece);
     }
   });
+  return {std::move(memory), builder};
+}
+
+PrimeTable make_rader_table(const std::vector<RaderSpectrum>& spectra, Precision precision, int gpu) {
+  const auto fill = Kernel::load(
+      {{"texfft/fft/device/rader_table.cuh"}, concat("fill_rader_table<", real_type(precision), ">")}, gpu);
+  const std::size_t entry_bytes = ElementType{precision, Domain::complex}.bytes();
+  std::size_t entries = 0;
+  for (const RaderSpectrum& spectrum : spectra) entries += spectrum.entries();
+  DeviceBuffer memory = allocate(gpu, entries * entry_bytes);
+
+  auto* next = static_cast<std::byte*>(memory.get());
+  for (const RaderSpectrum& spectrum : spectra) {
+    const Index prime = spectrum.prime;
+    const auto roots = root_table({{0, prime, 1, prime}, {prime, spectrum.points, 1, spectrum.points}}, Storage::global,
+                                  Precision::f64, gpu);
+    const Grid grid = {.blocks = ceil_div(spectrum.entries(), kTableThreads), .threads = kTableThreads};
+    run_now(gpu, "building the table of Rader's algorithm",
+            [&](Stream stream) { fill->launch(grid, stream, next, roots->handle().memory, spectrum); });
+    next += spectrum.entries() * entry_bytes;
+  }
+  return {std::move(memory)};
+}
+
+std::shared_ptr<const void> shared_table(int gpu, const std::string& key, const auto& make) {
+  const auto table = shared_on<PrimeTable>(gpu, key, [&] { return std::make_shared<PrimeTable>(make()); });
+  return {table, table->memory.get()};
+}
+
+}  // namespace
+
+std::shared_ptr<const void> chirp_table(const ChirpSpectrum& spectrum, Precision precision, int gpu) {
+  const std::string key = concat("chirp ", name_of(precision), shape_text({spectrum.length, spectrum.outputs}),
+                                 shape_text(spectrum.digit_lengths), shape_text(spectrum.stored_weights));
+  return shared_table(gpu, key, [&] { return make_chirp_table(spectrum, precision, gpu); });
+}
+
+std::shared_ptr<const void> rader_table(const std::vector<RaderSpectrum>& spectra, Precision precision, int gpu) {
+  std::string key = concat("rader ", name_of(precision));
+  for (const auto& [prime, generator, points, reals] : spectra) key += concat(shape_text({prime, points}), reals);
+  return shared_table(gpu, key, [&] { return make_rader_table(spectra, precision, gpu); });
 }
 
 }  // namespace texfft::detail
