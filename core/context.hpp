@@ -3,7 +3,6 @@
 #include <cuda.h>
 
 #include <cstdint>
-#include <new>
 #include <optional>
 
 #include <texfft/core/device.hpp>

@@ -20,15 +20,21 @@ std::string concat(const Parts&... parts) {
   return text.str();
 }
 
-template <class Range>
-std::string join(const Range& items, std::string_view separator = ", ") {
+/// What `text_of` makes of each item, in their order.
+template <class Range, class TextOf>
+std::string join_texts(const Range& items, const TextOf& text_of, std::string_view separator = ", ") {
   std::string text;
   std::string_view gap;
   for (const auto& item : items) {
-    text += concat(gap, item);
+    text.append(gap).append(text_of(item));
     gap = separator;
   }
   return text;
+}
+
+template <class Range>
+std::string join(const Range& items, std::string_view separator = ", ") {
+  return join_texts(items, [](const auto& item) { return concat(item); }, separator);
 }
 
 /// The parts between separators, empty ones included.

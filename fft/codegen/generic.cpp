@@ -47,7 +47,7 @@ std::optional<Action> action_of(const Foreign& policy) {
   return {};
 }
 
-bool has_generic_form(const TiledPass& pass) {
+bool lacks_generic_form(const TiledPass& pass) {
   const auto at_an_end = [](const std::optional<Transfer>& end) {
     if (!end || end->format != Format::foreign) return !end || are_generic(end->adaptors);
     return (end->foreign.name == "LoadTile" || end->foreign.name == "StoreTile") && !end->foreign.hook;
@@ -57,7 +57,7 @@ bool has_generic_form(const TiledPass& pass) {
     const auto* operation = std::get_if<OnSpectrum>(&policy.action);
     return operation == nullptr || are_generic(operation->functions);
   };
-  return at_an_end(pass.load) && at_an_end(pass.store) && std::ranges::all_of(pass.body, in_the_body);
+  return !at_an_end(pass.load) || !at_an_end(pass.store) || !std::ranges::all_of(pass.body, in_the_body);
 }
 
 /// The run whose `Layout` a tile's threads have after a transform.
@@ -338,12 +338,8 @@ class PassData {
 }  // namespace
 
 bool has_generic_form(const Schedule& schedule) {
-  for (const Launch& launch : schedule.launches) {
-    for (const Leg& leg : launch.legs) {
-      if (!std::ranges::all_of(leg.passes, [](const TiledPass& pass) { return has_generic_form(pass); })) return false;
-    }
-  }
-  return schedule.extra_headers.empty();
+  const auto lacks_it = [](const Launch& launch) { return launch.any_pass(lacks_generic_form); };
+  return schedule.extra_headers.empty() && std::ranges::none_of(schedule.launches, lacks_it);
 }
 
 KernelSource generic_source(std::string_view name, Precision precision) {

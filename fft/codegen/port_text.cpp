@@ -65,10 +65,7 @@ std::string PortText::function(const Numbering& lines, const Adapted& adapted) {
 }
 
 std::string PortText::sums(const Numbering& lines, const Adapted& adapted) {
-  std::vector<std::string> types;
-  types.reserve(adapted.sums.size());
-  for (const Location& sum : adapted.sums) types.push_back(addresses_.linear(lines, sum));
-  return join(types);
+  return join_texts(adapted.sums, [&](const Location& sum) { return addresses_.linear(lines, sum); });
 }
 
 }  // namespace texfft::detail

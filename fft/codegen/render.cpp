@@ -4,7 +4,6 @@
 #include <array>
 
 #include <texfft/core/text.hpp>
-#include <texfft/fft/codegen/address_text.hpp>
 #include <texfft/fft/codegen/generic.hpp>
 #include <texfft/fft/codegen/port_text.hpp>
 #include <texfft/fft/planner/passes/tiling.hpp>
@@ -39,12 +38,9 @@ Numbering numbering_of(const Launch& launch, const TiledPass& pass) {
   return {pass.extents, pass.line_digits, launch.unit_digits, pass.digit};
 }
 
-bool has_adaptors(const Launch& launch) {
-  const auto adapts = [](const TiledPass& pass) {
-    return pass.operates_on_spectrum() || (pass.load && !pass.load->adaptors.empty()) ||
-           (pass.store && !pass.store->adaptors.empty());
-  };
-  return std::ranges::any_of(launch.legs, [&](const Leg& leg) { return std::ranges::any_of(leg.passes, adapts); });
+bool has_adaptors(const Pass& pass) {
+  return pass.operates_on_spectrum() || (pass.load && !pass.load->adaptors.empty()) ||
+         (pass.store && !pass.store->adaptors.empty());
 }
 
 /// Whether storing an element again would change the result.
@@ -70,16 +66,13 @@ class KernelText {
         ports_(schedule.precision, addresses_, kernel_) {}
 
   RenderedLaunch render(const Source& source) {
-    const bool adapts = has_adaptors(launch_);
+    const bool adapts = launch_.any_pass(has_adaptors);
     if (adapts) kernel_.includes.emplace_back("texfft/fft/device/ports.cuh");
     std::vector<std::string> parts;
     if (launch_.trails()) parts.push_back(pace_type());
     for (const Leg& leg : launch_.legs) {
       ports_.array_start = exchange_bytes(leg);
-      std::vector<std::string> passes;
-      passes.reserve(leg.passes.size());
-      for (const TiledPass& pass : leg.passes) passes.push_back(pass_type(leg, pass));
-      parts.push_back(type("Leg", join(passes)));
+      parts.push_back(type("Leg", join_texts(leg.passes, [&](const TiledPass& pass) { return pass_type(leg, pass); })));
     }
     if (launch_.line_sum_bytes > 0) parts = {type("Serial", parts[0], launch_.sums_start, launch_.line_sum_bytes)};
     kernel_.instantiation =
@@ -223,13 +216,11 @@ class KernelText {
 
   std::string policy_type(const TiledPass& pass, const Policy& policy, const OnSpectrum& operation) {
     const std::string place = where(pass, policy.location);
-    std::vector<std::string> functions;
-    functions.reserve(operation.functions.size());
-    for (const Adapted& one : operation.functions)
-      functions.push_back(ports_.function(numbering_of(launch_, pass), one));
-    if (operation.kind == Kind::complex) return type("Operate", place, join(functions));
-    if (operation.kind == Kind::complex_to_real) return type("Operate", place, type("OnPairs", functions.at(0)));
-    return type("OperateOnHalfSpectrum", place, pass.length(), tables_.half_turn(pass.length()), join(functions));
+    const std::string functions = join_texts(
+        operation.functions, [&](const Adapted& one) { return ports_.function(numbering_of(launch_, pass), one); });
+    if (operation.kind == Kind::complex) return type("Operate", place, functions);
+    if (operation.kind == Kind::complex_to_real) return type("Operate", place, type("OnPairs", functions));
+    return type("OperateOnHalfSpectrum", place, pass.length(), tables_.half_turn(pass.length()), functions);
   }
 
   static std::string policy_type(const TiledPass& /*pass*/, const Policy& /*policy*/, Pointwise pointwise) {

@@ -54,7 +54,7 @@ inline SweepArguments arguments_of(const Sweep& sweep, const Call& call) {
   return arguments;
 }
 
-// `options.device` is resolved. fft/cpu/ defines the CPU's.
+// `options.device` is resolved. fft/cpu/ defines the CPU's. A GPU's must not outlive its section.
 std::unique_ptr<Engine> make_cpu_engine(const Steps& steps, const Options& options);
 std::unique_ptr<Engine> make_cpu_engine(const Sweep& sweep, const Options& options);
 std::unique_ptr<Engine> make_cpu_engine(const OverlapSave& work, const Options& options);

@@ -74,9 +74,9 @@ void Executable::load(const Scheduler& scheduler) {
   std::shared_ptr<const void> source;  // stays loaded meanwhile
   if (device().is_gpu()) gpu = target_on_device(graph_.precision, options_, source);
   while (true) {
+    loaded_.clear();
     routine_ = plan(graph_, gpu, scheduler);
     if (!gpu && !routine_.sections.empty()) refuse_what_needs_a_gpu(graph_, options_);
-    loaded_.clear();
     try {
       return make_engines();
     } catch (const NoRoomForCluster& cluster) {

@@ -29,22 +29,20 @@ class Scheduled : public Engine {
 class StepsEngine final : public Scheduled {
  public:
   StepsEngine(const Steps& steps, const Schedule& schedule, const Options& options)
-      : Scheduled(schedule, options),
-        complex_output_(steps.steps.back().kind != Kind::complex_to_real),
-        round_trip_(steps.round_trip) {}
+      : Scheduled(schedule, options), steps_(steps) {}
 
   void run(const Call& call) const override {
     const double sign = call.direction == Direction::inverse ? -1 : 1;
+    const bool real_output = steps_.steps.back().kind == Kind::complex_to_real;
     FormulaArguments arguments = {{{.arrays = {const_cast<void*>(call.input), call.output}}, call.values}};
     std::ranges::copy(call.words, arguments.words);
     arguments.array(Slot::staging) = arguments.array(Slot::input);  // unless the workspace has a region for it
-    arguments.set_factors({sign, call.scale, call.scale * (!complex_output_ ? 1 : round_trip_ ? -sign : sign)});
+    arguments.set_factors({sign, call.scale, call.scale * (real_output ? 1 : steps_.round_trip ? -sign : sign)});
     program()->run(arguments, call.workspace, call.stream);
   }
 
  private:
-  bool complex_output_;
-  bool round_trip_;
+  const Steps& steps_;
 };
 
 ConvArguments signal_arguments(const OverlapSave& work) {
@@ -126,7 +124,7 @@ class ConvolutionEngine final : public Scheduled {
   }
 
  private:
-  OverlapSave work_;
+  const OverlapSave& work_;
   Program transform_filters_;
   ConvArguments arguments_ = signal_arguments(work_);
 };
@@ -164,25 +162,21 @@ void point_at(Index channel, const CausalProblem& problem, const Call& call, Cau
 
 class CausalEngine final : public Scheduled {
  public:
-  CausalEngine(const CausalSchedule& work, const Options& options)
-      : Scheduled(work.schedule, options),
-        problem_(work.problem),
-        chunk_(work.segments.channels),
-        arguments_(causal_arguments(work.problem, work.segments, work.turns)) {}
+  CausalEngine(const CausalSchedule& work, const Options& options) : Scheduled(work.schedule, options), work_(work) {}
 
   void run(const Call& call) const override {
     CausalArguments arguments = arguments_;
-    for (Index next = 0; next < problem_.channels; next += chunk_) {
+    const Index channels = work_.problem.channels, chunk = work_.segments.channels;
+    for (Index next = 0; next < channels; next += chunk) {
       // All chunks have one size, so the last may compute a few channels again.
-      point_at(std::min(next, problem_.channels - chunk_), problem_, call, arguments);
+      point_at(std::min(next, channels - chunk), work_.problem, call, arguments);
       program()->run(arguments, call.workspace, call.stream);
     }
   }
 
  private:
-  CausalProblem problem_;
-  Index chunk_;  ///< channels
-  CausalArguments arguments_;
+  const CausalSchedule& work_;
+  CausalArguments arguments_ = causal_arguments(work_.problem, work_.segments, work_.turns);
 };
 
 /// A sweep, a direct sum or the loop of a formula.
@@ -257,7 +251,7 @@ class LoopEngine final : public Engine {
     if (problem.sums()) kernels_[1]->launch({problem.channels, work.threads, shared_bytes}, call.stream, arguments);
   }
 
-  decltype(Section::work) work_;
+  const decltype(Section::work)& work_;
   CausalArguments causal_{};
   std::vector<std::shared_ptr<const Kernel>> kernels_;
   std::shared_ptr<const Kernel> generic_;

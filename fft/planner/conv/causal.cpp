@@ -35,7 +35,7 @@ CausalSchedule plan_chunk(const CausalProblem& problem, const Segments& segments
   if (!problem.is_forward() || meeting_of(tiles, target) == Meeting::memory)
     methods.push_back(in_turn_by_rule(problem, segments, target));
   const auto attempt = [&](const Method& method) { return plan_in_turn(problem, segments, method, target); };
-  if (const auto plan = target.first_usable(methods, attempt)) return {problem, segments, plan->turns, plan->schedule};
+  if (const auto plan = target.first_usable(methods, attempt)) return *plan;
   if (problem.is_forward()) return as_round_trip(problem, segments, target);
   throw Unsupported(concat("segments of ", segments.points, " points do not fit ", target.limits.name));
 }

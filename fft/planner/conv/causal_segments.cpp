@@ -6,7 +6,6 @@
 #include <texfft/core/integers.hpp>
 #include <texfft/core/text.hpp>
 #include <texfft/fft/planner/methods/rules.hpp>
-#include <texfft/fft/planner/passes/steps.hpp>
 
 namespace texfft::detail {
 namespace {

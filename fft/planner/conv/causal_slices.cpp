@@ -205,8 +205,8 @@ Method in_turn_by_rule(const CausalProblem& problem, const Segments& segments, c
   return method;
 }
 
-Expected<InTurn> plan_in_turn(const CausalProblem& problem, const Segments& segments, const Method& method,
-                              const Target& target) {
+Expected<CausalSchedule> plan_in_turn(const CausalProblem& problem, const Segments& segments, const Method& method,
+                                      const Target& target) {
   const Shape lengths = lengths_of(method);
   if (lengths.size() != method.size() || product_of(lengths) != segments.points) {
     return Refusal{"the launches are not one pass for each digit of a segment"};
@@ -215,7 +215,7 @@ Expected<InTurn> plan_in_turn(const CausalProblem& problem, const Segments& segm
   const Expected<Schedule> schedule =
       Chains(problem, segments, method, ceil_div(segments.per_channel, turns)).assembled(target);
   if (!schedule) return schedule.refusal();
-  return InTurn{*schedule, turns};
+  return CausalSchedule{problem, segments, turns, *schedule};
 }
 
 }  // namespace texfft::detail

@@ -13,20 +13,14 @@
 // more launch, which adds them.
 
 #include <texfft/core/expected.hpp>
-#include <texfft/fft/planner/conv/causal_segments.hpp>
-#include <texfft/fft/planner/passes/schedule.hpp>
+#include <texfft/fft/planner/conv/causal.hpp>
 
 namespace texfft::detail {
-
-struct InTurn {
-  Schedule schedule;
-  Index turns = 1;  ///< the segments of a slice
-};
 
 /// A launch of one pass for each digit of a segment, its rows last.
 Method in_turn_by_rule(const CausalProblem& problem, const Segments& segments, const Target& target);
 
-Expected<InTurn> plan_in_turn(const CausalProblem& problem, const Segments& segments, const Method& method,
-                              const Target& target);
+Expected<CausalSchedule> plan_in_turn(const CausalProblem& problem, const Segments& segments, const Method& method,
+                                      const Target& target);
 
 }  // namespace texfft::detail

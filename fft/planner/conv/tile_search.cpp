@@ -147,39 +147,25 @@ Shape lengths_along(const Geometry& geometry, std::size_t index) {
   return lengths;
 }
 
-/// Finds the cheapest tiles among all combinations of each axis's lengths.
-class Search {
- public:
-  Search(const Geometry& geometry, const Target& target) : geometry_(geometry), target_(target) {
-    for (std::size_t i = 0; i < geometry.convolved.size(); ++i) choices_.push_back(lengths_along(geometry, i));
-    extend();
+/// Among all combinations of each axis's lengths.
+std::optional<Tiles> cheapest_tiles(const Geometry& geometry, const Target& target) {
+  std::vector<Shape> choices;
+  std::size_t combinations = 1;
+  for (std::size_t i = 0; i < geometry.convolved.size(); ++i)
+    combinations *= choices.emplace_back(lengths_along(geometry, i)).size();
+  Shape lengths(choices.size());
+  std::optional<Tiles> best;
+  std::pair<bool, double> least;
+  for (std::size_t number = 0; number < combinations; ++number) {
+    for (std::size_t i = choices.size(), rest = number; i-- > 0; rest /= choices[i].size())
+      lengths[i] = choices[i][rest % choices[i].size()];
+    const std::optional<Tiles> tiles = cut(geometry, lengths);
+    if (!tiles || !can_run(*tiles, target)) continue;
+    const auto own = cost(*tiles, target);
+    if (!best || own < least) std::tie(best, least) = std::tie(tiles, own);
   }
-
-  [[nodiscard]] const std::optional<Tiles>& best() const { return best_; }
-
- private:
-  void extend() {
-    if (lengths_.size() == choices_.size()) {
-      const std::optional<Tiles> tiles = cut(geometry_, lengths_);
-      if (!tiles || !can_run(*tiles, target_)) return;
-      const auto own = cost(*tiles, target_);
-      if (!best_ || own < least_) std::tie(best_, least_) = std::tie(tiles, own);
-      return;
-    }
-    for (const Index length : choices_[lengths_.size()]) {
-      lengths_.push_back(length);
-      extend();
-      lengths_.pop_back();
-    }
-  }
-
-  const Geometry& geometry_;
-  const Target& target_;
-  std::vector<Shape> choices_;
-  Shape lengths_;
-  std::optional<Tiles> best_;
-  std::pair<bool, double> least_;
-};
+  return best;
+}
 
 }  // namespace
 
@@ -193,7 +179,7 @@ Tiles choose_tiles(const Geometry& geometry, const Target& target) {
     if (tiles && can_run(*tiles, target)) return *tiles;
     target.skip(method, {"the filter does not fit such tiles, or they cannot run"});
   }
-  const std::optional<Tiles> best = Search(geometry, target).best();
+  const std::optional<Tiles> best = cheapest_tiles(geometry, target);
   if (!best)
     throw Unsupported(
         concat("a filter of ", shape_text(geometry.taps()), " taps needs a tile of over 2^", kMaxStages, " points"));

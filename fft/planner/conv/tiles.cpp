@@ -64,9 +64,7 @@ bool is_modelled(const Tiles& tiles, const Target& target) {
 }
 
 std::string signature_of(const Tiles& tiles) {
-  std::vector<std::string> lengths;
-  std::ranges::transform(tiles.lengths(), std::back_inserter(lengths), length_text);
-  return concat(tiles.filters > 1 ? "bank " : "conv ", join(lengths, "x"));
+  return concat(tiles.filters > 1 ? "bank " : "conv ", join_texts(tiles.lengths(), length_text, "x"));
 }
 
 std::string describe_tiles(const Tiles& tiles, Domain domain) {

@@ -110,10 +110,7 @@ Arithmetic arithmetic_of(int radix, bool inner, bool outer, bool reals) {
 }
 
 bool has_outer_twiddles(const Pass& pass) {
-  return std::ranges::any_of(pass.body, [](const Policy& policy) {
-    const auto* butterflies = std::get_if<Butterflies>(&policy.action);
-    return butterflies != nullptr && butterflies->outer_points > 1;
-  });
+  return pass.count<Butterflies>([](const Butterflies& own) { return own.outer_points > 1; }) > 0;
 }
 
 int fewest_runs(Index length) {

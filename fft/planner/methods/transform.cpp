@@ -105,11 +105,8 @@ std::vector<Step> with_round_trips(const Steps& steps, const Target& target) {
 
 /// Passes that meet on chip need no room between them.
 bool uses_staging(const Schedule& schedule) {
-  return std::ranges::any_of(schedule.launches, [](const Launch& launch) {
-    return std::ranges::any_of(launch.legs, [](const Leg& leg) {
-      return leg.passes.back().store && leg.passes.back().store->slot == Slot::staging;
-    });
-  });
+  const auto stages = [](const Pass& pass) { return pass.store && pass.store->slot == Slot::staging; };
+  return std::ranges::any_of(schedule.launches, [&](const Launch& launch) { return launch.any_pass(stages); });
 }
 
 }  // namespace

@@ -51,9 +51,7 @@ void set_pace(const Unit& unit, const Target& target, Launch& launch, Schedule& 
   pace.group_units = ceil_div(kLeastGroupTiles * first.tile.lines, first.unit_places);
   for (const Leg& leg : launch.legs) {
     const TiledPass& pass = leg.passes.front();
-    const Index places = pace.group_units * pass.unit_places;
-    pace.group_tiles = std::max(pace.group_tiles, ceil_div(places, pass.tile.lines));
-    pace.group_bytes = std::max(pace.group_bytes, places * pass.length() * target.point_bytes());
+    pace.group_tiles = std::max(pace.group_tiles, ceil_div(pace.group_units * pass.unit_places, pass.tile.lines));
   }
   const Index legs = std::ssize(launch.legs);
   const Index groups = ceil_div(launch.units, pace.group_units);

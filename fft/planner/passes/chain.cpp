@@ -30,11 +30,6 @@ Values Pass::extents_after() const {
   return after;
 }
 
-bool Pass::operates_on_spectrum() const {
-  return std::ranges::any_of(body,
-                             [](const Policy& policy) { return std::holds_alternative<OnSpectrum>(policy.action); });
-}
-
 Digits Pass::mirrored_digits() const {
   if (!store || store->format != Format::half_spectrum) return {};
   const Weights& position = store->location.position;

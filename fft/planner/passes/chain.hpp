@@ -3,6 +3,7 @@
 // A computation as a chain of passes, before it is cut into launches. Each policy here stands for one of fft/device/,
 // and fft/codegen/render.cpp writes it out as that.
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 #include <variant>
@@ -115,7 +116,15 @@ struct Pass {
 
   [[nodiscard]] Index length() const { return extents[digit].n; }
   [[nodiscard]] Values extents_after() const;
-  [[nodiscard]] bool operates_on_spectrum() const;
+  /// How many policies of its body are an `Action` for which `holds` is true.
+  template <class Action>
+  [[nodiscard]] Index count(bool (*holds)(const Action&) = nullptr) const {
+    return std::ranges::count_if(body, [&](const Policy& policy) {
+      const auto* action = std::get_if<Action>(&policy.action);
+      return action != nullptr && (holds == nullptr || holds(*action));
+    });
+  }
+  [[nodiscard]] bool operates_on_spectrum() const { return count<OnSpectrum>() > 0; }
   /// The digits that give the lines their position, fastest first, if the store needs each point's mirror image.
   [[nodiscard]] Digits mirrored_digits() const;
 };

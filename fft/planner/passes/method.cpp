@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include <texfft/core/error.hpp>
 #include <texfft/core/factors.hpp>
@@ -38,8 +37,6 @@ constexpr std::array<std::pair<std::string_view, bool LaunchMethod::*>, 4> kSwit
     {"discard", &LaunchMethod::discard},
 }};
 
-constexpr int kLargestExponent = 30;
-
 bool names_all_radices(const LaunchMethod& launch) {
   return std::ranges::all_of(launch.legs, [](const LegMethod& leg) {
     return std::ranges::none_of(leg, [](const PassMethod& pass) { return pass.radices.empty(); });
@@ -53,8 +50,8 @@ std::vector<std::string_view> pieces_of(std::string_view text, char separator) {
 }
 
 int number(std::string_view digits, int least, int largest) {
-  int value = -1;
-  if (std::from_chars(digits.begin(), digits.end(), value).ptr != digits.end() || value < least || value > largest) {
+  const int value = integer_in(digits).value_or(-1);
+  if (value < least || value > largest) {
     throw InvalidArgument(concat("'", digits, "' is not a number from ", least, " to ", largest));
   }
   return value;
@@ -79,7 +76,7 @@ int parse_prime(std::string_view text, PassMethod& pass) {
 
 PassMethod parse_pass(std::string_view text) {
   const std::size_t slash = text.find('/');
-  if (slash == std::string_view::npos) return {power_of_two(number(text, 0, kLargestExponent))};
+  if (slash == std::string_view::npos) return {power_of_two(number(text, 0, kMaxStages))};
   PassMethod pass = {.lines = number(text.substr(slash + 1), 1, 1024)};
   for (const std::string_view radix : split(text.substr(0, slash), '.')) {
     pass.length *=
@@ -121,24 +118,17 @@ LaunchMethod parse_launch(std::string_view text) {
   return launch;
 }
 
-std::string to_text(const PassMethod& pass) {
+std::string pass_text(const PassMethod& pass) {
   if (pass.radices.empty()) return length_text(pass.length);
-  std::vector<std::string> radices;
-  for (const int radix : pass.radices) {
+  const auto radix_text = [&](int radix) {
     const bool convolved = !pass.inner_radices.empty() && radix == std::ranges::max(pass.radices);
-    radices.push_back(convolved ? concat(radix, "(", join(pass.inner_radices, "x"), ")") : concat(radix));
-  }
-  return concat(join(radices, "."), "/", pass.lines);
+    return convolved ? concat(radix, "(", join(pass.inner_radices, "x"), ")") : concat(radix);
+  };
+  return concat(join_texts(pass.radices, radix_text, "."), "/", pass.lines);
 }
 
-std::string to_text(const LaunchMethod& launch) {
-  std::vector<std::string> legs;
-  for (const LegMethod& leg : launch.legs) {
-    std::vector<std::string> passes;
-    for (const PassMethod& pass : leg) passes.push_back(to_text(pass));
-    legs.push_back(join(passes, "*"));
-  }
-  std::string text = join(legs, ">");
+std::string launch_text(const LaunchMethod& launch) {
+  std::string text = join_texts(launch.legs, [](const LegMethod& leg) { return join_texts(leg, pass_text, "*"); }, ">");
   for (const Setting& setting : kSettings) {
     const bool needed = setting.always_shown || (setting.prefix == "p" && !names_all_radices(launch));
     if (needed || launch.*setting.member != LaunchMethod{}.*setting.member)
@@ -178,11 +168,7 @@ std::vector<LegMethod> in_own_legs(const Shape& lengths) {
   return legs;
 }
 
-std::string to_text(const Method& method) {
-  std::vector<std::string> launches;
-  for (const LaunchMethod& launch : method) launches.push_back(to_text(launch));
-  return join(launches, "; ");
-}
+std::string to_text(const Method& method) { return join_texts(method, launch_text, "; "); }
 
 Method parse_method(std::string_view text) {
   Method method;

@@ -3,7 +3,6 @@
 // What happens to each element on its way between an array and a step. None of it costs a trip through memory on a GPU.
 
 #include <optional>
-#include <string_view>
 #include <variant>
 #include <vector>
 

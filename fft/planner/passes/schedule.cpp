@@ -15,10 +15,7 @@ std::string kind_of(const Launch& launch) {
 
 }  // namespace
 
-bool TiledPass::turns_back() const {
-  const auto transforms = [](const Policy& policy) { return std::holds_alternative<Butterflies>(policy.action); };
-  return !tile.uniform() && !operates_on_spectrum() && std::ranges::count_if(body, transforms) > 1;
-}
+bool TiledPass::turns_back() const { return !tile.uniform() && !operates_on_spectrum() && count<Butterflies>() > 1; }
 
 Index Launch::bytes() const {
   const TiledPass& first = legs.front().passes.front();

@@ -60,7 +60,6 @@ struct Leg {
 struct Pace {
   Index group_units = 0;
   Index group_tiles = 0;
-  Index group_bytes = 0;  ///< what one leg hands to the next at a time
   int lag_tiles = 0;
   int ring_groups = 0;  ///< 0 when no scratch is used twice
   Index counters = 0;
@@ -84,6 +83,9 @@ struct Launch {
   Index line_sum_bytes = 0;
 
   [[nodiscard]] bool trails() const { return legs.size() > 1; }
+  [[nodiscard]] bool any_pass(const auto& holds) const {
+    return std::ranges::any_of(legs, [&](const Leg& leg) { return std::ranges::any_of(leg.passes, holds); });
+  }
   /// Of the points of its first pass.
   [[nodiscard]] Index bytes() const;
 };

@@ -20,7 +20,7 @@ std::string name_as(const Step& step, std::string_view kind) {
                 length_text(step.algorithm.transformed));
 }
 
-std::string name_of(const Step& step) {
+std::string name_of_step(const Step& step) {
   if (step.algorithm.bluestein) return name_as(step, "chirp");
   if (step.kind == Kind::complex) return name_as(step, "complex");
   const std::string_view kind = step.kind == Kind::real_to_complex ? "r2c" : "c2r";
@@ -236,9 +236,8 @@ Step columns_of(Step step, Index first, Index count) {
 
 std::vector<std::string> signatures_of(StepRange steps) {
   const Step& step = steps.front();
-  std::vector<std::string> names;
-  for (const Step& each : steps) names.push_back(name_of(each));
-  std::vector<std::string> signatures = {join(names, " + ")};
+  const std::string names = join_texts(steps, name_of_step, " + ");
+  std::vector<std::string> signatures = {names};
   if (steps.size() == 1 && !step.algorithm.bluestein) {
     // The first two need scratch, as in place.
     if (step.kind == Kind::complex_to_real && step.algorithm.paired) {
@@ -248,11 +247,11 @@ std::vector<std::string> signatures_of(StepRange steps) {
     }
   }
   if (steps.size() == 1 && step.algorithm.may_chirp() && !step.algorithm.bluestein)
-    signatures.push_back(name_of(with_chirp(step, ceil_power_of_two(2 * step.algorithm.points - 2))));
+    signatures.push_back(name_of_step(with_chirp(step, ceil_power_of_two(2 * step.algorithm.points - 2))));
   const bool operates = std::ranges::any_of(steps, operates_on_spectrum);
   const std::string_view qualifier = operates ? "operator " : std::max(qualifier_of(step), qualifier_of(steps.back()));
   if (operates || step.to.port.sums()) signatures.clear();
-  if (!qualifier.empty()) signatures.insert(signatures.begin(), concat(qualifier, join(names, " + ")));
+  if (!qualifier.empty()) signatures.insert(signatures.begin(), concat(qualifier, names));
   return signatures;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
-#include <ranges>
 
 #include <texfft/core/factors.hpp>
 #include <texfft/core/integers.hpp>
@@ -48,6 +47,15 @@ std::vector<std::size_t> order_of(const node::Transform& transform, const View& 
   return order;
 }
 
+/// Applies `maps` to the spectrum, conjugates it, and takes every step again from the last to the first.
+void add_way_back(const std::vector<Adaptor>& maps, std::vector<AxisStep>& chain) {
+  std::vector<AxisStep> back(chain.rbegin(), chain.rend());
+  if (back.back().kind == Kind::real_to_complex) back.back().kind = Kind::complex_to_real;
+  chain.back().then = maps;
+  chain.back().then.insert(chain.back().then.begin(), Conjugated{});
+  chain.insert(chain.end(), back.begin(), back.end());
+}
+
 /// `lengths` has an entry for each axis: 0 unless a step transforms it with its own radices.
 void mark_fixed(View& view, const Shape& lengths) {
   const auto is_full = [&](int axis, Index extent) {
@@ -68,81 +76,52 @@ void mark_fixed(View& view, const Shape& lengths) {
   }
 }
 
-/// Steps in the making: each starts from the array that the one before it left.
-class StepList {
- public:
-  StepList(View input, Steps steps, Radices radices)
-      : current_(std::move(input)), radices_(radices), steps_(std::move(steps)) {}
-
-  /// Brings one axis to its extent in `target`. Axes whose turn has not come keep the input's.
-  void add(Kind kind, int axis, Index length, const View& target) {
-    View next = {target.place, current_.shape, target.strides, target.origin};
-    next.shape[axis] = target.shape[axis];
-    steps_.steps.push_back({kind, axis, length, current_, next, Algorithm::of(kind, length, radices_)});
-    current_ = next;
-  }
-
-  /// As a Fourier transform between two adaptors.
-  void add(const Trigonometry& what, int axis, const View& target) {
-    add(what.type == 4   ? Kind::complex
-        : what.type == 3 ? Kind::complex_to_real
-                         : Kind::real_to_complex,
-        axis, what.inner_length(), target);
-    for (Port* port : {&steps_.steps.back().from.port, &steps_.steps.back().to.port}) {
-      port->stored = port->stored.value_or(ElementType{steps_.precision, Domain::real});
-      port->adaptors.emplace_back(what);
+/// A cosine or sine transform is a Fourier transform between two adaptors.
+Step step_of(const AxisStep& own, const View& from, const View& target, Precision precision, Radices radices) {
+  Step step = {own.kind, own.axis, own.length, from, target};
+  if (const auto& what = own.trigonometry) {
+    step.kind = what->type == 4 ? Kind::complex : what->type == 3 ? Kind::complex_to_real : Kind::real_to_complex;
+    step.length = what->inner_length();
+    for (Port* port : {&step.from.port, &step.to.port}) {
+      port->stored = port->stored.value_or(ElementType{precision, Domain::real});
+      port->adaptors.emplace_back(*what);
     }
   }
+  if (!own.then.empty()) step.to.port.adaptors = own.then;
+  step.algorithm = Algorithm::of(step.kind, step.length, radices);
+  return step;
+}
 
-  /// Gives the last step's store these adaptors.
-  void then(const std::vector<Adaptor>& adaptors) { steps_.steps.back().to.port.adaptors = adaptors; }
+/// What a step before the last leaves in `work`. Axes whose turn has not come keep their extents in `from`.
+View left_by(const AxisStep& step, const View& from, const View& work) {
+  View left = {work.place, from.shape, work.strides, work.origin};
+  left.shape[step.axis] = work.shape[step.axis];
+  if (step.kind != Kind::complex_to_real) return left;
+  // Each row of reals lies in its own spectrum.
+  for (Index& stride : left.strides) stride *= 2;
+  left.strides[step.axis] = 1;
+  left.shape[step.axis] = step.length;
+  left.origin *= 2;
+  return left;
+}
 
-  /// Applies `maps` to the spectrum, conjugates it, and takes every step again from the last to the first.
-  void add_way_back(const std::vector<Adaptor>& maps, const View& target, const View& output) {
-    std::vector<Adaptor>& adaptors = steps_.steps.back().to.port.adaptors = maps;
-    adaptors.insert(adaptors.begin(), Conjugated{});
-    const std::vector<Step> there = steps_.steps;
-    for (const Step& step : there | std::views::reverse) {
-      const bool real = step.kind == Kind::real_to_complex;
-      add(real ? Kind::complex_to_real : Kind::complex, step.axis, step.length, real ? output : target);
-    }
-    steps_.round_trip = true;
+/// Sets what each step has to know of the others.
+void relate(Steps& steps) {
+  Shape lengths(steps.steps.front().from.shape.size());
+  for (const Step& step : steps.steps) {
+    const Trigonometry* what = step.to.port.trigonometry();
+    lengths[step.axis] = what != nullptr ? what->length : step.algorithm.bluestein ? 0 : step.length;
   }
-
-  /// Has the last step write `output`.
-  Steps finish(const View& output) {
-    View& last = steps_.steps.back().to;
-    const Port own = last.port;
-    last = output;
-    if (!last.port.stored) last.port.stored = own.stored;
-    last.port.adaptors.insert(last.port.adaptors.end(), own.adaptors.begin(), own.adaptors.end());
-    relate();
-    return std::move(steps_);
+  steps.steps.front().first = steps.steps.back().last = true;
+  for (Step& step : steps.steps) {
+    step.aliased = step.from.place == step.to.place;
+    mark_fixed(step.from, lengths);
+    mark_fixed(step.to, lengths);
+    if (step.to.place != Place::staging) continue;
+    const Index elements = step.to.shape[0] * step.to.strides[0];
+    steps.staging_elements = step.to.port.trigonometry() != nullptr ? ceil_div(elements, 2) : elements;
   }
-
- private:
-  void relate() {
-    Shape lengths(current_.shape.size());
-    for (const Step& step : steps_.steps) {
-      const Trigonometry* what = step.to.port.trigonometry();
-      lengths[step.axis] = what != nullptr ? what->length : step.algorithm.bluestein ? 0 : step.length;
-    }
-    steps_.steps.front().first = steps_.steps.back().last = true;
-    for (Step& step : steps_.steps) {
-      const bool input_to_output = step.from.place == Place::input && step.to.place == Place::output;
-      step.aliased = step.from.place == step.to.place || (steps_.in_place && input_to_output);
-      mark_fixed(step.from, lengths);
-      mark_fixed(step.to, lengths);
-      if (step.to.place != Place::staging) continue;
-      const Index elements = step.to.shape[0] * step.to.strides[0];
-      steps_.staging_elements = step.to.port.trigonometry() != nullptr ? ceil_div(elements, 2) : elements;
-    }
-  }
-
-  View current_;
-  Radices radices_;
-  Steps steps_;
-};
+}
 
 }  // namespace
 
@@ -189,15 +168,20 @@ Steps steps_of(const TransformRequest& request, Precision precision, Radices rad
   View input = request.from;
   input.shape = cut_shape(request.transform, input.shape);
   const View target = target_of(request, input);
-  StepList list(input, {.precision = precision, .in_place = request.in_place}, radices);
-  if (kind == Kind::real_to_complex) list.add(kind, axes.back(), lengths.back(), target);
+  std::vector<AxisStep> chain;
+  if (kind == Kind::real_to_complex) chain.push_back({kind, axes.back(), lengths.back()});
   for (const std::size_t i : order_of(request.transform, target)) {
-    kind == Kind::real_to_real ? list.add(trigonometry[i], axes[i], target)
-                               : list.add(Kind::complex, axes[i], lengths[i], target);
+    chain.push_back({Kind::complex, axes[i], lengths[i]});
+    if (kind == Kind::real_to_real) chain.back().trigonometry = trigonometry[i];
   }
-  if (kind == Kind::complex_to_real) list.add(kind, axes.back(), lengths.back(), request.to);
-  if (!request.on_spectrum.empty()) list.add_way_back(request.on_spectrum, target, request.to);
-  return list.finish(request.to);
+  if (kind == Kind::complex_to_real) chain.push_back({kind, axes.back(), lengths.back()});
+  if (!request.on_spectrum.empty()) add_way_back(request.on_spectrum, chain);
+  Steps steps = steps_of(chain, input, request.to, target, precision, radices);
+  steps.in_place = request.in_place;
+  steps.round_trip = !request.on_spectrum.empty();
+  for (Step& step : steps.steps)
+    step.aliased |= request.in_place && step.from.place == Place::input && step.to.place == Place::output;
+  return steps;
 }
 
 Steps steps_of(std::span<const AxisStep> chain, const View& from, const View& to, const View& staging,
@@ -206,20 +190,15 @@ Steps steps_of(std::span<const AxisStep> chain, const View& from, const View& to
     return step.kind != Kind::complex_to_real || (&step != &chain.back() && to.strides[step.axis] == 1);
   };
   const View& work = to.port.is_plain() && std::ranges::all_of(chain, has_room) ? to : staging;
-  StepList list(from, {.precision = precision}, radices);
+  Steps steps = {precision};
+  View current = from;
   for (const AxisStep& step : chain) {
-    View target = &step == &chain.back() ? to : work;
-    if (step.kind == Kind::complex_to_real && &step != &chain.back()) {  // each row of reals lies in its own spectrum
-      for (Index& stride : target.strides) stride *= 2;
-      target.strides[step.axis] = 1;
-      target.shape[step.axis] = step.length;
-      target.origin *= 2;
-    }
-    step.trigonometry ? list.add(*step.trigonometry, step.axis, target)
-                      : list.add(step.kind, step.axis, step.length, target);
-    if (!step.then.empty()) list.then(step.then);
+    View next = &step == &chain.back() ? to : left_by(step, current, work);
+    steps.steps.push_back(step_of(step, current, next, precision, radices));
+    current = std::move(next);
   }
-  return list.finish(to);
+  relate(steps);
+  return steps;
 }
 
 }  // namespace texfft::detail

@@ -123,11 +123,8 @@ bool needs_uniform_tile(const Pass& pass) {
   const auto at_an_end = [](const std::optional<Transfer>& end) {
     return end && end->format == Format::foreign && end->foreign.needs_uniform_tile;
   };
-  const auto in_the_body = [](const Policy& policy) {
-    const auto* foreign = std::get_if<Foreign>(&policy.action);
-    return foreign != nullptr && foreign->needs_uniform_tile;
-  };
-  return at_an_end(pass.load) || at_an_end(pass.store) || std::ranges::any_of(pass.body, in_the_body);
+  return at_an_end(pass.load) || at_an_end(pass.store) ||
+         pass.count<Foreign>([](const Foreign& policy) { return policy.needs_uniform_tile; }) > 0;
 }
 
 /// Gives a line as many of its `most` threads as have butterflies.

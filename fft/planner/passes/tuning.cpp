@@ -86,11 +86,10 @@ Tuning read_tuning(const std::string& path) {
 }
 
 std::string to_text(const Slowness& slowness) {
-  std::vector<std::string> words;
-  words.reserve(kSlownessParts.size());
-  for (const auto& [name, part] : kSlownessParts)
-    words.push_back(concat(name, "=", std::setprecision(4), slowness.*part));
-  return concat(kSlowness, join(words, " "));
+  const auto word = [&](const auto& part) {
+    return concat(part.first, "=", std::setprecision(4), slowness.*part.second);
+  };
+  return concat(kSlowness, join_texts(kSlownessParts, word, " "));
 }
 
 const Method* find_method(const Tuning& tuning, const std::string& signature, Index points) {
