@@ -141,7 +141,7 @@ class FormulaText {
       return concat("branchless_", name, "(", join(v), ")");
     if (is_mathematical(x.function))
       return (x.function == power       ? "pow"
-              : name.starts_with("arc") ? "a" + name.substr(3)
+              : name.starts_with("arc") ? concat("a", name.substr(3))
                                         : name) +
              suffix + join(v) + ")";
     static const std::map<Elementwise, std::string> kOperators = {

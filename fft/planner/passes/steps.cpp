@@ -51,8 +51,8 @@ std::vector<std::size_t> order_of(const node::Transform& transform, const View& 
 void add_way_back(const std::vector<Adaptor>& maps, std::vector<AxisStep>& chain) {
   std::vector<AxisStep> back(chain.rbegin(), chain.rend());
   if (back.back().kind == Kind::real_to_complex) back.back().kind = Kind::complex_to_real;
-  chain.back().then = maps;
-  chain.back().then.insert(chain.back().then.begin(), Conjugated{});
+  chain.back().then = {Conjugated{}};
+  std::ranges::copy(maps, std::back_inserter(chain.back().then));
   chain.insert(chain.end(), back.begin(), back.end());
 }
 
