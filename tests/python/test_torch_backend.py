@@ -61,8 +61,12 @@ def check(function, *arguments, source="", **keywords):
 def test_random_programs_and_their_gradients(without_inductor, seed, device):
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("PyTorch finds no GPU")
-    arguments = [torch.tensor(x, device=device, requires_grad=x.dtype.kind != "i") for x in inputs_of(seed)]
-    function, source = program_of(seed, torch, arguments)
+    on_cpu, arguments = (
+        [torch.tensor(x, device=place, requires_grad=x.dtype.kind != "i") for x in inputs_of(seed)]
+        for place in ("cpu", device)
+    )
+    # On a GPU, a drawn step whose index is out of range would end PyTorch's context.
+    function, source = program_of(seed, torch, on_cpu)
     text = check(lambda *given: (*function(*given), fft.fft(given[1])), *arguments, source=source, dynamic=False)
     assert "has no such operation" not in text
 
