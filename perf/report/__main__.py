@@ -55,8 +55,7 @@ def add_record(page: Page, stem: str, record: Record) -> None:
         figures, tables = list(source_figures.figures(record)), source_tables.tables(record)
     else:
         figures, tables = list(sweep_figures.figures(record)), sweep_tables.tables(record)
-    is_part = record.path.stem.startswith(f"{record.suite}-")
-    page.add_section(record.path.stem if is_part else record.suite, provenance(record))
+    page.add_section(record.path.stem if record.is_part else record.suite, provenance(record))
     for name, figure in figures:
         page.add_figure(stem, name, figure)
     page.add_tables(stem, [*tables, untimed(record)])

@@ -52,6 +52,7 @@ def _draw_quantiles(axes: Axes, ratios: Sequence[Quartiles]) -> None:
 
 
 def figure(records: Sequence[Record]) -> Figure | None:
+    records = [record for record in records if not record.is_part]
     sample = next((record for record in records if record.suite == "random"), None)
     lengths = [each for each in _ratios(r for r in records if r.suite in LENGTH_SUITES) if _is_shown(each[0])]
     drawn = [ratio for _, ratio in _ratios([sample] if sample else [])]

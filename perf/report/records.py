@@ -163,6 +163,11 @@ class Record:
         return [(own, peer) for group in self.groups if (own := group.own()) and (peer := group.best(*rivals))]
 
     @property
+    def is_part(self) -> bool:
+        """Whether its file is named for a choice of a suite's cases, such as fft-small.json."""
+        return self.path.stem.startswith(f"{self.suite}-")
+
+    @property
     def of_named_jobs(self) -> bool:
         """Whether its rows go by `case.name`, and are no sweep over sizes."""
         return any("name" in row.fields["case"] for group in self.groups for row in group.rows)

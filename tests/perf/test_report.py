@@ -1,6 +1,7 @@
 """The report, on made-up records."""
 
 import csv
+import dataclasses
 import json
 import os
 from pathlib import Path
@@ -252,7 +253,8 @@ def test_the_overview_joins_the_lengths_of_several_suites_with_the_random_quanti
         return load(write(suite, [each for pair in pairs for each in pair]))
 
     records = [record("fft", 2), record("smooth", 3), record("batches", 9), record("random", 4, 0.5, 1.5)]
-    lengths, quantiles = overview.figure(records).axes
+    part = dataclasses.replace(record("shapes", 7), path=Path("shapes-short.json"))
+    lengths, quantiles = overview.figure([*records, part]).axes
     assert list(lengths.lines[0].get_ydata()) == [2, 3]
     assert {"least: 0.50x", "median: 1.50x", "most: 4.00x"} <= {text.get_text() for text in quantiles.texts}
     assert overview.figure(records[:3]) is None
