@@ -110,10 +110,11 @@ def _run(trace: Trace, given: list[tuple[Array, Traced, Any]], returned: Any) ->
     _launch(trace, trace.fusion, key := trace.fusion.key(), outputs)
     for x, value in changed:
         library.assign(x, value)
-    places = _mapped(lambda x: next((i for i, output in enumerate(outputs) if output is x), None), results)
-    if changed or len(trace.arrays) > len(given) or None in _leaves(places):
+    places = {id(x): place for place, x in enumerate(outputs)}
+    if changed or len(trace.arrays) > len(given) or any(id(x) not in places for x in _leaves(results)):
         return results, None
-    return results, _Program(trace.fusion, key, [(x.shape, name_of(x.dtype)) for x in outputs], places)
+    kinds = [(x.shape, name_of(x.dtype)) for x in outputs]
+    return results, _Program(trace.fusion, key, kinds, _mapped(lambda x: places[id(x)], results))
 
 
 def _refuse(error: Exception) -> None:
@@ -152,8 +153,8 @@ def fuse(function: Function) -> Function:
         try:
             traced = {key: trace.read(x) for key, x in arrays.items()}
             state = state_of(function, (arguments, keywords), [*arrays])
-            key = state, trace.library, trace.fusion.key()
-            if (latest := memory.latest) and latest[0] == key:
+            call = state and (state, trace.library, trace.fusion.key())
+            if (latest := memory.latest) and latest[0] == call:
                 return latest[1].repeat(trace)
             given = [(arrays[key], x, x.value) for key, x in traced.items()]
             own, named = _mapped(lambda x: traced.get(id(x), x), (arguments, keywords))
@@ -163,7 +164,7 @@ def fuse(function: Function) -> Function:
             results, program = _run(trace, given, returned)
             # Another thread may have changed a number meanwhile.
             if program and state and state == state_of(function, (arguments, keywords), [*arrays]):
-                memory.latest = key, program
+                memory.latest = call, program
             return results
         except (NotImplementedError, TypeError) as error:
             _refuse(error)

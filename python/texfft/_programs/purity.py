@@ -25,11 +25,11 @@ _VALUES = {
     NoneType,
     *(kind for kind in np.sctypeDict.values() if issubclass(kind, np.number)),
 }
-_NUMPY = [*RULES, *_VALUES, *(function for function in vars(np).values() if isinstance(function, np.ufunc))]
 _BUILT_IN = [*_VALUES, abs, enumerate, len, list, max, min, range, reversed, slice, sum, tuple, zip]
 _LONGEST_TUPLE = 256  # to compare a longer one takes longer than a trace
 _ATTRIBUTES = {
-    *(known.__name__ for known in _NUMPY),
+    *(known.__name__ for known in (*RULES, *_VALUES)),
+    *(ufunc.__name__ for ufunc in vars(np).values() if isinstance(ufunc, np.ufunc)),
     *(name for name in vars(Traced) if hasattr(np.ndarray, name) and not name.startswith("_")),
     *("abs", "conj", "at", "fft", "linalg", "pi", "inf", "newaxis", "stft", "istft", "spectral_operator"),
     *(f"{inverse}{kind}{axes}" for inverse in ("", "i") for kind in ("dct", "dst") for axes in ("", "n")),
