@@ -112,6 +112,24 @@ def test_a_number_that_changes_during_a_trace_leaves_no_program(monkeypatch):
     assert fused(x) == 2
 
 
+def test_a_function_that_is_replaced_in_its_module_is_noticed(monkeypatch):
+    fused, x = texfft.fuse(lambda x: np.fft.fft(x)), np.ones(4)
+    assert fused(x)[0] == 4
+    with monkeypatch.context() as patch:
+        patch.setattr(np.fft, "fft", np.fft.ifft)
+        assert fused(x)[0] == 1
+    assert fused(x)[0] == 4
+
+
+def test_only_none_may_be_told_by_its_identity(traced_transforms):
+    usual, x = 1.5, np.ones(1)
+    fused = texfft.fuse(lambda x, s: x * 2 if s is usual else x * 3)
+    assert [fused(x, s)[0] for s in (usual, float("1.5"))] == [2, 3]
+    fused = texfft.fuse(lambda x, s: np.fft.fft(x) * (1 + (s is None)))
+    assert [fused(x, None)[0] for _ in range(2)] == [2, 2]
+    assert len(traced_transforms) == 1
+
+
 def test_functions_imported_by_name_are_pure(traced_transforms):
     fft, sqrt = texfft.fft, math.sqrt
     fused = texfft.fuse(lambda x: fft(x) / sqrt(len(x)))

@@ -7,6 +7,7 @@ functions, and has no effect but its result. Whatever is not known to be so coun
 import dis
 import math
 import sys
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from types import CodeType, FunctionType, NoneType
 from typing import Any
@@ -26,6 +27,7 @@ _VALUES = {
     *(kind for kind in np.sctypeDict.values() if issubclass(kind, np.number)),
 }
 _BUILT_IN = [*_VALUES, abs, enumerate, len, list, max, min, range, reversed, slice, sum, tuple, zip]
+_MODULES = [math, np, np.fft, np.linalg, sys.modules["texfft"]]
 _LONGEST_TUPLE = 256  # to compare a longer one takes longer than a trace
 _ATTRIBUTES = {
     *(known.__name__ for known in (*RULES, *_VALUES)),
@@ -40,32 +42,42 @@ class _ImpureError(Exception):
     pass
 
 
+def _members(names: Iterable[str]) -> list[Any]:
+    """All that the modules now have under those names."""
+    return [vars(module)[name] for name in names for module in _MODULES if name in vars(module)]
+
+
 @cache
 def _known() -> dict[int, Any]:
     """The pure functions and modules, by their ids."""
-    modules = [math, np, np.fft, np.linalg, sys.modules["texfft"]]
-    members = [vars(module)[name] for module in modules for name in _ATTRIBUTES & vars(module).keys()]
-    return {id(x): x for x in _BUILT_IN + modules + members if callable(x) or x in modules}
+    return {id(x): x for x in _BUILT_IN + _MODULES + [*filter(callable, _members(_ATTRIBUTES))]}
 
 
 @lru_cache(maxsize=1024)
-def _globals_of(code: CodeType) -> list[str] | None:
-    """The names that it reads, also in its inner functions, or None if it is impure."""
-    names: list[str] = []
+def _names_of(code: CodeType) -> tuple[set[str], set[str]] | None:
+    """The globals and the attributes that it reads, also in its inner functions, or None if it is impure."""
+    names: set[str] = set()
+    attributes: set[str] = set()
+    follows_none = False
     for instruction in dis.get_instructions(code):
         operation, name = instruction.opname, instruction.argval
         if isinstance(name, CodeType):
-            if (inner := _globals_of(name)) is None:
+            if (inner := _names_of(name)) is None:
                 return None
-            names += inner
+            names |= inner[0]
+            attributes |= inner[1]
         elif operation == "LOAD_GLOBAL":
-            names.append(name)
-        elif instruction.opcode in dis.hasname:
-            if operation not in ("LOAD_ATTR", "LOAD_METHOD") or name not in _ATTRIBUTES:
-                return None
-        elif operation in ("STORE_DEREF", "DELETE_DEREF") and name in code.co_freevars:
+            names.add(name)
+        elif operation in ("LOAD_ATTR", "LOAD_METHOD") and name in _ATTRIBUTES:
+            attributes.add(name)
+        elif (
+            instruction.opcode in dis.hasname
+            or (operation in ("STORE_DEREF", "DELETE_DEREF") and name in code.co_freevars)
+            or (operation == "IS_OP" and (instruction.is_jump_target or not follows_none))  # equal numbers may differ
+        ):
             return None
-    return list(dict.fromkeys(names))
+        follows_none = operation == "LOAD_CONST" and name is None
+    return names, attributes
 
 
 def _state_of(x: Any, seen: list[FunctionType], arrays: dict[int, int] | None = None) -> Any:
@@ -79,13 +91,14 @@ def _state_of(x: Any, seen: list[FunctionType], arrays: dict[int, int] | None = 
         return kind, [_state_of(item, seen, arrays) for item in (x.items() if kind is dict else x)]
     if arrays and id(x) in arrays:
         return Traced, arrays[id(x)]
-    if kind is not FunctionType or vars(x) or (names := _globals_of(x.__code__)) is None:
+    if kind is not FunctionType or vars(x) or (found := _names_of(x.__code__)) is None:
         raise _ImpureError
     if x in seen:
         return kind, seen.index(x)
     seen.append(x)
+    names, attributes = found
     read = [x.__globals__[name] if name in x.__globals__ else x.__builtins__[name] for name in names]
-    read += [cell.cell_contents for cell in x.__closure__ or ()]
+    read += [cell.cell_contents for cell in x.__closure__ or ()] + _members(attributes)
     return x.__code__, _state_of((*read, x.__defaults__, *(x.__kwdefaults__ or {}).items()), seen)
 
 
